@@ -1,0 +1,63 @@
+"""Seeded inputs for the benchmarks."""
+
+from __future__ import annotations
+
+import re
+import sysconfig
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+
+def counts(rows: int, columns: int, dimensions: int = 10, seed: int = 0) -> np.ndarray:
+    """Poisson counts from a log-bilinear model of fading dimensions. With none, pure noise."""
+    random = np.random.default_rng(seed)
+    left = random.normal(size=(rows, dimensions)) * 0.2 * 0.85 ** np.arange(dimensions)
+    means = np.exp(left @ random.normal(size=(dimensions, columns)))
+    return random.poisson(4 * means * random.lognormal(0, 0.3, (rows, 1)) * random.lognormal(0, 0.3, columns))
+
+
+def corpus(documents: int, words: int, length: int = 140, topics: int = 30, seed: int = 0) -> Any:
+    """Documents by words: Zipf's law, with each document drawn from one topic."""
+    random = np.random.default_rng(seed)
+    shares = np.arange(1, words + 1) ** -0.9 * random.gamma(0.5, size=(topics, words))
+    topic = random.integers(topics, size=documents)
+    drawn = np.empty((documents, length), np.int32)
+    for at, own in enumerate(shares):
+        drawn[topic == at] = random.choice(words, ((topic == at).sum(), length), p=own / own.sum())
+    table = sparse.csr_array((np.ones(drawn.size), drawn.ravel(), np.arange(0, drawn.size + 1, length, np.int32)))
+    table.sum_duplicates()
+    return table[:, table.sum(axis=0) > 0]
+
+
+def standard_library() -> Any:
+    """A real sparse table: the files of Python's standard library by the words that are in at least 3 of them."""
+    files = sorted(path for path in Path(sysconfig.get_path("stdlib")).rglob("*.py") if "site-packages" not in path.parts)
+    words: dict[bytes, int] = {}
+    cells = [
+        (at, words.setdefault(word, len(words)), count)
+        for at, path in enumerate(files)
+        for word, count in Counter(re.findall(rb"[a-z]{3,}", path.read_bytes().lower())).items()
+    ]
+    rows, columns, values = np.array(cells, np.int32).T
+    table = sparse.csr_array((values.astype(float), (rows, columns)))
+    table = table[:, (table > 0).sum(axis=0) >= 3]
+    return table[table.sum(axis=1) > 0]
+
+
+def survey(people: int, levels: Sequence[int], seed: int = 0) -> pd.DataFrame:
+    """Categorical answers that follow three hidden traits."""
+    random = np.random.default_rng(seed)
+    traits = random.standard_normal((people, 3), np.float32)
+    answers = {}
+    for question, size in enumerate(levels):
+        loadings = np.random.default_rng(question).normal(size=3).astype(np.float32) * np.float32([0.8, 0.6, 0.4])
+        score = traits @ loadings + random.standard_normal(people, np.float32)
+        codes = np.minimum((size / (1 + np.exp(-score))).astype(int), size - 1)
+        answers[f"q{question + 1}"] = pd.Categorical.from_codes(codes, [f"level {at + 1}" for at in range(size)])
+    return pd.DataFrame({name: column.remove_unused_categories() for name, column in answers.items()})

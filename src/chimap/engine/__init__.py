@@ -1,0 +1,1 @@
+"""Arrays only: storage, the weighted SVD, and clouds of points."""

@@ -1,0 +1,135 @@
+"""Principal axes from a Gram matrix or its products: which solver, how many axes, and which way round."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Literal, Protocol, TypeAlias
+
+import numpy as np
+
+from chimap.engine.arrays import EPSILON, Matrix, Vector
+from chimap.engine.lanczos import basis_size, lanczos, tied_runs
+from chimap.engine.storage import Dense
+from chimap.engine.threads import own_threads
+from chimap.errors import InputError, check_fits, text
+
+Components: TypeAlias = int | Literal["all"] | None
+
+FEWER = "Ask for fewer dimensions with n_components."
+SPARE = 50
+"""Axes past the cut that are kept until ties are settled."""
+
+
+class Scatter(Protocol):
+    """The Gram matrix S.T @ S of points that may be in memory, in files or on a cluster."""
+
+    @property
+    def width(self) -> int: ...
+    @property
+    def noise(self) -> float: ...
+    @property
+    def gram_seconds(self) -> float: ...
+    @property
+    def pass_seconds(self) -> float: ...
+    def gram(self) -> Matrix: ...
+    def gram_times(self, vectors: Matrix) -> Matrix: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Descending eigenvalues with orthonormal vectors. They run past the cut only where they are tied."""
+
+    values: Vector
+    vectors: Matrix
+    diagonal: Vector | None = None
+    """Of the Gram matrix, where the solver formed it."""
+
+    def leading(self, count: int, floor: float) -> Spectrum:
+        """The first `count` above `floor`, and any that are tied with the last of them."""
+        values = self.values[: count + SPARE]
+        runs = [run for run in tied_runs(values[values > floor]) if run.start < count]
+        stop = runs[-1].stop if runs else 0
+        return Spectrum(values[:stop], self.vectors[:, :stop], self.diagonal)
+
+
+def dimensions_wanted(n_components: Components, most: int) -> int:
+    """How many dimensions to look for, where there can be at most `most`."""
+    if n_components is None:
+        return most if most <= 50 else 10
+    if isinstance(n_components, str) and n_components == "all":
+        return most
+    if isinstance(n_components, bool) or not isinstance(n_components, Integral) or n_components < 1:
+        raise InputError(f'n_components must be a whole number from 1 up, or "all", not {n_components!r}.')
+    return min(int(n_components), most)
+
+
+def solve(scatter: Scatter, count: int) -> Spectrum:
+    """At least `count` leading eigenpairs, by the cheapest of three exact routes."""
+    width, held, passes = scatter.width, basis_size(count), 20 + 2 * count
+    upkeep = 3e-4 + 1e-9 * held * width + 3e-7 * held * count / 4
+    costs = {"eigh": scatter.gram_seconds + 1.5e-10 * width**3}
+    if width > 2 * held:
+        costs["lanczos"] = passes * (scatter.pass_seconds + upkeep)
+        if width <= 2_000:
+            costs["both"] = scatter.gram_seconds + passes * (4e-10 * width**2 + upkeep)
+    route = min(costs, key=costs.__getitem__)
+    check_fits(f"Finding {count:,} dimensions", width * (held if route == "lanczos" else 3 * width), FEWER)
+    if route == "lanczos":
+        with own_threads():
+            return Spectrum(*lanczos(scatter.gram_times, width, count, scatter.noise))
+    gram = scatter.gram()
+    # BLAS threads spin after a call and would slow the pass that follows, so they join only for long work.
+    with own_threads(width**2 * 100 if route == "both" or width < 600 else 0):
+        if route == "both":
+            values, vectors = lanczos(Dense(gram).product, width, count, scatter.noise)
+        else:
+            values, vectors = (part[..., ::-1] for part in np.linalg.eigh(gram))
+    return Spectrum(values, vectors, np.diagonal(gram).copy())
+
+
+def resolution(spectrum: Spectrum, noise: float, length: int, *, squared: bool) -> float:
+    """The eigenvalue at or below which a dimension is only rounding error.
+
+    `squared` says that the eigenvalues came from a Gram matrix, which resolves half as many digits.
+    """
+    top = float(max(spectrum.values[0], 0)) if len(spectrum.values) else 0.0
+    direct = ((noise + 16 * EPSILON * np.sqrt(top)) * (2 + length**0.5 / 4)) ** 2
+    return float(max(direct, 1e-12 * top) if squared else direct)
+
+
+def orientation(values: Vector, vectors: Matrix, weights: Vector, labels: Sequence[Any] | Any, count: int) -> Matrix:
+    """The rotation that points each of the first `count` axes at the column that contributes most to it.
+
+    That fixes each sign, and a basis among tied dimensions. Equal contributions go to the heavier
+    column and then to the first label in alphabetical order, so the order of the input has no say.
+    """
+    count = min(count, len(values))
+    rotation = np.zeros((len(values), count))
+    for run in tied_runs(values):
+        space = vectors[:, run]
+        for dim in range(run.start, min(run.stop, count)):
+            shares = np.einsum("ij,ij->i", space, space)
+            best = np.flatnonzero(shares >= shares.max() * (1 - 1e-7))
+            if len(best) > 1:
+                best = best[weights[best] >= weights[best].max() * (1 - 1e-12)]
+                best = best[[min(range(len(best)), key=list(map(text, labels[best])).__getitem__)]]
+            rotation[run, dim] = direction = space[best[0]] / np.sqrt(shares[best[0]])
+            if dim + 1 < run.stop:
+                space = space - np.outer(space @ direction, direction)
+    return rotation
+
+
+def tie_notes(values: Vector, count: int) -> list[str]:
+    """A note on dimensions whose eigenvalues are equal."""
+    runs = [run for run in tied_runs(values) if run.stop - run.start > 1 and run.start < count]
+    if not runs:
+        return []
+    spans = [f"{run.start + 1} {'and' if run.stop - run.start == 2 else 'to'} {run.stop}" for run in runs]
+    which = "; ".join(spans[:3]) + (f"; {len(spans) - 3} more sets" if len(spans) > 3 else "")
+    cut = f" The tie runs past the {count} kept, so keep more to see all of it." if runs[-1].stop > count else ""
+    return [
+        f"Dimensions {which} have equal eigenvalues, so any rotation among them fits as well: "
+        f"read them together, not one by one.{cut}"
+    ]

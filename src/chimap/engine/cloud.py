@@ -1,0 +1,192 @@
+"""Points in the principal dimensions: rows, columns, categories and supplementary points alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.errors import InputError, plural
+
+
+def dimension_index(count: int) -> pd.Index:
+    """The labels of dimensions, which are numbered from 1."""
+    return pd.RangeIndex(1, count + 1, name="dimension")
+
+
+def dimension_positions(dims: int | Iterable[int], kept: int) -> list[int]:
+    """Check dimension numbers and turn them into array positions."""
+    numbers = list(dims) if isinstance(dims, Iterable) and not isinstance(dims, str) else [dims]
+    for number in numbers:
+        if not isinstance(number, Integral) or not 1 <= int(number) <= kept:
+            raise InputError(
+                f"There is no dimension {number!r}: this result has {plural(kept, 'dimension')}, numbered from 1."
+            )
+    if len(set(numbers)) < len(numbers):
+        raise InputError(f"Name each dimension once, not {tuple(numbers)}.")
+    return [int(number) - 1 for number in numbers]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cloud:
+    """Labelled points. Each property is a new frame or series, so editing one changes nothing here."""
+
+    labels: pd.Index
+    coordinates: Matrix
+    eigenvalues: Vector
+    squared_distances: Vector | None = None
+    masses: Vector | None = None
+    """None for points that took no part in the analysis."""
+    test_factors: Matrix | None = None
+    """For categories: what turns a principal coordinate into a v-test."""
+    qualities: Vector | None = None
+    """For dimensions that are not nested: the quality of each point in all of them together."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if isinstance(value := getattr(self, field.name), np.ndarray):
+                value.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    @classmethod
+    def empty(cls, eigenvalues: Vector) -> Cloud:
+        """No points."""
+        return cls(pd.RangeIndex(0), np.empty((0, len(eigenvalues))), eigenvalues, np.empty(0))
+
+    @classmethod
+    def join(cls, clouds: list[Cloud]) -> Cloud:
+        """Clouds of the same kind, one after another."""
+
+        def stacked(name: str) -> Any:
+            return None if getattr(clouds[0], name) is None else np.concatenate([getattr(c, name) for c in clouds])
+
+        labels = clouds[0].labels.append([cloud.labels for cloud in clouds[1:]])
+        return replace(clouds[0], labels=labels, **{name: stacked(name) for name in _PER_POINT})
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, which: Any) -> Cloud:
+        """The points at some positions, or under a mask."""
+        kept = {name: value[which] for name in _PER_POINT if (value := getattr(self, name)) is not None}
+        return replace(self, labels=self.labels[which], **kept)
+
+    def flipped(self, signs: Vector) -> Cloud:
+        """The same points with each dimension multiplied by its sign."""
+        return replace(self, coordinates=self.coordinates * signs[: len(self.eigenvalues)])
+
+    @property
+    def mass(self) -> pd.Series:
+        """Each point's weight in the analysis."""
+        return self._series(self._masses, "mass")
+
+    @property
+    def distance(self) -> pd.Series:
+        """From the centre, in the full space, however few dimensions are kept."""
+        return self._series(np.sqrt(self._squared_distances), "distance")
+
+    @property
+    def inertia(self) -> pd.Series:
+        """Mass times squared distance. Over active points it sums to the total inertia."""
+        return self._series(self._masses * self._squared_distances, "inertia")
+
+    @property
+    def principal(self) -> pd.DataFrame:
+        """Coordinates whose distances approximate those of the full space."""
+        return self._frame(self.coordinates.copy(order="K"))
+
+    @property
+    def standard(self) -> pd.DataFrame:
+        """Principal coordinates over the singular value, so that each dimension has variance 1."""
+        return self._frame(self.standard_coordinates)
+
+    @property
+    def contribution(self) -> pd.DataFrame:
+        """Each point's share of each dimension's inertia."""
+        return self._frame(self._masses[:, None] * self.coordinates**2 / self.eigenvalues)
+
+    @property
+    def cos2(self) -> pd.DataFrame:
+        """Each dimension's share of each point's squared distance. A point at the centre has 0."""
+        return self._frame(self._shares(self.coordinates**2))
+
+    @property
+    def v_test(self) -> pd.DataFrame:
+        """How many standard errors a category's members lie from the centre."""
+        return self._frame(self.coordinates * self._need(self.test_factors, "Only categories have v-tests."))
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        """For numeric variables: the correlation with each dimension."""
+        return self._frame(ratio(self.coordinates, np.sqrt(self._squared_distances)[:, None]))
+
+    def quality(self, dims: int | Iterable[int] | None = None) -> pd.Series:
+        """How well some dimensions show each point: the sum of its cos2. By default, the first two."""
+        kept = len(self.eigenvalues)
+        chosen = slice(0, 2) if dims is None else dimension_positions(dims, kept)
+        if self.qualities is not None:
+            if isinstance(chosen, list) and len(chosen) < kept:
+                raise InputError(f"These dimensions were fitted together, so quality is defined only for all {kept}.")
+            return self._series(self.qualities, "quality")
+        shown = (self.coordinates[:, chosen] ** 2).sum(axis=1, keepdims=True)
+        return self._series(self._shares(shown)[:, 0], "quality")
+
+    @property
+    def standard_coordinates(self) -> Matrix:
+        """`standard` as an array."""
+        return self.coordinates / np.sqrt(self.eigenvalues)
+
+    def _shares(self, squares: Matrix) -> Matrix:
+        # At the centre both terms are rounding error, and their quotient would be anything.
+        whole = self._squared_distances
+        floor = 1e-24 * self.eigenvalues.max(initial=0)
+        return ratio(squares, np.where(whole > floor, whole, 0)[:, None])
+
+    @property
+    def _masses(self) -> Vector:
+        return self._need(self.masses, "Points that took no part have no mass, inertia or contribution.")
+
+    @property
+    def _squared_distances(self) -> Vector:
+        return self._need(self.squared_distances, "This analysis defines no distance or cos2 for these points.")
+
+    @staticmethod
+    def _need(values: Vector | None, why_not: str) -> Vector:
+        if values is None:
+            raise AttributeError(why_not)
+        return values
+
+    def _frame(self, values: Matrix) -> pd.DataFrame:
+        return pd.DataFrame(values, self.labels.view(), dimension_index(values.shape[1]), copy=False)
+
+    def _series(self, values: Vector, name: str) -> pd.Series:
+        return pd.Series(values, self.labels.view(), name=name, copy=True)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Everything known about each point, side by side: `mass`, ..., `principal_1`, ..., `cos2_1`, ..."""
+        columns: dict[str, Any] = {}
+        for name in ("mass", "distance", "inertia"):
+            if (series := getattr(self, name, None)) is not None:
+                columns[name] = series.to_numpy()
+        for name in ("principal", "standard", "contribution", "cos2", "v_test"):
+            if (frame := getattr(self, name, None)) is not None:
+                columns |= {f"{name}_{dim}": values for dim, values in enumerate(frame.to_numpy().T, 1)}
+        return pd.DataFrame(columns, self.labels.view())
+
+    def __repr__(self) -> str:
+        head = f"{plural(len(self), 'point')} in {plural(len(self.eigenvalues), 'dimension')}"
+        return f"{head}; principal coordinates:\n{self.principal}" if len(self) else head
+
+    def _repr_html_(self) -> str | None:
+        html: str | None = self.principal._repr_html_()  # type: ignore[operator]
+        return html
+
+
+_PER_POINT = ("coordinates", "squared_distances", "masses", "test_factors", "qualities")

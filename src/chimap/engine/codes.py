@@ -1,0 +1,197 @@
+"""An indicator matrix held as one integer code per person and question."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.storage import Sparse, Storage
+from chimap.engine.threads import over_ranges, spans, sum_blocks
+
+DENSE_CATEGORIES = 2_000
+"""A Burt table with more categories than this is held sparse."""
+
+
+@dataclass(frozen=True, eq=False)
+class Codes(Storage):
+    """Neighbouring questions are merged into one code for each combination of their answers.
+
+    One count or look-up then serves several questions, which is what makes this storage fast.
+    """
+
+    codes: tuple[Vector, ...]
+    sizes: tuple[int, ...]
+
+    @cached_property
+    def offsets(self) -> Vector:
+        """Where each question's categories start, and where the last one's end."""
+        return np.cumsum([0, *self.sizes])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.codes[0]), int(self.offsets[-1])
+
+    @property
+    def stored(self) -> int:
+        return len(self.codes[0]) * len(self.codes)
+
+    @property
+    def T(self) -> Storage:
+        return self.as_sparse().T
+
+    @property
+    def squares(self) -> Codes:
+        return self
+
+    @property
+    def step(self) -> int:
+        return max(64, 2**19 // len(self.codes))
+
+    def take(self, which: Any) -> Codes:
+        """The people at some positions, or under a mask."""
+        return Codes(tuple(codes[which] for codes in self.codes), self.sizes)
+
+    def questions(self, which: slice) -> Codes:
+        """Some neighbouring questions."""
+        return Codes(self.codes[which], self.sizes[which])
+
+    def part(self, rows: slice, dtype: type = float) -> Any:
+        from scipy import sparse
+
+        count, questions = rows.stop - rows.start, len(self.codes)
+        index = np.int32 if count * questions < 2**31 else np.int64
+        columns = np.stack([codes[rows] for codes in self.codes]).T.astype(index, order="C")
+        columns += self.offsets[:-1].astype(index)
+        pointers = np.arange(0, columns.size + 1, questions, dtype=index)
+        return sparse.csr_array((np.ones(columns.size, dtype), columns.ravel(), pointers), (count, self.shape[1]))
+
+    def as_sparse(self) -> Sparse:
+        """The same matrix in five bytes an answer, for solvers that pass over it many times."""
+        return Sparse(self.part(slice(0, self.shape[0]), np.uint8))
+
+    def _groups(self, limit: float) -> list[slice]:
+        """Runs of questions with at most `limit` combinations each."""
+        edges, combinations = [0], 1
+        for question, size in enumerate(self.sizes):
+            combinations *= size
+            if (combinations > limit or question - edges[-1] >= 12) and question > edges[-1]:
+                edges.append(question)
+                combinations = size
+        return [slice(*pair) for pair in zip(edges, [*edges[1:], len(self.sizes)], strict=True)]
+
+    def _merged(self, group: slice, rows: slice) -> Vector:
+        first, *others = self.codes[group]
+        if not others:
+            return first[rows]
+        merged = first[rows].astype(np.int16)
+        for codes, size in zip(others, self.sizes[group][1:], strict=True):
+            merged *= size
+            np.add(merged, codes[rows], out=merged, casting="unsafe")
+        return merged
+
+    def product(self, right: Matrix) -> Matrix:
+        groups = self._groups(min(4096, self.shape[0] / 8))
+        tables = []
+        for group in groups:
+            table = np.zeros((1, *right.shape[1:]))
+            for question in range(group.start, group.stop):
+                own = right[self.offsets[question] : self.offsets[question + 1]]
+                table = (table[:, None] + own).reshape(len(table) * len(own), *right.shape[1:])
+            tables.append(table)
+        result = np.empty((self.shape[0], *right.shape[1:]))
+
+        def work(rows: slice) -> None:
+            total = tables[0].take(self._merged(groups[0], rows), 0, result[rows], "clip")
+            looked_up = np.empty_like(total)
+            for group, table in zip(groups[1:], tables[1:], strict=True):
+                total += table.take(self._merged(group, rows), 0, looked_up, "clip")
+
+        sum_blocks(work, len(result), max(1024, 2**18 // max(1, prod(right.shape[1:]))), self.stored)
+        return result
+
+    @property
+    def _burt_groups(self) -> list[slice]:
+        return self._groups(min(256, max(36, self.shape[0] ** 0.5 / 2)))
+
+    @property
+    def burt_seconds(self) -> float:
+        """A rough cost of `burt`."""
+        return len(self._burt_groups) ** 2 / 2 * (1e-5 + 1e-9 * self.shape[0])
+
+    @property
+    def burt_cells(self) -> int:
+        """The most cells of the Burt table that can be other than 0."""
+        sizes, repeats = np.unique(self.sizes, return_counts=True)
+        return int(repeats @ np.minimum(np.outer(sizes, sizes), self.shape[0]) @ repeats)
+
+    def burt(self, weights: Vector | None) -> Any:
+        """X.T @ diag(weights) @ X: every two-way table of the questions. Sparse when it is large."""
+        groups, (height, width) = self._burt_groups, self.shape
+        sizes = [prod(self.sizes[group]) for group in groups]
+        unmerge = [_unmerging(self.sizes[group]) for group in groups]
+        pairs = [(g, h) for g in range(len(groups)) for h in range(g, len(groups))]
+        step = max(2**18, max(sizes) * 512)
+
+        def tables(share: slice) -> dict[tuple[int, int], Any]:
+            found: dict[tuple[int, int], Any] = {}
+            mine = pairs[share]
+            for rows in spans(slice(0, height), step):
+                merged = [self._merged(group, rows) for group in groups]
+                case_weights = None if weights is None else weights[rows]
+                for g, h in mine:
+                    table = _crossed(merged[g], None if g == h else merged[h], (sizes[g], sizes[h]), case_weights)
+                    found[g, h] = found[g, h] + table if (g, h) in found else table
+                    if rows.stop == height:
+                        found[g, h] = _unmerged(found[g, h], unmerge[g], unmerge[h], width > DENSE_CATEGORIES)
+            return found
+
+        blocks: Any = np.empty((len(groups), len(groups)), object)
+        for found in over_ranges(tables, len(pairs), self.stored):
+            for (g, h), table in found.items():
+                blocks[g, h], blocks[h, g] = table, table.T
+        if width <= DENSE_CATEGORIES:
+            return np.block(blocks.tolist())
+        from scipy import sparse
+
+        return sparse.block_array(blocks, format="csr")
+
+
+def _unmerging(sizes: tuple[int, ...]) -> Matrix | None:
+    """The indicator matrix of every combination of some questions' answers."""
+    if len(sizes) == 1:
+        return None
+    answers = np.indices(sizes).reshape(len(sizes), -1)
+    return np.hstack([np.eye(size)[codes] for size, codes in zip(sizes, answers, strict=True)])
+
+
+def _crossed(first: Vector, second: Vector | None, shape: tuple[int, int], weights: Vector | None) -> Any:
+    """The two-way table of two codes, or the one-way table of the first."""
+    if second is None:
+        return np.bincount(first, weights, shape[0])
+    if prod(shape) <= max(DENSE_CATEGORIES**2 // 4, 4 * len(first)):
+        cells = first.astype(np.int32) * shape[1]
+        np.add(cells, second, out=cells, casting="unsafe")
+        return np.bincount(cells, weights, prod(shape)).reshape(shape)
+    from scipy import sparse
+
+    return sparse.csr_array((np.ones(len(first)) if weights is None else weights, (first, second)), shape)
+
+
+def _unmerged(table: Any, left: Matrix | None, right: Matrix | None, keep_sparse: bool) -> Any:
+    """A table of merged codes as a table of their questions' categories."""
+    table = table.astype(float)
+    if table.ndim == 1 and left is not None:
+        table = left.T * table @ left
+    elif table.ndim == 2:
+        table = table if left is None else left.T @ table
+        table = table if right is None else table @ right
+    if not keep_sparse:
+        return np.diag(table) if table.ndim == 1 else table
+    from scipy import sparse
+
+    return sparse.diags_array(table, format="csr") if table.ndim == 1 else sparse.csr_array(table)

@@ -1,0 +1,233 @@
+"""How the cells of a matrix are held. Centring and scaling are in `weighted`, over any storage."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.threads import over_ranges, sum_blocks
+
+BLOCK_CELLS = 2**19
+"""A block of this many floats stays in cache between operations, and threads seldom wait for each other."""
+
+COMPILED_CELLS = 1_500_000
+"""From this many stored cells, the compiled sparse kernel repays its import."""
+
+
+class Storage(ABC):
+    """A matrix X that is visited in blocks of whole rows."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]: ...
+
+    @property
+    @abstractmethod
+    def stored(self) -> int:
+        """The number of cells that a product visits."""
+
+    @property
+    @abstractmethod
+    def T(self) -> Storage: ...
+
+    @abstractmethod
+    def part(self, rows: slice) -> Any:
+        """Some rows, as anything that multiplies like a matrix of floats."""
+
+    def block(self, rows: slice) -> Matrix:
+        """Some rows as a new dense array of floats."""
+        return np.asarray(self.part(rows).toarray(), float)
+
+    @property
+    def squares(self) -> Storage | None:
+        """The squared cells, from a storage whose zeros are worth skipping."""
+        return None
+
+    @property
+    def step(self) -> int:
+        """The number of rows in a part."""
+        return max(8, BLOCK_CELLS // max(1, self.shape[1]))
+
+    @property
+    def pass_seconds(self) -> float:
+        """A rough cost of one round trip, for choosing a solver."""
+        return 5e-10 * self.stored
+
+    def sum_parts(self, work: Callable[[slice], Any]) -> Any:
+        """Add up `work` over the parts, on all threads."""
+        return sum_blocks(work, self.shape[0], self.step, self.stored)
+
+    def product(self, right: Matrix) -> Matrix:
+        """X @ right."""
+        result = np.empty((self.shape[0], *right.shape[1:]))
+
+        def work(rows: slice) -> None:
+            result[rows] = self.part(rows) @ right
+
+        self.sum_parts(work)
+        return result
+
+    def transposed_product(self, left: Matrix) -> Matrix:
+        """X.T @ left."""
+        return np.asarray(self.sum_parts(lambda rows: self.part(rows).T @ left[rows]))
+
+    def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
+        """With Y = scale * (X @ right) - left @ shift, give X.T @ (scale * Y) and Y, reading X once."""
+        middle = np.dot(left, -shift)
+
+        def work(rows: slice) -> Any:
+            part, factors = self.part(rows), scale[rows, None]
+            middle[rows] += factors * (part @ right)
+            return part.T @ (factors * middle[rows])
+
+        return self.sum_parts(work), middle
+
+
+@dataclass(frozen=True, eq=False)
+class Dense(Storage):
+    """An array of any real type and either order, converted to floats a block at a time."""
+
+    values: Matrix
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    @property
+    def stored(self) -> int:
+        return self.values.size
+
+    @property
+    def T(self) -> Dense:
+        return Dense(self.values.T)
+
+    def part(self, rows: slice) -> Matrix:
+        return self.values[rows].astype(float, copy=False)
+
+    def block(self, rows: slice) -> Matrix:
+        return self.values[rows].astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse(Storage):
+    """A canonical CSR or CSC array, or the squares of its cells."""
+
+    values: Any
+    squared: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    @property
+    def stored(self) -> int:
+        return int(self.values.nnz)
+
+    @property
+    def T(self) -> Sparse:
+        return Sparse(self.values.T, self.squared)
+
+    @property
+    def squares(self) -> Sparse | None:
+        cells = self.shape[0] * self.shape[1]
+        return Sparse(self.values, squared=True) if cells > max(4 * self.stored, BLOCK_CELLS) else None
+
+    @property
+    def _by_column(self) -> bool:
+        return bool(self.values.format == "csc")
+
+    @property
+    def step(self) -> int:
+        # Each part of a transposed product gives a full-width array, so parts must outweigh the width.
+        cells = max(2**18, 16 * self.shape[1])
+        return max(1, self.shape[0] * cells // max(1, self.stored))
+
+    @property
+    def pass_seconds(self) -> float:
+        return (2e-9 if self.stored >= COMPILED_CELLS else 6e-9) * self.stored + 2e-8 * self.shape[0]
+
+    def part(self, rows: slice) -> Any:
+        from scipy import sparse
+
+        if self._by_column:
+            part = self.values[rows].astype(float)
+        else:
+            pointers = self.values.indptr[rows.start : rows.stop + 1]
+            cells = slice(pointers[0], pointers[-1])
+            arrays = self.values.data[cells].astype(float), self.values.indices[cells], pointers - pointers[0]
+            part = sparse.csr_array(arrays, shape=(len(pointers) - 1, self.shape[1]))
+        if self.squared:
+            part.data *= part.data
+        return part
+
+    def product(self, right: Matrix) -> Matrix:
+        return self.T.transposed_product(right) if self._by_column else super().product(right)
+
+    def transposed_product(self, left: Matrix) -> Matrix:
+        return self.T.product(left) if self._by_column else super().transposed_product(left)
+
+    def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
+        if self._by_column or self.stored < COMPILED_CELLS or right.shape[1] % 4:
+            middle = scale[:, None] * self.product(right) - np.dot(left, shift)
+            return self.transposed_product(scale[:, None] * middle), middle
+        from chimap.engine.kernel import round_trip
+
+        middle, pointers = np.dot(left, -shift), self.values.indptr
+
+        def work(cells: slice) -> Matrix:
+            # Shares are of cells, since rows may differ in length a thousandfold.
+            first, last = np.searchsorted(pointers, np.array([cells.start, cells.stop], pointers.dtype))
+            return round_trip(self.values, int(first), int(last), right, scale, middle)
+
+        return np.asarray(sum(over_ranges(work, self.stored, self.stored))), middle
+
+
+@dataclass(frozen=True, eq=False)
+class Beside(Storage):
+    """A dense matrix with another storage to its right."""
+
+    first: Dense
+    second: Storage
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.first.shape[0], self.first.shape[1] + self.second.shape[1]
+
+    @property
+    def stored(self) -> int:
+        return self.first.stored + self.second.stored
+
+    @property
+    def T(self) -> Storage:
+        return Sparse(self.part(slice(0, self.shape[0])).T)
+
+    @property
+    def squares(self) -> Beside | None:
+        second = self.second.squares
+        return None if second is None else Beside(Dense(self.first.values**2), second)
+
+    @property
+    def step(self) -> int:
+        return min(self.first.step, self.second.step)
+
+    @property
+    def pass_seconds(self) -> float:
+        return 2e-8 * self.stored
+
+    def part(self, rows: slice) -> Any:
+        from scipy import sparse
+
+        return sparse.hstack([sparse.csr_array(side.part(rows)) for side in (self.first, self.second)], format="csr")
+
+    def block(self, rows: slice) -> Matrix:
+        return np.hstack([self.first.part(rows), self.second.block(rows)])
+
+    def product(self, right: Matrix) -> Matrix:
+        result = self.second.product(right[self.first.shape[1] :])
+        result += self.first.product(right[: self.first.shape[1]])
+        return result

@@ -1,0 +1,105 @@
+"""A thread per core over ranges of rows, with BLAS held to one thread meanwhile.
+
+The number of threads is the one that BLAS is set to, so `OMP_NUM_THREADS`, threadpoolctl, joblib and
+Dask all govern it.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+WORTH_THREADS = 400_000
+"""Below this many cells, handing work to threads costs more than it saves."""
+
+
+class _Hold:
+    """The process-wide limit on BLAS, lifted when its last holder leaves."""
+
+    lock = threading.Lock()
+    holders = 0
+    threads = 1
+    limit: Any = None
+
+
+_thread = threading.local()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), "chimap", lambda: setattr(_thread, "pooled", True))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@contextmanager
+def own_threads(cells: float = WORTH_THREADS) -> Iterator[int]:
+    """Give the number of threads for work on so many cells, and keep idle BLAS threads off the cores."""
+    if cells < WORTH_THREADS or getattr(_thread, "pooled", False):
+        yield 1
+        return
+    with _Hold.lock:
+        if not _Hold.holders:
+            _Hold.threads = min((library.num_threads for library in _blas().lib_controllers), default=1)
+            _Hold.limit = _blas().limit(limits=1)
+        _Hold.holders += 1
+    try:
+        yield _Hold.threads
+    finally:
+        with _Hold.lock:
+            _Hold.holders -= 1
+            if not _Hold.holders:
+                _Hold.limit.restore_original_limits()
+
+
+def spans(rows: slice, step: int) -> list[slice]:
+    """Cut a range into consecutive ranges of at most `step`."""
+    return [slice(start, min(start + step, rows.stop)) for start in range(rows.start, rows.stop, step)]
+
+
+def in_threads(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Apply `work` to each item at once, the first on the calling thread."""
+    first, *rest = items
+    futures = [_pool().submit(work, item) for item in rest]
+    return [work(first), *(future.result() for future in futures)]
+
+
+def over_ranges(work: Callable[[slice], U], length: int, cells: float) -> list[U]:
+    """Share `range(length)` among the threads, and return what `work` gives for each share."""
+    with own_threads(cells) as threads:
+        shares = max(1, min(threads, length))
+        edges = [length * share // shares for share in range(shares + 1)]
+        return in_threads(work, (slice(*pair) for pair in pairwise(edges)))
+
+
+def sum_blocks(work: Callable[[slice], Any], length: int, step: int, cells: float) -> Any:
+    """Add up what `work` gives for each block of `step` rows. Its first result is added to in place."""
+
+    def add(results: Iterable[Any]) -> Any:
+        total = None
+        for result in results:
+            if total is None:
+                total = result
+            elif result is not None:
+                total += result
+        return total
+
+    return add(over_ranges(lambda share: add(map(work, spans(share, step) or [share])), length, cells))

@@ -1,0 +1,64 @@
+"""A file with the way to read it, and what readers give back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class File:
+    """A path, or a glob of record files, with whatever should override the reader's own findings.
+
+    Any analysis takes one in place of a plain path.
+    """
+
+    path: str | os.PathLike[str]
+    """"-" is standard input."""
+    sheet: str | int | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    empty: Literal["missing", "zero"] = "missing"
+    """What an empty cell of a table means."""
+    case: Literal["detect", "merge", "keep"] = "detect"
+    """Whether levels that differ only in letter case are one level."""
+
+
+def as_file(data: object) -> File | None:
+    """`data` as a `File`, if it names one."""
+    if isinstance(data, File):
+        return data
+    return File(data) if isinstance(data, str | os.PathLike) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A labelled matrix that nothing has checked yet."""
+
+    values: Any
+    """An array, a SciPy sparse array, or a frame of numbers. An empty cell is NaN."""
+    rows: pd.Index
+    columns: pd.Index
+    notes: tuple[str, ...] = ()
+    where: Callable[[int, int], str] | None = None
+    """A cell's place as the user's editor shows it, such as "sales.xlsx, sheet 'Q1', cell C7"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some or all of the lines of a record file."""
+
+    data: Any
+    """A pandas frame or an Arrow table."""
+    notes: tuple[str, ...] = ()
+    where: Callable[[int, Any], str] | None = None
+    """The place of a line's cell in a named column, such as "survey.csv, line 12, column 3"."""
+    label_column: str | None = None
+    """The column of an Arrow table that the file itself marks as the labels of its lines."""
+    size: int = 0
+    """About how many of the file's bytes the batch stands for, to show progress."""

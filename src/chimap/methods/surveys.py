@@ -1,0 +1,174 @@
+"""What the analyses of records share: fitted levels, and individuals placed by them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine.cloud import Cloud
+from chimap.engine.decompose import project
+from chimap.engine.weighted import Weighted
+from chimap.errors import InputError, check_fits, named, plural
+from chimap.methods.solution import Solution, sampled
+from chimap.tables.labels import find
+from chimap.tables.lines import Lines
+from chimap.tables.records import Records, Tallied, open_records
+from chimap.tables.survey import Design, Survey, Unseen, check_complete, encode, split
+from chimap.tables.variables import MISSING, Variable, offsets_of
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SurveySolution(Solution):
+    """An analysis of one line per individual, or per group of identical ones."""
+
+    nouns = ("individuals", "categories")
+    personal = True
+
+    design: Design
+    variables: tuple[Variable, ...]
+    """The active categorical variables, then the supplementary ones."""
+    shares: Vector
+    """Of the cases, for each category of `variables`, in order."""
+    weight: float
+    """The sum of the counts or weights, or the number of lines."""
+    sample_size: float
+    """The number of cases, or Kish's effective sample size under sampling weights."""
+    loose: bool = False
+
+    @cached_property
+    def active_variables(self) -> tuple[Variable, ...]:
+        active = set(self.design.active)
+        return tuple(variable for variable in self.variables if variable.name in active)
+
+    @property
+    def offsets(self) -> Vector:
+        return offsets_of(self.variables)
+
+    @property
+    def row_eigenvalues(self) -> Vector:
+        """The variance of the individuals along each dimension."""
+        return self.eigenvalues
+
+    def row_matrix(self, survey: Survey) -> tuple[Weighted, Matrix]:
+        """This method's matrix for lines in the fitted codes, and the standard coordinates of its columns."""
+        raise NotImplementedError
+
+    def placed(self, survey: Survey, unseen: Unseen = "error", *, loose: bool = False) -> Cloud:
+        """Lines in any codes, as supplementary individuals."""
+        passive = self.design.missing == "passive"
+        coded = survey.recoded(self.active_variables, unseen, loose=loose, ignore_missing=passive)
+        matrix, standard = self.row_matrix(coded)
+        return project(matrix, survey.labels, standard, self.row_eigenvalues)
+
+    def _active(self, chunk: Lines | Survey) -> Survey:
+        return chunk if isinstance(chunk, Survey) else split(chunk, self.design).active
+
+    def place(self, chunk: Lines | Survey) -> Cloud:
+        survey = self._active(chunk)
+        weights = np.ones(len(survey)) if survey.weights is None else survey.weights
+        return replace(self.placed(survey, loose=self.loose), masses=weights / self.weight)
+
+    def _encoded(self, share: float, chunk: Lines | Survey) -> Survey:
+        survey = self._active(chunk)
+        return survey.take(sampled(len(survey), share)).recoded(self.variables, loose=self.loose)
+
+    def survey(self, most: int | None = None) -> Survey:
+        """The active lines in the codes of `variables`: all, or a repeatable sample of about `most`.
+
+        `place` gives their cloud. Records that were read in chunks are read again.
+        """
+        assert self.lines is not None
+        count = min(self.row_count, most or self.row_count)
+        check_fits(f"Holding {count:,} lines", count * (len(self.variables) / 8 + 2), "Analyse a sample of the lines.")
+        return Survey.join(list(self.lines.map(partial(self._encoded, count / self.row_count))))
+
+    def project(self, new: Any, unseen: Unseen, row_labels: Any = None) -> Iterator[Cloud]:
+        """A user's new records, a chunk at a time."""
+        records = open_records(new)
+        design = self.design_for(records, row_labels)
+        return records.chunks(design).map(partial(self.project_chunk, design, unseen, records.loose))
+
+    def design_for(self, records: Records, row_labels: Any) -> Design:
+        """How to read new records: only the active variables, and the labels where they have them."""
+        names = tuple(variable.name for variable in self.active_variables)
+        numeric = self.design.numeric if self.design.mixed else ()
+        wanted = [*names, *numeric]
+        found = find(records.names, wanted)
+        if (found < 0).any():
+            lacking = [name for name, at in zip(wanted, found, strict=True) if at < 0]
+            raise InputError(f"The new records lack the {named('column', lacking)}, which the analysis used.")
+        own = dict(zip(wanted, records.names[found], strict=True))
+        if row_labels is None and self.design.row_labels in records.names:
+            row_labels = self.design.row_labels
+        return Design(
+            tuple(own[name] for name in names),
+            numeric=tuple(own[name] for name in numeric),
+            row_labels=None if row_labels is None else records.named([row_labels])[0],
+            bins={own[name]: edges for name, edges in self.design.bins.items() if name in names},
+        )
+
+    def project_chunk(self, design: Design, unseen: Unseen, loose: bool, lines: Lines) -> Cloud:
+        survey = encode(lines, design)
+        check_complete(lines, design.numeric, survey.numbers, "Fill it in, or leave the line out.")
+        pairs = zip(survey.variables, self.active_variables, strict=True)
+        renamed = tuple(replace(given, name=fitted.name) for given, fitted in pairs)
+        return self.placed(replace(survey, variables=renamed), unseen, loose=loose)
+
+    def with_supplementary_rows(self, found: Tallied, unseen: Unseen) -> Any:
+        """A copy with the supplementary lines of a tally in their places."""
+        clouds = [self.placed(part, unseen, loose=self.loose) for part in found.tally.supplementary]
+        return replace(self, supplementary_rows=Cloud.join(clouds)) if clouds else self
+
+
+def padded(values: Matrix, fitted: tuple[Variable, ...], survey: Survey, fill: float = 0.0) -> Matrix:
+    """Values by category, with `fill` for the extra level that stands for ignored answers."""
+    grown = [
+        len(given.levels) > len(variable.levels) for given, variable in zip(survey.variables, fitted, strict=False)
+    ]
+    return np.insert(values, offsets_of(fitted)[1:][grown], fill, axis=0) if any(grown) else values
+
+
+def test_factors(shares: Vector, sample_size: float) -> Matrix:
+    """What turns a category's mean standard coordinate into a v-test: √(p (N - 1) / (1 - p))."""
+    others = np.where(shares < 1 - 1e-12, 1 - shares, 0)
+    return np.sqrt(ratio(shares * max(sample_size - 1, 0), others))[:, None]
+
+
+def survey_fields(found: Tallied, design: Design, records: Records, least: int) -> dict[str, Any]:
+    """The fields that every `SurveySolution` fills in the same way, given at `least` so many active variables."""
+    tally = found.tally
+    active = [variable.name for variable in tally.variables if variable.name in design.active]
+    if len(active) < least:
+        raise InputError(
+            f"The analysis needs {plural(least, 'active categorical variable')} with 2 or more levels, "
+            f"and has {'only ' + named('variable', active) if active else 'none'}."
+        )
+    return {
+        "design": replace(design, supplementary_rows=design.supplementary_rows if records.held is None else ()),
+        "variables": tally.variables,
+        "shares": tally.burt.diagonal / tally.weight,
+        "weight": tally.weight,
+        "sample_size": tally.effective_size if design.sampling else tally.weight,
+        "row_count": tally.lines,
+        "lines": found.lines,
+        "loose": records.loose,
+        "inputs": records.paths,
+    }
+
+
+def missing_notes(variables: tuple[Variable, ...], design: Design) -> list[str]:
+    """A note on how missing answers to active variables were treated."""
+    gaps = [variable.name for variable in variables if MISSING in variable.positions and variable.name in design.active]
+    if not gaps:
+        return []
+    if design.missing == "passive":
+        return [f"Missing answers to {named('variable', gaps)} are passive categories."]
+    choices = '"drop"' if design.mixed else '"passive" or "drop"'
+    return [
+        f"Missing answers to {named('variable', gaps)} are analysed as the level {MISSING}. Set missing to {choices} if they should not shape the map."
+    ]

@@ -1,0 +1,1 @@
+"""Draw a scene or a summary: Matplotlib, the HTML report, the workbook."""

@@ -1,0 +1,1 @@
+"""What the analyses return. Each method of a result is a short delegation to a lower layer."""

@@ -1,0 +1,74 @@
+"""The result of a test of independence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from chimap.methods.independence import ChiSquare, chi2_tail, expected_counts, mutual_information, residuals
+from chimap.summary.grids import count_text, p_text
+from chimap.summary.layout import Section, Summary
+from chimap.summary.sheets import plain
+from chimap.summary.twoway import test_sentence
+from chimap.tables.table import Table
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Independence(ChiSquare):
+    """`n`, `chi2`, `df`, `p_value` and `cramers_v`, with G² and the residuals. There is no Yates correction.
+
+    P-values are None for cells that are not counts, unless `sample_size` was given.
+    """
+
+    _table: Table
+    notes: tuple[str, ...]
+    permutation_p_value: float | None = None
+    """None unless `permutations` was given."""
+
+    @cached_property
+    def g2(self) -> float:
+        """The likelihood-ratio statistic."""
+        return 2 * self.n * mutual_information(self._table)
+
+    @property
+    def g2_p_value(self) -> float | None:
+        return None if self.sample_size is None else chi2_tail(self.g2, self.df)
+
+    @property
+    def expected(self) -> pd.DataFrame:
+        """The counts that independence implies."""
+        return self._table.frame(expected_counts(self._table, self.n))
+
+    @property
+    def pearson_residuals(self) -> pd.DataFrame:
+        """(observed - expected) / √expected. Their squares sum to `chi2`."""
+        return self._table.frame(residuals(self._table, self.n))
+
+    @property
+    def adjusted_residuals(self) -> pd.DataFrame:
+        """Residuals that are standard normal under independence."""
+        return self._table.frame(residuals(self._table, self.n, adjusted=True))
+
+    def summary(self) -> Summary:
+        """The tests in a few lines."""
+        lines = [f"{self.shape[0]:,} rows by {self.shape[1]:,} columns, n = {count_text(self.n)}.", test_sentence(self)]
+        if self.g2_p_value is not None:
+            lines.append(f"Likelihood-ratio chi-square = {self.g2:,.1f}, {p_text(self.g2_p_value)}.")
+        if self.permutation_p_value is not None:
+            lines.append(f"By permutation, {p_text(self.permutation_p_value)}.")
+        notes = [Section("notes", "Notes", self.notes, bullets=True)] if self.notes else []
+        return Summary([Section("test", "Test of independence", lines), *notes])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures and notes, in the types of JSON."""
+        names = ("n", "chi2", "df", "p_value", "g2", "g2_p_value", "permutation_p_value", "cramers_v", "notes")
+        return {name: plain(getattr(self, name)) for name in names}
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()

@@ -1,0 +1,1 @@
+"""What each picture shows, as data: decided once for every renderer."""

@@ -1,0 +1,1 @@
+"""What the printed summary and the exported tables show, decided once for every renderer."""

@@ -1,0 +1,196 @@
+"""The part of a user's table that takes part in an analysis, and the notes on the rest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, check_choice, named, plural
+from chimap.files.file import Cells
+from chimap.tables.cells import as_cells
+from chimap.tables.labels import Labels, aligned, mask
+from chimap.tables.margins import TOTALS, Side, Totals, percentage_note, total_line
+from chimap.tables.table import Table, checked
+
+NOUNS = ("row", "column")
+
+
+@dataclass(frozen=True, eq=False)
+class Active:
+    """An active table with no empty line and no totals, and the supplementary lines beside it."""
+
+    table: Table
+    supplementary: tuple[Table | None, Table | None]
+    """Rows over the active columns; and columns over the active rows, transposed."""
+    given: tuple[pd.Index, pd.Index]
+    """The labels of all the rows and columns that the user gave."""
+    sample_size: float | None
+    """The number of cases behind the table, where it is known."""
+    notes: tuple[str, ...]
+
+
+def active_part(
+    data: Any,
+    *,
+    supplementary_rows: Labels | None = None,
+    supplementary_columns: Labels | None = None,
+    totals: Totals = "detect",
+    sample_size: float | None = None,
+) -> Active:
+    """Check a table of counts, and set aside what is supplementary, empty or a total."""
+    check_choice("totals", totals, TOTALS)
+    check_sample_size(sample_size)
+    cells = as_cells(data)
+    extra = [mask(cells.rows, supplementary_rows, "row"), mask(cells.columns, supplementary_columns, "column")]
+    whole, notes = checked(cells, (extra[0], extra[1])), list(cells.notes)
+    active = [~extra[0], ~extra[1]]
+    table = whole.take(*active)
+    check_size(table.shape, table.total)
+
+    def leave_out(axis: int, which: Any) -> Table:
+        active[axis][which] = False
+        return whole.take(*active)
+
+    while True:
+        for axis, noun in enumerate(NOUNS):
+            side = table.T if axis else table
+            if not side.row_sums.all():
+                notes.append(empty_note(noun, side.rows[side.row_sums == 0]))
+                table = leave_out(axis, np.flatnonzero(active[axis])[side.row_sums == 0])
+        check_size(table.shape, table.total)
+        if (found := _find_total(whole, table, active, extra, totals)) is None:
+            break
+        table = leave_out(*found[:2])
+        notes.append(found[2])
+
+    supplementary: list[Table | None] = [None, None]
+    for axis, noun in enumerate(NOUNS):
+        if extra[axis].any():
+            lines = (whole.T if axis else whole).take(extra[axis], active[1 - axis])
+            if not lines.row_sums.all():
+                notes.append(empty_note(f"supplementary {noun}", lines.rows[lines.row_sums == 0]))
+            supplementary[axis] = lines.take(lines.row_sums > 0) if lines.row_sums.any() else None
+    if (percentages := percentage_note(table)) is not None:
+        notes.append(percentages)
+    elif sample_size is None and table.whole:
+        sample_size = table.total
+    return Active(table, (supplementary[0], supplementary[1]), (cells.rows, cells.columns), sample_size, tuple(notes))
+
+
+def _find_total(
+    whole: Table, table: Table, active: list[Vector], extra: list[Vector], totals: Totals
+) -> tuple[int, int, str] | None:
+    """The axis and position of a line of totals, and its note. An error waits until no line adds up."""
+    refusal = None
+    for axis, noun in enumerate(NOUNS):
+        # A total may or may not count the supplementary lines in.
+        views = [(table.T if axis else table, active[axis])]
+        if extra[axis].any():
+            lines = (whole.T if axis else whole).take(columns=active[1 - axis])
+            both = (active[axis] | extra[axis]) & (lines.row_sums > 0)
+            views.append((lines.take(both), both))
+        for view, shown in views:
+            try:
+                found = total_line(Side.of(view), noun, totals)
+            except InputError as error:
+                refusal = refusal or (error if shown is active[axis] else None)
+                continue
+            if found and active[axis][position := int(np.flatnonzero(shown)[found[0]])]:
+                return axis, position, found[1]
+    if refusal:
+        raise refusal
+    return None
+
+
+def empty_note(noun: str, labels: pd.Index) -> str:
+    """The note on lines that hold only zeros."""
+    return f"Left out {named(noun, labels)}: {'it is' if len(labels) == 1 else 'they are'} empty."
+
+
+def check_size(shape: tuple[int, int], total: float) -> None:
+    """Refuse a table that can show no association."""
+    if min(shape) and not total:
+        raise InputError("Every cell of the table is 0, so there is nothing to analyse.")
+    if min(shape) < 2:
+        raise InputError(
+            f"The table has {plural(shape[0], 'row')} and {plural(shape[1], 'column')} to analyse, "
+            "but needs at least 2 of each that are not empty, totals or supplementary."
+        )
+
+
+def check_sample_size(sample_size: object) -> None:
+    """Refuse a sample size that is not a positive number."""
+    if sample_size is not None and not (isinstance(sample_size, Real) and 0 < float(sample_size) < np.inf):
+        raise InputError(f"sample_size must be a positive number, not {sample_size!r}.")
+
+
+def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
+    """New rows (axis 0) or columns (axis 1), as rows over the `active` labels of the other side, in order.
+
+    Labels that were `given` to the analysis but took no part are passed over. Data without labels go by position.
+    """
+    if isinstance(new, dict) and not any(np.ndim(value) for value in new.values()):
+        new = pd.Series(new)
+    if isinstance(new, pd.Series):
+        new = new.to_frame() if axis else new.to_frame().T
+    elif isinstance(new, list | tuple | np.ndarray) and len(new) and np.ndim(new[0]) == 0:
+        new = np.asarray(new)[:, None] if axis else np.asarray(new)[None]
+    cells = as_cells(new)
+    values, rows, columns, where = cells.values, cells.rows, cells.columns, cells.where
+    if axis:
+        values, rows, columns = values.T, columns, rows
+    noun, owner = NOUNS[1 - axis], f"the table of new {NOUNS[axis]}s"
+    if isinstance(columns, pd.RangeIndex) and not isinstance(new, pd.DataFrame):
+        if len(columns) not in (len(given), len(active)):
+            raise InputError(f"Without labels, {owner} needs {plural(len(given), noun)}, but it has {len(columns):,}.")
+        columns = given if len(columns) == len(given) else active
+    order = aligned(columns, active, noun, owner, given)
+    if not np.array_equal(order, np.arange(len(columns))):
+        frame = isinstance(values, pd.DataFrame)
+        values = values.iloc[:, order] if frame else (values.tocsr() if hasattr(values, "tocsr") else values)[:, order]
+    if axis:
+        return Cells(values.T, active, rows, cells.notes, where and (lambda row, column: where(order[row], column)))
+    return Cells(values, rows, active, cells.notes, where and (lambda row, column: where(row, order[column])))
+
+
+def new_counts(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Table:
+    """`new_lines`, checked as counts, with the new lines as rows."""
+    table = checked(new_lines(new, axis, active, given))
+    table = table.T if axis else table
+    if not table.row_sums.all():
+        raise InputError(
+            f"No profile can be made of the empty {named(NOUNS[axis], table.rows[table.row_sums == 0])}. "
+            "Leave out empty lines."
+        )
+    return table
+
+
+def without_totals(cells: Cells, totals: Totals) -> Cells:
+    """Cells as they were read, less any lines of totals. What is not a table of counts is left as it is."""
+    check_choice("totals", totals, TOTALS)
+    try:
+        whole = checked(cells)
+    except InputError:
+        return cells
+    sums, notes = (whole.row_sums, whole.column_sums), list(cells.notes)
+    active, none = [side > 0 for side in sums], [np.zeros(len(side), bool) for side in sums]
+    while min(map(np.count_nonzero, active)) > 1 and (
+        found := _find_total(whole, whole.take(*active), active, none, totals)
+    ):
+        active[found[0]][found[1]] = False
+        notes.append(found[2])
+    if len(notes) == len(cells.notes):
+        return cells
+    rows, columns = (kept | (side == 0) for kept, side in zip(active, sums, strict=True))
+    values = cells.values
+    values = (
+        values.iloc[rows, columns]
+        if isinstance(values, pd.DataFrame)
+        else (values.tocsr() if hasattr(values, "tocsr") else values)[rows][:, columns]
+    )
+    return Cells(values, cells.rows[rows], cells.columns[columns], tuple(notes))

@@ -1,0 +1,137 @@
+"""The Burt table, Z.T @ diag(weights) @ Z for the indicator matrix Z: formed, or left as that product."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.codes import DENSE_CATEGORIES, Codes
+from chimap.engine.storage import Dense, Sparse
+from chimap.engine.threads import spans
+from chimap.engine.weighted import Weighted
+from chimap.errors import check_fits
+
+FEW_PEOPLE = 5_000
+"""Up to this many, a matrix of people by people can stand in for one of categories by categories."""
+
+
+def _merging(targets: Vector, size: int) -> Any:
+    """The matrix that adds each category into its target, and drops those whose target is -1."""
+    from scipy import sparse
+
+    kept = np.flatnonzero(targets >= 0)
+    return sparse.csr_array((np.ones(len(kept), np.uint8), (kept, targets[kept])), (len(targets), size))
+
+
+@dataclass(frozen=True, eq=False)
+class Formed:
+    """A dense array or, for many categories, a sparse one."""
+
+    table: Any
+
+    @property
+    def diagonal(self) -> Vector:
+        return np.array(self.table.diagonal())
+
+    @property
+    def storage(self) -> Dense | Sparse:
+        return Dense(self.table) if isinstance(self.table, np.ndarray) else Sparse(self.table)
+
+    @property
+    def pass_seconds(self) -> float:
+        return self.storage.pass_seconds
+
+    def times(self, vectors: Matrix) -> Matrix:
+        return self.storage.product(vectors)
+
+    @property
+    def dense_seconds(self) -> float:
+        return 4e-9 * int(self.table.shape[0]) ** 2
+
+    def dense(self, which: Vector) -> Matrix:
+        """A new array over the categories under a mask."""
+        part = Formed(self.table if which.all() else self.table[which][:, which])
+        return part.storage.block(slice(0, int(which.sum())))
+
+    def square_sums(self, weights: Vector) -> Vector:
+        """The weighted sum of the squared cells of each row."""
+        return np.asarray((self.table * self.table) @ weights)
+
+    def regrouped(self, targets: Vector, size: int) -> Formed:
+        """With each category added into its target, or dropped where that is -1."""
+        if size == len(targets) and (targets == np.arange(size)).all():
+            return self
+        kept = np.flatnonzero(targets >= 0)
+        dense = size <= DENSE_CATEGORIES
+        if dense and isinstance(self.table, np.ndarray) and len(np.unique(targets[kept])) == len(kept):
+            table = np.zeros((size, size))
+            table[np.ix_(targets[kept], targets[kept])] = self.table[np.ix_(kept, kept)]
+            return Formed(table)
+        from scipy import sparse
+
+        merging = _merging(targets, size)
+        merged = (merging.T @ sparse.csr_array(self.table) @ merging).tocsr()
+        return Formed(merged.toarray() if dense else merged)
+
+
+@dataclass(frozen=True, eq=False)
+class Unformed:
+    """For so many questions that passes over the answers cost less than crossing each pair of them."""
+
+    indicator: Sparse
+    weights: Vector
+
+    @cached_property
+    def _matrix(self) -> Weighted:
+        return Weighted.centred(self.indicator, row_weights=self.weights)
+
+    @property
+    def diagonal(self) -> Vector:
+        return self.indicator.transposed_product(self.weights)
+
+    @property
+    def pass_seconds(self) -> float:
+        return self.indicator.pass_seconds
+
+    def times(self, vectors: Matrix) -> Matrix:
+        return self._matrix.gram_times(vectors)
+
+    @property
+    def dense_seconds(self) -> float:
+        return self._matrix.gram_seconds
+
+    def dense(self, which: Vector) -> Matrix:
+        return Weighted.centred(Sparse(self.indicator.values[:, which]), row_weights=self.weights).gram()
+
+    def square_sums(self, weights: Vector) -> Vector:
+        people, categories = self.indicator.shape
+        members = Sparse((self.indicator.values.T * self.weights).tocsr())
+        strips = spans(slice(0, categories), max(1, 2**22 // (people if people <= FEW_PEOPLE else categories)))
+        if people > FEW_PEOPLE:
+            parts = (members.part(strip) @ self.indicator.values for strip in strips)
+            return np.concatenate([(part * part) @ weights for part in parts])
+        likeness = Weighted.centred(Sparse(self.indicator.values.T.tocsr()), row_weights=weights).gram()
+        return np.concatenate([np.einsum("ij,ij->i", block @ likeness, block) for block in map(members.block, strips)])
+
+    def regrouped(self, targets: Vector, size: int) -> Unformed:
+        if size == len(targets) and (targets == np.arange(size)).all():
+            return self
+        return Unformed(Sparse(self.indicator.values @ _merging(targets, size)), self.weights)
+
+
+def burt_of(indicator: Codes, weights: Vector | None, *, formed: bool) -> Formed | Unformed:
+    """The cheaper way to hold the Burt table of some answers. Only a `formed` one can be added to another."""
+    people, categories = indicator.shape
+    if not formed and len(indicator.sizes) > 2:
+        passes = 60 * 3e-9 * indicator.stored + 0.02
+        squares = (
+            categories * people**2 / 3e10 if people <= FEW_PEOPLE else 3e-9 * indicator.stored * len(indicator.sizes)
+        )
+        if indicator.burt_cells > 1.5e8 or passes + squares < indicator.burt_seconds + 3e-8 * indicator.burt_cells:
+            return Unformed(indicator.as_sparse(), np.ones(people) if weights is None else weights)
+    check_fits("The Burt table", 2 * indicator.burt_cells, "Analyse fewer variables, or hold the records in memory.")
+    return Formed(indicator.burt(weights) if people else np.zeros((categories, categories)))

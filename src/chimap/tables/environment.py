@@ -1,0 +1,78 @@
+"""The variables that describe the sites of a table, as columns of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Matrix, Vector
+from chimap.errors import InputError, listing, quote
+from chimap.files.file import Batch
+from chimap.tables.labels import aligned, find
+from chimap.tables.lines import Lines
+from chimap.tables.records import Records
+from chimap.tables.survey import check_complete
+from chimap.tables.variables import MISSING, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A variable at each site: numbers, or the codes of its levels."""
+
+    name: Hashable
+    values: Vector
+    levels: tuple[Any, ...] | None = None
+
+    @property
+    def labels(self) -> list[Any]:
+        """Of `columns`."""
+        return [self.name] if self.levels is None else [(self.name, level) for level in self.levels[1:]]
+
+    @property
+    def columns(self) -> Matrix:
+        """The numbers, or an indicator of each level but the first."""
+        return self.values[:, None] if self.levels is None else self.values[:, None] == np.arange(1, len(self.levels))
+
+
+def site_lines(records: Records, sites: pd.Index, given: pd.Index, row_labels: Hashable | None) -> Lines:
+    """The environment's lines for the `sites`, in their order, matched by label and never by position."""
+    assert records.held is not None
+    lines = records.held
+    if row_labels is not None:
+        row_labels = records.named([row_labels])[0]
+    elif (
+        isinstance(lines.labels(None), pd.RangeIndex)
+        and len(records.names) > 1
+        and not isinstance(given, pd.RangeIndex)
+    ):
+        first = lines.labels(records.names[0])
+        if first.is_unique and (find(first, sites) >= 0).mean() > 0.5:
+            row_labels = records.names[0]
+    labels = lines.labels(row_labels)
+    order = aligned(labels, sites, "site", "the environment", given)
+    frame = pd.DataFrame({name: lines.series(name).array for name in records.names if name != row_labels}, labels)
+    where = lines.batch.where
+    return Lines(Batch(frame.iloc[order], lines.batch.notes, where and (lambda line, name: where(order[line], name))))
+
+
+def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
+    """Read one variable. A missing value is an error."""
+    remedy = "Fill it in, or leave out the site or the variable."
+    if lines.holds_numbers(name) and not categorical:
+        values = lines.numbers(name)
+        check_complete(lines, (name,), values[:, None], remedy)
+        return Term(name, values)
+    codes, raw = lines.answers(name)
+    check_complete(lines, (name,), np.where(np.array(raw.spellings) == MISSING, np.nan, 0)[codes, None], remedy)
+    used = Variable(name, tuple({raw.spellings[code]: raw.levels[code] for code in np.unique(codes)}.values()))
+    final = replace(used, kind=raw.kind).in_order(used.levels)
+    if len(final.levels) == len(lines) > 3:
+        raise InputError(
+            f"Variable {quote(name)} has a different level at every site ({listing(final.levels, 3)}), so it would explain "
+            "everything. Leave it out of the constraints, or name it in row_labels if it labels the sites."
+        )
+    return Term(name, np.array([final.positions.get(spelt, 0) for spelt in raw.spellings])[codes], final.levels)

@@ -1,0 +1,82 @@
+"""Finding the labels that users name."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, listing, text, unknown
+
+Labels: TypeAlias = Iterable[Hashable] | Hashable
+
+
+def as_list(labels: Labels | None) -> list[Any]:
+    """One label or several, as a list."""
+    if labels is None:
+        return []
+    return [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
+
+
+def spelling(label: object) -> str:
+    """The text by which labels match across types, since 1, 1.0 and "1" are one code to a user."""
+    if isinstance(label, float | np.floating) and float(label).is_integer():
+        return str(int(label))
+    return text(label)
+
+
+def find(index: pd.Index, labels: Any) -> Vector:
+    """The position of each label in a unique index, or -1."""
+    wanted = labels if isinstance(labels, pd.Index) else pd.Index(list(labels), dtype=object, tupleize_cols=False)
+    found = np.array(index.to_flat_index().get_indexer(wanted.to_flat_index()))
+    if (lost := np.flatnonzero(found < 0)).size:
+        spelt = {spelling(label): position for position, label in enumerate(index.tolist())}
+        found[lost] = [spelt.get(spelling(label), -1) for label in wanted[lost].tolist()]
+    return found
+
+
+def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
+    """The positions of the labels that an option names, each once. An unknown label is an error."""
+    wanted = as_list(labels)
+    if not wanted:
+        return np.empty(0, int)
+    found = find(index, wanted)
+    if (found < 0).any():
+        raise unknown(noun, wanted[int(found.argmin())], index)
+    return np.asarray(pd.unique(found))
+
+
+def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
+    """Which of `index` an option names."""
+    chosen = np.zeros(len(index), bool)
+    chosen[positions(index, labels, noun)] = True
+    return chosen
+
+
+def check_unique(index: pd.Index, noun: str) -> None:
+    """Refuse labels that occur twice."""
+    if not index.is_unique:
+        repeated = index[index.duplicated()].unique()
+        raise InputError(
+            f"Each {noun} needs a label of its own, but {listing(repeated)} "
+            f"{'labels' if len(repeated) == 1 else 'label'} more than one. Rename them, or add them together."
+        )
+
+
+def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: pd.Index | None = None) -> Vector:
+    """Where each of `wanted` is among `given`. The two must hold the same labels, apart from `ignored` ones."""
+    if given.equals(wanted):
+        return np.arange(len(wanted))
+    check_unique(given, noun)
+    found = find(given, wanted)
+    extra = given.delete(found[found >= 0])
+    if ignored is not None and len(extra):
+        extra = extra[find(ignored, extra) < 0]
+    faults = [f"lacks {listing(wanted[found < 0])}"] if (found < 0).any() else []
+    faults += [f"has the unknown {listing(extra)}"] if len(extra) else []
+    if faults:
+        raise InputError(f"{noun.capitalize()}s are matched by label, and {owner} {' and '.join(faults)}.")
+    return found

@@ -1,0 +1,138 @@
+"""A chunk of records, whichever kind of frame holds it, read a column at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, quote
+from chimap.files.file import Batch
+from chimap.tables.cells import as_numbers
+from chimap.tables.labels import spelling
+from chimap.tables.variables import MISSING, Variable, code_type
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """One line per case or per cell."""
+
+    batch: Batch
+    start: int = 0
+    """The number of lines in earlier chunks."""
+
+    def __len__(self) -> int:
+        return len(self.batch.data)
+
+    @property
+    def names(self) -> pd.Index:
+        data = self.batch.data
+        if isinstance(data, pd.DataFrame):
+            return data.columns
+        return pd.Index([name for name in data.column_names if name != self.batch.label_column])
+
+    def labels(self, column: Hashable | None) -> pd.Index:
+        """The values of a named column, else the frame's own labels, else the lines' positions."""
+        data = self.batch.data
+        if (column := self.batch.label_column if column is None else column) is not None:
+            labels = pd.Index(self.series(column), name=column or None, copy=True)
+            return (
+                labels.astype(labels.categories.dtype)
+                if isinstance(labels, pd.CategoricalIndex) and not labels.hasnans
+                else labels
+            )
+        if isinstance(data, pd.DataFrame) and not (self.start and data.index.equals(pd.RangeIndex(len(data)))):
+            return data.index.copy()
+        return pd.RangeIndex(self.start, self.start + len(self))
+
+    def supplementary(self, column: Hashable | None, wanted: tuple[Hashable, ...]) -> Vector:
+        """Which lines have one of the `wanted` labels."""
+        labels, spelt = self.labels(column), {spelling(label) for label in wanted}
+        if labels.dtype.kind in "iu":
+            return labels.isin([int(label) for label in spelt if label.removeprefix("-").isdecimal()])
+        if isinstance(labels.dtype, pd.StringDtype):
+            return labels.isin(spelt)
+        return np.array([spelling(label) in spelt for label in labels.tolist()], bool)
+
+    def series(self, name: Hashable) -> pd.Series:
+        column = self.batch.data[name]
+        return column if isinstance(column, pd.Series) else column.to_pandas()
+
+    def place(self, position: int, name: Hashable) -> str:
+        """A cell, as a message names it."""
+        if self.batch.where:
+            return f"Column {quote(name)} ({self.batch.where(position, name)})"
+        return f"Row {quote(self.labels(None)[position])}, column {quote(name)}"
+
+    def holds_numbers(self, name: Hashable) -> bool:
+        """Whether a column is one of numbers, as opposed to text, truth values or declared categories."""
+        column = self.series(name)
+        return pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal")
+
+    def numbers(self, name: Hashable) -> Vector:
+        """A column as new floats, with NaN where it is empty. Text and infinities are errors."""
+        column = self.series(name)
+        numbers = np.array(as_numbers(column.to_frame())[:, 0], float)
+        for position in np.flatnonzero(~np.isfinite(numbers) & column.notna().to_numpy()):
+            if str(held := column.iloc[position]).strip() not in ("", "NA", "nan", "NaN"):
+                raise InputError(f"{self.place(position, name)} holds {quote(held)}, which is not a finite number.")
+        return numbers
+
+    def answers(self, name: Hashable) -> tuple[Vector, Variable]:
+        """A column as new codes, and its levels as they are spelt here. Some levels may be unused."""
+        column = self.batch.data[name]
+        try:
+            codes, levels, kind = _from_pandas(column) if isinstance(column, pd.Series) else _from_arrow(column)
+        except (TypeError, NotImplementedError) as error:
+            raise InputError(f"Column {quote(name)} holds lists or the like, not answers. Leave it out.") from error
+        own = codes.astype(code_type(len(levels) + 1))
+        levels = [MISSING if _is_blank(level) else _plain(level) for level in levels]
+        if len(own) and own.min() < 0:
+            own = np.where(own < 0, own.dtype.type(len(levels)), own)
+            levels.append(MISSING)
+        return own, Variable(name, tuple(levels), kind)
+
+
+def _is_blank(level: Any) -> bool:
+    return not level.strip() if isinstance(level, str) else level is None or level != level
+
+
+def _plain(level: Any) -> Any:
+    """Codes turn into floats when one is missing, and should not be shown so."""
+    return int(level) if isinstance(level, float) and level.is_integer() else level
+
+
+def _from_pandas(column: pd.Series) -> tuple[Vector, list[Any], Any]:
+    if isinstance(values := column.array, pd.Categorical):
+        return values.codes, values.categories.tolist(), "ordered" if values.ordered else "declared"
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu" and len(column):
+        if (found := _from_integers(column.to_numpy())) is not None:
+            return found
+    codes, levels = pd.factorize(values)
+    return codes, levels.tolist(), "found"
+
+
+def _from_integers(values: Vector) -> tuple[Vector, list[Any], Any] | None:
+    """Small codes need no hashing."""
+    least, most = int(values.min()), int(values.max())
+    if not (least >= 0 and most - least < 16 and most < 127):
+        return None
+    return values.astype(np.int8) - np.int8(least), list(range(least, most + 1)), "found"
+
+
+def _from_arrow(column: Any) -> tuple[Vector, list[Any], Any]:
+    import pyarrow as pa
+
+    if pa.types.is_integer(column.type) and len(column) and not column.null_count:
+        if (found := _from_integers(column.to_numpy())) is not None:
+            return found
+    if not pa.types.is_dictionary(column.type):
+        column = (column.cast(pa.string()) if pa.types.is_null(column.type) else column).dictionary_encode()
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    indices = column.indices.cast(pa.int32()).fill_null(-1) if column.null_count else column.indices
+    return indices.to_numpy(), column.dictionary.to_pylist(), "ordered" if column.type.ordered else "found"

@@ -1,0 +1,121 @@
+"""Totals left in a table, and tables of percentages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, quote, text
+from chimap.tables.table import Table
+
+Totals: TypeAlias = Literal["detect", "drop", "keep"]
+TOTALS = ("detect", "drop", "keep")
+
+_NAME = re.compile(
+    r"\W*((grand|row|column|col|(un)?weighted)[ _.-]+)?(totals?|sum|all|base|totale|totaal|summe|gesamt|ensemble)"
+    r"\W*($|[(:=].*|général|general|respondents|sample|n\W*\d*)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Side:
+    """What finding totals needs to know of the rows of a table, which may be too many to hold."""
+
+    labels: pd.Index
+    """With at least the first and the last."""
+    count: int
+    first: Vector
+    last: Vector
+    sums: Vector
+    """Of all the rows, column by column."""
+    largest: Callable[[], Vector]
+    """The largest cell of each column."""
+    independent: Callable[[], bool]
+
+    @classmethod
+    def of(cls, table: Table) -> Side:
+        def largest() -> Vector:
+            most = table.cells.values.max(axis=0)
+            return np.ravel(most if isinstance(most, np.ndarray) else most.toarray())
+
+        def independent() -> bool:
+            return bool(table.contingency().squared_distances().max() < 1e-20)
+
+        ends = table.row(0), table.row(table.shape[0] - 1)
+        return cls(table.rows, table.shape[0], *ends, table.column_sums, largest, independent)
+
+
+def total_line(side: Side, noun: str, totals: Totals) -> tuple[int, str] | None:
+    """The end (0 or -1) at which a line holds totals, with the note on leaving it out."""
+    if totals == "keep" or side.count < 3:
+        return None
+    ends = {-1: side.last, 0: side.first}
+    for end, line in ends.items():
+        others = side.sums - line
+        # A base at one end and a total at the other are each the sum of what lies between.
+        twice = side.count > 3 and _adds_up(side.first, side.last, 1) and _is_total_name(side.labels, end)
+        if _adds_up(line, others, side.count) or (twice and _adds_up(line, others - line, side.count)):
+            if _is_total_name(side.labels, end) or not side.independent():
+                return end, (
+                    f"Left out {noun} {quote(side.labels[end])}: it is the sum of the other {noun}s. "
+                    'Set totals to "keep" to analyse it.'
+                )
+    for end, line in ends.items():
+        if not _is_total_name(side.labels, end):
+            continue
+        if totals == "drop":
+            return end, f'Left out {noun} {quote(side.labels[end])}, since totals is "drop".'
+        if (line >= side.largest()).all():
+            raise InputError(
+                f"{noun.capitalize()} {quote(side.labels[end])} looks like a total, but it is not the sum of the "
+                f'other {noun}s. Set totals to "drop" to leave it out, or to "keep" to analyse it.'
+            )
+    return None
+
+
+def _is_total_name(labels: pd.Index, end: int) -> bool:
+    label = labels[end]
+    name = text(next((part for part in label[::-1] if part != ""), "") if isinstance(label, tuple) else label)
+    if name == "all" and all(text(other).islower() and " " not in text(other) for other in labels[:50]):
+        return False
+    return _NAME.fullmatch(name) is not None
+
+
+def _adds_up(line: Vector, sums: Vector, terms: int) -> bool:
+    """Whether `line` is `sums` exactly, or within both 2% and the rounding of so many terms."""
+    gaps = abs(line - sums)
+    if not (gaps <= 0.02 * np.maximum(line, sums)).all():
+        return False
+    return bool((gaps <= terms * _last_place(np.concatenate([line, sums])) / 2 + 1e-6 * sums).all())
+
+
+def _last_place(values: Vector) -> float:
+    """The unit of the last decimal place shown, or 0 for numbers that were never rounded."""
+    for decimals in range(7):
+        scaled = values * 10**decimals
+        if (abs(scaled - np.rint(scaled)) <= 1e-9 + 2e-7 * scaled).all():
+            return 10.0**-decimals
+    return 0.0
+
+
+def percentage_note(table: Table) -> str | None:
+    """The note for a table whose rows, or columns, each sum to 100 or to 1."""
+    for side, noun in ((table, "row"), (table.T, "column")):
+        for whole in (100, 1):
+            gap = max(abs(side.row_sums.max() * side.unit - whole), abs(side.row_sums.min() * side.unit - whole))
+            if gap > 0.03 * whole or (whole == 1 and table.whole):
+                continue
+            if gap <= side.shape[1] * _last_place(np.concatenate([side.row(0), side.row_sums])) / 2 + 1e-6 * whole:
+                return (
+                    f"Each {noun} sums to {whole}, so the cells look like {'percentages' if whole > 1 else 'proportions'}"
+                    f": the {noun}s' real masses are lost, and each weighs the same. Use the counts if you have them. "
+                    "A test needs sample_size."
+                )
+    return None

@@ -1,0 +1,208 @@
+"""Records as codes and numbers: which column plays which part, and the encoding of a chunk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.codes import Codes
+from chimap.engine.threads import over_ranges
+from chimap.errors import InputError, check_choice, named, quote
+from chimap.tables.labels import spelling
+from chimap.tables.lines import Lines
+from chimap.tables.variables import MISSING, Variable, code_type, in_classes
+
+Missing: TypeAlias = Literal["level", "passive", "drop"]
+Unseen: TypeAlias = Literal["error", "ignore"]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The part that each column plays."""
+
+    active: tuple[Hashable, ...]
+    supplementary: tuple[Hashable, ...] = ()
+    numeric: tuple[Hashable, ...] = ()
+    weight: Hashable | None = None
+    """The column of counts or of sampling weights."""
+    sampling: bool = False
+    row_labels: Hashable | None = None
+    missing: Missing = "level"
+    bins: Mapping[Hashable, tuple[float, ...]] = field(default_factory=dict)
+    supplementary_rows: tuple[Hashable, ...] = ()
+    mixed: bool = False
+    """Whether the numeric variables are active too, so that none of their values may be missing."""
+
+    @property
+    def number_columns(self) -> list[Hashable]:
+        return [*self.numeric, *self.bins, *[self.weight] * (self.weight is not None)]
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """All that a reader must supply."""
+        labels = [self.row_labels] * (self.row_labels is not None)
+        return list(dict.fromkeys([*self.active, *self.supplementary, *self.number_columns, *labels]))
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Encoded lines. Active variables come first."""
+
+    labels: pd.Index
+    variables: tuple[Variable, ...]
+    codes: tuple[Vector, ...]
+    numbers: Matrix
+    """A column for each numeric variable, with NaN where it is missing."""
+    weights: Vector | None
+    """None when every line counts once."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def indicator(self) -> Codes:
+        return Codes(self.codes, tuple(len(variable.levels) for variable in self.variables))
+
+    def take(self, which: Any) -> Survey:
+        """The lines at some positions, or under a mask."""
+        weights = None if self.weights is None else self.weights[which]
+        codes = tuple(codes[which] for codes in self.codes)
+        return Survey(self.labels[which], self.variables, codes, self.numbers[which], weights)
+
+    @classmethod
+    def join(cls, parts: list[Survey]) -> Survey:
+        """Chunks that have the same levels, one after another."""
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        codes = tuple(np.concatenate(chunks) for chunks in zip(*(part.codes for part in parts), strict=True))
+        weights = None if first.weights is None else np.concatenate([np.asarray(part.weights) for part in parts])
+        labels = first.labels.append([part.labels for part in parts[1:]])
+        return cls(labels, first.variables, codes, np.concatenate([part.numbers for part in parts]), weights)
+
+    def recoded(
+        self,
+        variables: tuple[Variable, ...],
+        unseen: Unseen = "error",
+        *,
+        loose: bool = False,
+        ignore_missing: bool = False,
+    ) -> Survey:
+        """The same answers in the codes of a fit. An ignored unseen level gets a last level of its own, None.
+
+        `loose` lets a level from a file match in spite of its spacing, case or way of writing a number.
+        """
+        check_choice("unseen", unseen, ("error", "ignore"))
+        own = {variable.name: (variable, codes) for variable, codes in zip(self.variables, self.codes, strict=True)}
+        pairs = [_recoded(*own[variable.name], variable, unseen, loose, ignore_missing) for variable in variables]
+        return replace(self, variables=tuple(pair[1] for pair in pairs), codes=tuple(pair[0] for pair in pairs))
+
+
+def _recoded(
+    given: Variable, codes: Vector, fitted: Variable, unseen: Unseen, loose: bool, ignore_missing: bool
+) -> tuple[Vector, Variable]:
+    if given.spellings == fitted.spellings[: len(given.spellings)]:
+        return codes, fitted
+    size = len(fitted.levels)
+    table = np.array([fitted.positions.get(spelt, size) for spelt in given.spellings], code_type(size + 1))
+    if loose and (table == size).any():
+        folded: dict[str, int] = {}
+        for position, spelt in enumerate(fitted.spellings):
+            folded[_folded(spelt)] = size if _folded(spelt) in folded else position
+        for position in np.flatnonzero(table == size):
+            table[position] = folded.get(_folded(given.spellings[position]), size)
+    result = table.take(codes)
+    if not (table == size).any() or not (lost := result == size).any():
+        return result, fitted
+    levels = [
+        given.levels[code] for code in np.unique(codes[lost]) if not (ignore_missing and given.levels[code] == MISSING)
+    ]
+    if unseen == "error" and levels:
+        raise InputError(
+            f"Variable {quote(fitted.name)} has the {named('level', levels)}, which the analysis never saw. "
+            'Correct it, or set unseen to "ignore" to place such lines by their other answers.'
+        )
+    return result, replace(fitted, levels=(*fitted.levels, None))
+
+
+def _folded(spelt: str) -> str:
+    folded = " ".join(spelt.split()).casefold()
+    # A leading zero marks a code, and "01" is not "1".
+    return spelling(float(folded.replace(",", "."))) if re.fullmatch(r"-?\d+[.,]\d+", folded) else folded
+
+
+def encode(lines: Lines, design: Design) -> Survey:
+    """Every line of a chunk, with the levels that the chunk itself holds."""
+    names = [*design.active, *design.supplementary]
+
+    def answers(name: Hashable) -> tuple[Vector, Variable]:
+        return in_classes(name, lines.numbers(name), design.bins[name]) if name in design.bins else lines.answers(name)
+
+    shares = over_ranges(lambda share: list(map(answers, names[share])), len(names), len(lines) * len(names))
+    pairs = [pair for share in shares for pair in share]
+    numbers = np.array([lines.numbers(name) for name in design.numeric]).reshape(len(design.numeric), len(lines)).T
+    weights = None if design.weight is None else line_weights(lines, design.weight, design.sampling)
+    variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
+    return Survey(lines.labels(design.row_labels), variables, codes, numbers, weights)
+
+
+def line_weights(lines: Lines, name: Hashable, sampling: bool) -> Vector:
+    """A column of counts or weights. Negative ones are errors."""
+    weights = lines.numbers(name)
+    if (bad := weights < 0).any():
+        raise InputError(
+            f"{lines.place(int(bad.argmax()), name)} holds {weights[bad][0]:g}, but "
+            f"{'weights' if sampling else 'counts'} cannot be negative."
+        )
+    return weights
+
+
+def check_complete(lines: Lines, names: tuple[Hashable, ...], numbers: Matrix, remedy: str) -> None:
+    """Refuse a missing number."""
+    if (gaps := np.isnan(numbers)).any():
+        line, column = np.argwhere(gaps)[0]
+        raise InputError(f"{lines.place(line, names[column])} is missing. {remedy}")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A chunk's lines, by the part that they take."""
+
+    active: Survey
+    supplementary: Survey | None
+    incomplete: int
+    """How many were dropped for a missing answer."""
+
+
+def split(lines: Lines, design: Design) -> Split:
+    """Encode a chunk, and set aside supplementary lines, those of weight 0 and those dropped as incomplete."""
+    survey = encode(lines, design)
+    keep, supplementary, incomplete = np.ones(len(survey), bool), None, 0
+    if design.supplementary_rows:
+        keep = ~lines.supplementary(design.row_labels, design.supplementary_rows)
+        supplementary = None if keep.all() else survey.take(~keep)
+    if survey.weights is not None:
+        if (blank := np.isnan(survey.weights) & keep).any():
+            noun = "weight" if design.sampling else "count"
+            raise InputError(
+                f"{lines.place(int(blank.argmax()), design.weight)} is empty, but every line needs a {noun}. "
+                "Give 0 to a line that should take no part."
+            )
+        keep &= survey.weights > 0
+    if design.mixed and design.missing != "drop":
+        check_complete(lines, design.numeric, survey.numbers, 'Fill it in, or set missing to "drop".')
+    if design.missing == "drop":
+        before = int(keep.sum())
+        if design.mixed:
+            keep &= ~np.isnan(survey.numbers).any(axis=1)
+        for variable, codes in zip(survey.variables[: len(design.active)], survey.codes, strict=False):
+            if MISSING in variable.positions:
+                keep &= (np.array(variable.spellings) != MISSING).take(codes)
+        incomplete = before - int(keep.sum())
+    return Split(survey if keep.all() else survey.take(keep), supplementary, incomplete)

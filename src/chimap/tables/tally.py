@@ -1,0 +1,166 @@
+"""All that MCA and crosstabs need from records. Tallies of chunks add up to the tally of the whole."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.errors import InputError, named, plural
+from chimap.tables.burt import Formed, Unformed, burt_of
+from chimap.tables.survey import Design, Split, Survey
+from chimap.tables.variables import MISSING, Variable, offsets_of
+
+Tidy = Callable[[Any, list[Any], Vector], tuple[list[Any], list[str]]]
+"""From a variable's name, levels and their counts: what each level should be called, and any notes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Of numeric variables, each over the lines where it is present.
+
+    Sums are taken about the mean, and moved when tallies add (Chan, Golub and LeVeque 1979), to keep their digits.
+    """
+
+    weight: Vector
+    mean: Vector
+    squares: Vector
+    absent: Vector
+    """How many lines lack each variable."""
+    sums: Matrix
+    """Of the deviations, by category."""
+    present: Matrix
+    """The weight of the lines that hold each variable, by category."""
+
+    @classmethod
+    def of(cls, survey: Survey) -> Moments:
+        present = ~np.isnan(survey.numbers)
+        weights = present * (1.0 if survey.weights is None else survey.weights[:, None])
+        values = np.where(present, survey.numbers, 0)
+        mean = ratio((weights * values).sum(axis=0), weights.sum(axis=0))
+        deviations = values - mean
+        by_category = np.zeros((survey.indicator.shape[1], 0))
+        if values.shape[1]:
+            by_category = survey.indicator.transposed_product(np.hstack([weights * deviations, weights]))
+        squares = (weights * deviations**2).sum(axis=0)
+        return cls(weights.sum(axis=0), mean, squares, (~present).sum(axis=0), *np.hsplit(by_category, 2))
+
+    def regrouped(self, targets: Vector, size: int) -> Moments:
+        kept = targets >= 0
+        sums, present = np.zeros((2, size, len(self.mean)))
+        np.add.at(sums, targets[kept], self.sums[kept])
+        np.add.at(present, targets[kept], self.present[kept])
+        return replace(self, sums=sums, present=present)
+
+    def __add__(self, other: Moments) -> Moments:
+        weight = self.weight + other.weight
+        mean = self.mean + (other.mean - self.mean) * ratio(other.weight, weight)
+        squares = sum(part.squares + part.weight * (part.mean - mean) ** 2 for part in (self, other))
+        sums = sum(part.sums + part.present * (part.mean - mean) for part in (self, other))
+        absent, present = self.absent + other.absent, self.present + other.present
+        return Moments(weight, mean, np.asarray(squares), absent, np.asarray(sums), present)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The Burt table of some lines, over the levels found in them."""
+
+    variables: tuple[Variable, ...]
+    burt: Formed | Unformed
+    moments: Moments
+    lines: int
+    weight: float
+    weight_norm: float
+    """The root of the sum of the squared weights."""
+    incomplete: int
+    supplementary: tuple[Survey, ...]
+
+    @classmethod
+    def of(cls, split: Split, *, formed: bool = True) -> Tally:
+        survey, weights = split.active, split.active.weights
+        burt = burt_of(survey.indicator, weights, formed=formed)
+        weight, norm = float(len(survey)), len(survey) ** 0.5
+        if weights is not None and len(weights):
+            weight = float(weights.sum())
+            norm = weight * float(np.sqrt(((weights / weight) ** 2).sum()))
+        extra = () if split.supplementary is None else (split.supplementary,)
+        return cls(survey.variables, burt, Moments.of(survey), len(survey), weight, norm, split.incomplete, extra)
+
+    @property
+    def offsets(self) -> Vector:
+        return offsets_of(self.variables)
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's effective sample size."""
+        return float((self.weight / self.weight_norm) ** 2)
+
+    def regrouped(self, variables: tuple[Variable, ...], targets: list[Vector]) -> Tally:
+        """Over other levels. `targets` gives each present level's position in its variable, or -1 to drop it."""
+        starts, size = {}, 0
+        for variable in variables:
+            starts[variable.name], size = size, size + len(variable.levels)
+        moved = [
+            np.where(own < 0, -1, own + starts.get(old.name, 0))
+            for old, own in zip(self.variables, targets, strict=True)
+        ]
+        flat = np.concatenate(moved)
+        return replace(
+            self, variables=variables, burt=self.burt.regrouped(flat, size), moments=self.moments.regrouped(flat, size)
+        )
+
+    def __add__(self, other: Tally) -> Tally:
+        first, second = self, other
+        pairs = list(zip(self.variables, other.variables, strict=True))
+        if any(mine.spellings != theirs.spellings for mine, theirs in pairs):
+            variables, mine, theirs = zip(*(a.union(b) for a, b in pairs), strict=True)
+            first, second = self.regrouped(variables, list(mine)), other.regrouped(variables, list(theirs))
+        assert isinstance(first.burt, Formed) and isinstance(second.burt, Formed)
+        return Tally(
+            first.variables,
+            Formed(first.burt.table + second.burt.table),
+            first.moments + second.moments,
+            first.lines + second.lines,
+            first.weight + second.weight,
+            float(np.hypot(first.weight_norm, second.weight_norm)),
+            first.incomplete + second.incomplete,
+            first.supplementary + second.supplementary,
+        )
+
+
+def settled(
+    tally: Tally, design: Design, tidy: Tidy | None = None, *, constants: bool = False
+) -> tuple[Tally, list[str]]:
+    """The tally over its final levels: each once, in order, none unused, and no constant variable unless asked."""
+    if not tally.lines:
+        why = "every one has a missing answer" if tally.incomplete else "there are none, or none with a weight above 0"
+        raise InputError(f"No line takes part in the analysis: {why}.")
+    counts = np.split(tally.burt.diagonal, tally.offsets[1:-1])
+    variables, targets, unused, constant, notes = [], [], [], [], []
+    for raw, own in zip(tally.variables, counts, strict=True):
+        if tidy is not None and raw.name not in design.bins:
+            levels, remarks = tidy(raw.name, list(raw.levels), own)
+            raw = replace(raw, levels=tuple(levels))
+            notes += remarks
+        used = {
+            spelt: level for spelt, level, count in zip(raw.spellings, raw.levels, own.tolist(), strict=True) if count
+        }
+        final = raw.in_order(list(used.values()))
+        if len(used) < 2 and not constants:
+            constant.append(raw.name)
+            targets.append(np.full(len(own), -1))
+            continue
+        if raw.kind != "found":
+            unused += [(raw.name, spelt) for spelt in raw.positions if spelt not in used and spelt != MISSING]
+        variables.append(final)
+        targets.append(np.array([final.positions.get(spelt, -1) for spelt in raw.spellings], int))
+    if unused:
+        notes.append(f"Left out the {named('level', unused)}, which no line in the analysis has.")
+    if constant:
+        notes.append(f"Left out {named('variable', constant)}: every line gives the same answer.")
+    if tally.incomplete:
+        notes.append(f"Left out {plural(tally.incomplete, 'line')} with a missing answer.")
+    return tally.regrouped(tuple(variables), targets), notes

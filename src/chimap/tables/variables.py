@@ -1,0 +1,140 @@
+"""Categorical variables: their levels, in order, and classes made from numbers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, quote
+from chimap.tables.labels import spelling
+
+MISSING = "(missing)"
+
+
+def code_type(size: int) -> type:
+    """The narrowest signed integer for so many codes."""
+    return np.int8 if size < 2**7 else np.int16 if size < 2**15 else np.int32
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A question and its answers."""
+
+    name: Hashable
+    levels: tuple[Any, ...]
+    kind: Literal["found", "declared", "ordered"] = "found"
+    """Whether the levels were found in the data or declared by the user, perhaps with an order that has meaning."""
+
+    @cached_property
+    def spellings(self) -> tuple[str, ...]:
+        return tuple(level if type(level) is str else spelling(level) for level in self.levels)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Of each level, by its spelling."""
+        return {spelt: position for position, spelt in enumerate(self.spellings)}
+
+    def union(self, other: Variable) -> tuple[Variable, Vector, Vector]:
+        """Both sets of levels, each level once, and where the levels of each go."""
+        merged = dict(zip(self.spellings, self.levels, strict=True))
+        for spelt, level in zip(other.spellings, other.levels, strict=True):
+            merged.setdefault(spelt, level)
+        # Levels that differ from chunk to chunk were not declared with an order in mind.
+        alike = set(self.spellings) - {MISSING} == set(other.spellings) - {MISSING}
+        kind = self.kind if self.kind == other.kind and (alike or self.kind == "ordered") else "found"
+        if not self.levels or not other.levels:
+            kind = self.kind if self.levels else other.kind
+        union = Variable(self.name, tuple(merged.values()), kind)
+        mine, theirs = (np.array([union.positions[spelt] for spelt in part.spellings], int) for part in (self, other))
+        return union, mine, theirs
+
+    def in_order(self, levels: Sequence[Any]) -> Variable:
+        """With only these levels: as declared, or else sorted, and `(missing)` last."""
+        answers = [level for level in levels if level != MISSING]
+        if self.kind == "found":
+            kinds = set(map(type, answers))
+            plain = kinds <= {int, float} or (len(answers) > 1000 and kinds == {str})
+            answers.sort(key=None if plain else _natural)
+        return Variable(self.name, (*answers, *[MISSING] * (len(answers) < len(levels))), self.kind)
+
+
+def _natural(level: Any) -> tuple[Any, ...]:
+    """Numbers by value, and text with its digits by value: "Q2" before "Q10"."""
+    if isinstance(level, Real):
+        return 0, level
+    parts: list[Any] = re.split(r"([0-9]{1,18})", str(level))
+    parts[1::2] = map(int, parts[1::2])
+    return 1, parts, str(level)
+
+
+def offsets_of(variables: Sequence[Variable]) -> Vector:
+    """Where each variable's categories start, and where the last one's end."""
+    return np.cumsum([0, *(len(variable.levels) for variable in variables)])
+
+
+def category_index(variables: Sequence[Variable]) -> pd.MultiIndex:
+    """Every (variable, level) pair, in order."""
+    levels = np.fromiter((level for variable in variables for level in variable.levels), object)
+    # True and 1 are equal in Python, and would be shown alike.
+    if len({type(level) for level in levels} & {bool, int}) > 1:
+        levels[:] = [str(level) if isinstance(level, bool) else level for level in levels]
+    codes, distinct = pd.factorize(levels)
+    owners = np.repeat(np.arange(len(variables)), [len(variable.levels) for variable in variables])
+    names = pd.Index([variable.name for variable in variables], dtype=object, tupleize_cols=False)
+    parts = [names, pd.Index(distinct, dtype=object, tupleize_cols=False)]
+    return pd.MultiIndex(parts, [owners, codes], names=["variable", "level"], verify_integrity=False)
+
+
+def class_edges(
+    name: Hashable, bins: Any, values: Vector | None = None, weights: Vector | None = None
+) -> tuple[float, ...]:
+    """The edges of given classes, or of so many classes of equal weight. The outer ones may be infinite."""
+    if isinstance(bins, Integral) and int(bins) >= 2:
+        if values is None:
+            raise InputError(f"Quantiles of {quote(name)} need all its values at once. Give the edges of its classes.")
+        seen = ~np.isnan(values) & (True if weights is None else weights > 0)
+        if not seen.any():
+            raise InputError(f"Column {quote(name)} holds no numbers to make classes of.")
+        shares = np.arange(1, int(bins)) / int(bins) - 1e-12
+        cuts = np.quantile(
+            values[seen], shares, method="inverted_cdf", weights=None if weights is None else weights[seen]
+        )
+        inner = np.unique(cuts[cuts < values[seen].max()])
+        # Where most values equal the largest, those below it still make a class.
+        below = np.unique(values[seen])[-2:-1] if not len(inner) else []
+        return (-np.inf, *map(float, inner), *map(float, below), np.inf)
+    try:
+        edges = tuple(map(float, bins))
+    except (TypeError, ValueError):
+        edges = ()
+    if len(edges) < 3 or not (np.diff(edges) > 0).all():
+        raise InputError(f"The bins of {quote(name)} must be a number of classes from 2 up, or 3 or more rising edges.")
+    return edges
+
+
+def in_classes(name: Hashable, values: Vector, edges: tuple[float, ...]) -> tuple[Vector, Variable]:
+    """Codes and levels of classes that hold their upper edge. The first holds its lower edge too."""
+    if (outside := (values < edges[0]) | (values > edges[-1])).any():
+        raise InputError(
+            f"Column {quote(name)} holds {values[outside][0]:g}, outside its classes from {edges[0]:g} to "
+            f"{edges[-1]:g}. Widen them; an outer edge may be inf."
+        )
+    digits = next(d for d in (4, 6, 9, 17) if len({f"{edge:.{d}g}" for edge in edges}) == len(edges))
+    shown = [spelling(edge) if edge.is_integer() else f"{edge:.{digits}g}" for edge in edges]
+    levels = [f"({low}, {high}]" for low, high in zip(shown, shown[1:], strict=False)]
+    levels[0] = f"≤ {shown[1]}" if edges[0] == -np.inf else "[" + levels[0][1:]
+    if edges[-1] == np.inf and len(levels) > 1:
+        levels[-1] = f"> {shown[-2]}"
+    codes = np.searchsorted(edges[1:-1], values).astype(code_type(len(edges)))
+    if (missing := np.isnan(values)).any():
+        codes[missing] = len(levels)
+        levels.append(MISSING)
+    return codes, Variable(name, tuple(levels), "ordered")
