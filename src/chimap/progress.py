@@ -1,0 +1,22 @@
+"""A progress bar on standard error, for long runs on a terminal."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+DELAY = 0.5
+"""Seconds before the bar appears, so that quick runs show none."""
+
+
+@contextmanager
+def progress(total: float, unit: str, description: str) -> Iterator[Callable[[float], object]]:
+    """Give a function that advances the bar. The unit "B" counts bytes."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit=unit, desc=description, unit_scale=total > 1e5, delay=DELAY, leave=False) as bar:
+        yield bar.update
