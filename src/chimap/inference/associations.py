@@ -1,0 +1,146 @@
+"""What the table itself says of each pair of points, and whether the map agrees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Matrix, Vector, largest, ratio
+from chimap.engine.cloud import Cloud, dimension_positions
+from chimap.engine.threads import spans
+from chimap.errors import InputError, check_fits, text, warn
+from chimap.inference.pairs import Pairs, held_burt, likelihood_root, pairs_of
+from chimap.inference.runs import check_whole
+from chimap.methods.ca import CASolution
+from chimap.methods.mca import MCASolution
+from chimap.methods.solution import Solution
+
+MOST_PARTNERS = 3
+BLOCK_CELLS = 2**21
+
+
+class Partner(NamedTuple):
+    """A point that shares more cases with another than chance explains."""
+
+    position: int
+    strength: float
+    ratio: float
+    """Observed over expected."""
+
+
+def partners(solution: Solution, side: int, positions: Iterable[int]) -> list[str]:
+    """For points of the rows (0) or columns (1): their strongest partners in the table, as text, or ""."""
+    wanted, pairs = np.fromiter(positions, int), pairs_of(solution, side)
+    if pairs is None:
+        return [""] * len(wanted)
+    found = list(strongest(pairs, wanted))
+    labels = iter(pairs.others.labels[[partner.position for own in found for partner in own]])
+    return [", ".join(f"{text(next(labels))} ({times(partner.ratio)} expected)" for partner in own) for own in found]
+
+
+def times(factor: float) -> str:
+    """A ratio above 1, with digits enough to tell it from 1: "2.4×", "1.03×"."""
+    digits = 0 if factor >= 9.95 else 1 if factor >= 1.15 else max(2, 1 - int(np.log10(factor - 1)))
+    return f"{factor:,.{digits}f}×"
+
+
+def strongest(pairs: Pairs, positions: Vector) -> Iterator[list[Partner]]:
+    """The partners of each point, strongest first.
+
+    Where the number of cases is known, a point that has no real partner is given one about 5% of the time.
+    """
+    own, others, least = pairs.own, pairs.others, 1e-7
+    if pairs.sample_size is not None:
+        least = max(least, -NormalDist().inv_cdf(0.05 / len(others.shares)) / pairs.sample_size**0.5)
+    for block in spans(slice(0, len(positions)), int(max(64, BLOCK_CELLS // pairs.line_cost))):
+        joint = pairs.joint(positions[block])
+        joint = joint if isinstance(joint, np.ndarray) else joint.tocsr()
+        for line, position in enumerate(positions[block]):
+            if isinstance(joint, np.ndarray):
+                at = np.flatnonzero(joint[line])
+                shared = joint[line, at]
+            else:
+                cells = slice(*joint.indptr[line : line + 2])
+                at, shared = joint.indices[cells], joint.data[cells]
+            share, theirs = own.shares[position], others.shares[at]
+            # A cheap screen, so that few cells need logarithms.
+            kept = shared - share * theirs > least / 2 * _spread(share, theirs)
+            kept &= others.variables[at] != own.variables[position]
+            at, shared, theirs = at[kept], shared[kept], theirs[kept]
+            strengths = likelihood_root(shared, share, theirs)
+            best = [k for k in largest(strengths, MOST_PARTNERS) if strengths[k] > least]
+            yield [Partner(int(at[k]), strengths[k], shared[k] / (share * theirs[k])) for k in best]
+
+
+def _spread(first: Matrix, second: Matrix) -> Matrix:
+    """The standard deviation of one case's part in observed less expected, under independence."""
+    return np.asarray(np.sqrt(first * abs(1 - first) * second * abs(1 - second)))
+
+
+def plane(solution: Solution, dims: Iterable[int] | None) -> list[int]:
+    """The positions of some dimensions: by default the first two, or the only one."""
+    kept = len(solution.eigenvalues)
+    chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
+    if not chosen:
+        raise InputError("dims names no dimension." if kept else "This result has no dimensions to examine.")
+    return chosen
+
+
+def leading(cloud: Cloud, dims: list[int], most: int) -> Vector:
+    """The positions, in order, of the points that contribute most to some dimensions."""
+    check_whole("max_points", most)
+    return np.sort(largest(cloud.masses * (cloud.coordinates[:, dims] ** 2 @ (1 / cloud.eigenvalues[dims])), most))
+
+
+def associations(solution: CASolution | MCASolution, dims: Iterable[int] | None, max_points: int) -> pd.DataFrame:
+    """Each pair as the table has it and as some dimensions imply it, strongest first."""
+    chosen = plane(solution, dims)
+    if isinstance(solution, MCASolution):
+        held_burt(solution)
+        questions, clouds, total = len(solution.active_variables), (solution.columns,) * 2, solution.weight
+        # Greenacre's adjustment takes out what each variable shares with itself, which is in no pair.
+        singular = np.maximum(questions * solution.indicator_eigenvalues - 1, 0) / (questions - 1)
+    else:
+        total, clouds = solution.held_table.total, (solution.rows, solution.columns)
+        singular = np.sqrt(solution.eigenvalues)
+    pairs = pairs_of(solution, int(isinstance(solution, MCASolution)))
+    assert pairs is not None
+    rows, columns = (leading(cloud, chosen, max_points) for cloud in clouds)
+    check_fits("Listing these pairs", 24 * len(rows) * len(columns), "Lower max_points.")
+    if len(rows) < len(clouds[0]) or len(columns) < len(clouds[1]):
+        warn(
+            [f"Only the {max_points:,} points of each side that contribute most are paired. Raise max_points for more."]
+        )
+    down, across = np.nonzero(pairs.own.variables[rows, None] < pairs.others.variables[columns])
+    blocks = (pairs.joint(rows[span])[:, columns] for span in spans(slice(0, len(rows)), 64))
+    joint = np.vstack([block if isinstance(block, np.ndarray) else block.toarray() for block in blocks])[down, across]
+    left, right = (
+        cloud.take(at).standard_coordinates[:, chosen] for cloud, at in zip(clouds, (rows, columns), strict=True)
+    )
+    implied = np.maximum(1 + left * singular[chosen] @ right.T, 0)[down, across]
+    first, second = pairs.own.shares[rows[down]], pairs.others.shares[columns[across]]
+    expected, spread = first * second, _spread(first, second)
+    seen, shown = ratio(joint - expected, spread), ratio(expected * (implied - 1), spread)
+    if pairs.sample_size is None:
+        root, noise = np.nan, np.sqrt((seen**2).sum() / max(1, len(seen)))
+    else:
+        root = pairs.sample_size**0.5
+        # A cell varies with the count that it holds, which may be far above the count of independence.
+        noise = 2 / root * np.sqrt(np.maximum(1, np.maximum(joint / expected, implied)))
+    frame = pd.DataFrame(
+        {
+            "row": pairs.own.labels[rows].to_flat_index()[down],
+            "column": pairs.others.labels[columns].to_flat_index()[across],
+            "observed": total * joint,
+            "expected": total * expected,
+            "ratio": joint / expected,
+            "adjusted_residual": root * seen,
+            "implied_ratio": implied,
+            "misleading": abs(seen - shown) > np.maximum(noise, np.maximum(abs(seen), abs(shown)) / 2),
+        }
+    )
+    return frame.iloc[np.argsort(-abs(seen).round(12), kind="stable")].reset_index(drop=True)
