@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 import sys
 import warnings
 from collections.abc import Collection, Iterable
@@ -36,6 +37,11 @@ def warn(notes: Iterable[str]) -> None:
 def text(label: object) -> str:
     """A label as people read it: the category ('sex', 'F') is "sex: F"."""
     return ": ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+
+def printable(line: str) -> str:
+    """Text with no control characters, which could move the cursor or recolour a terminal."""
+    return line if line.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
 
 
 def quote(label: object) -> str:

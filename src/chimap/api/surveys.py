@@ -6,9 +6,13 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+import numpy as np
+
 from chimap.api.twoway import finished
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.errors import InputError, check_choice
+from chimap.files.file import as_file
+from chimap.files.sources import is_pattern
 from chimap.methods import adjustments
 from chimap.methods import famd as famd_method
 from chimap.methods import jca as jca_method
@@ -18,6 +22,13 @@ from chimap.results.surveys import FAMDResult, JCAResult, MCAResult
 from chimap.tables.labels import Labels, as_list
 from chimap.tables.records import Records, design_of, open_records, tally_records, with_weights
 from chimap.tables.survey import Design, Missing, Unseen
+
+
+def _opened(records: Any, bins: Mapping[Hashable, Any] | None, counts: Any, weights: Any) -> Records:
+    """Quantiles, and weights given as numbers, need all the lines at once, so for them one file is read whole."""
+    file = as_file(records)
+    needs_all = any(np.ndim(given) for given in (counts, weights)) or not all(map(np.ndim, (bins or {}).values()))
+    return open_records(records, whole=needs_all and file is not None and not is_pattern(file))
 
 
 def _planned(
@@ -77,7 +88,7 @@ def mca(
     dimensions_wanted(n_components, 1)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
     opened, design = _planned(
-        open_records(records),
+        _opened(records, bins, counts, weights),
         counts,
         weights,
         supplementary_rows,
@@ -111,7 +122,7 @@ def jca(
     """
     check_choice("missing", missing, ("level", "drop"))
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
-    opened, design = _planned(open_records(records), counts, weights, **parts)
+    opened, design = _planned(_opened(records, bins, counts, weights), counts, weights, **parts)
     found = tally_records(opened, design, opened.named(categorical))
     return JCAResult(finished(jca_method.jca(found, design, opened, n_components)))
 

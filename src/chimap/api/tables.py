@@ -179,4 +179,9 @@ def independence(
     checked, size = active.table, active.sample_size
     notes = (*active.notes, *([] if permutations else test_notes(checked, size)))
     warn(notes)
-    return Independence(checked.shape, inertia(checked), checked.total, size, checked, notes)
+    by_permutation = None
+    if permutations:
+        from chimap.inference.permutation import permutation_p_value
+
+        by_permutation = permutation_p_value(checked, size, permutations, seed)
+    return Independence(checked.shape, inertia(checked), checked.total, size, checked, notes, by_permutation)

@@ -7,6 +7,8 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from chimap.engine.axes import Components
 from chimap.errors import InputError, listing, warn
 from chimap.files.file import as_file
@@ -16,14 +18,17 @@ from chimap.methods import lra as lra_method
 from chimap.methods import nsca as nsca_method
 from chimap.methods import pca as pca_method
 from chimap.methods.solution import Solution
+from chimap.methods.tall import tall_ca
 from chimap.results.cca import CCAResult
 from chimap.results.twoway import CAResult, LRAResult, NSCAResult, PCAResult
 from chimap.tables.active import active_part
 from chimap.tables.cells import as_cells
 from chimap.tables.environment import site_lines, term
-from chimap.tables.labels import Labels
+from chimap.tables.labels import Labels, as_list
 from chimap.tables.margins import Totals
 from chimap.tables.records import measurements, open_records
+from chimap.tables.streams import OnCluster
+from chimap.tables.tall import open_blocks
 
 S = TypeVar("S", bound=Solution)
 
@@ -63,6 +68,15 @@ def ca(
         row_labels: Labels for the rows of an array.
         column_labels: Labels for its columns.
     """
+    if (blocks := open_blocks(table)) is not None:
+        whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
+        if all(option is None for option in whole):
+            return CAResult(finished(tall_ca(blocks, n_components, totals, sample_size, column_labels)))
+        if not (isinstance(table, np.memmap) or len(blocks.paths) == 1) or isinstance(table, OnCluster):
+            raise InputError(
+                "Supplementary points, subsets and row_labels need a table in memory, not one read in blocks. "
+                "Leave the supplementary lines out of the table, and place rows with project_rows."
+            )
     active = active_part(
         as_cells(table, row_labels, column_labels),
         supplementary_rows=supplementary_rows,
@@ -84,7 +98,7 @@ def nsca(
 def lra(
     table: Any, n_components: Components = None, *, pseudo_count: float = 0.0, totals: Totals = "detect"
 ) -> LRAResult:
-    """Weighted log-ratio analysis. Cells must be positive once `pseudo_count` is added to each; the rest is as in `ca`."""
+    """Weighted log-ratio analysis. Every cell must be positive once `pseudo_count` is added to it."""
     return LRAResult(finished(lra_method.lra(active_part(table, totals=totals), n_components, pseudo_count), table))
 
 

@@ -65,8 +65,8 @@ def dimensions_wanted(n_components: Components, most: int) -> int:
     return min(int(n_components), most)
 
 
-def solve(scatter: Scatter, count: int) -> Spectrum:
-    """At least `count` leading eigenpairs, by the cheapest of three exact routes."""
+def cheapest_route(scatter: Scatter, count: int) -> str:
+    """ "eigh" of the Gram matrix, "lanczos" on the data, or "both": Lanczos on the Gram matrix."""
     width, held, passes = scatter.width, basis_size(count), 20 + 2 * count
     upkeep = 3e-4 + 1e-9 * held * width + 3e-7 * held * count / 4
     costs = {"eigh": scatter.gram_seconds + 1.5e-10 * width**3}
@@ -74,8 +74,13 @@ def solve(scatter: Scatter, count: int) -> Spectrum:
         costs["lanczos"] = passes * (scatter.pass_seconds + upkeep)
         if width <= 2_000:
             costs["both"] = scatter.gram_seconds + passes * (4e-10 * width**2 + upkeep)
-    route = min(costs, key=costs.__getitem__)
-    check_fits(f"Finding {count:,} dimensions", width * (held if route == "lanczos" else 3 * width), FEWER)
+    return min(costs, key=costs.__getitem__)
+
+
+def solve(scatter: Scatter, count: int) -> Spectrum:
+    """At least `count` leading eigenpairs. Every route is exact."""
+    width, route = scatter.width, cheapest_route(scatter, count)
+    check_fits(f"Finding {count:,} dimensions", width * (basis_size(count) if route == "lanczos" else 3 * width), FEWER)
     if route == "lanczos":
         with own_threads():
             return Spectrum(*lanczos(scatter.gram_times, width, count, scatter.noise))

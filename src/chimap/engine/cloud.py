@@ -63,6 +63,8 @@ class Cloud:
     @classmethod
     def join(cls, clouds: list[Cloud]) -> Cloud:
         """Clouds of the same kind, one after another."""
+        if len(clouds) == 1:
+            return clouds[0]
 
         def stacked(name: str) -> Any:
             return None if getattr(clouds[0], name) is None else np.concatenate([getattr(c, name) for c in clouds])
@@ -185,7 +187,7 @@ class Cloud:
         return f"{head}; principal coordinates:\n{self.principal}" if len(self) else head
 
     def _repr_html_(self) -> str | None:
-        html: str | None = self.principal._repr_html_()  # type: ignore[operator]
+        html: str | None = self.principal._repr_html_()
         return html
 
 

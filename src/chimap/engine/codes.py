@@ -65,7 +65,7 @@ class Codes(Storage):
 
         count, questions = rows.stop - rows.start, len(self.codes)
         index = np.int32 if count * questions < 2**31 else np.int64
-        columns = np.stack([codes[rows] for codes in self.codes]).T.astype(index, order="C")
+        columns: Matrix = np.stack([codes[rows] for codes in self.codes]).T.astype(index, order="C")
         columns += self.offsets[:-1].astype(index)
         pointers = np.arange(0, columns.size + 1, questions, dtype=index)
         return sparse.csr_array((np.ones(columns.size, dtype), columns.ravel(), pointers), (count, self.shape[1]))

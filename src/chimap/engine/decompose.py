@@ -77,7 +77,7 @@ def _spectrum(tall: Weighted, count: int) -> Spectrum:
 def _by_svd(image: Matrix, vectors: Matrix, diagonal: Vector | None) -> Spectrum:
     """From `image` = S @ vectors."""
     if len(image) > 4 * image.shape[1]:
-        image = np.linalg.qr(image, mode="r")
+        image = np.asarray(np.linalg.qr(image, mode="r"))
     _, singular, turn = np.linalg.svd(image, full_matrices=False)
     return Spectrum(singular**2, vectors @ turn.T, diagonal)
 

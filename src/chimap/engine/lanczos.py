@@ -6,6 +6,7 @@ Block Lanczos with full reorthogonalisation and thick restarts (Wu and Simon 200
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def basis_size(count: int, block: int = BLOCK) -> int:
 def tied_runs(values: Vector) -> list[slice]:
     """Descending eigenvalues, grouped into runs of tied ones."""
     edges = [0, *np.flatnonzero(values[1:] < values[:-1] * (1 - TIED)) + 1, len(values)]
-    return [slice(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if stop > start]
+    return [slice(start, stop) for start, stop in pairwise(edges) if stop > start]
 
 
 def lanczos(times: Callable[[Matrix], Matrix], size: int, count: int, noise: float) -> tuple[Vector, Matrix]:
@@ -102,12 +103,17 @@ def _combine(coefficients: Matrix, basis: Matrix) -> Matrix:
     return result
 
 
+def _overlaps(vectors: Matrix, basis: Matrix) -> Matrix:
+    """vectors @ basis.T, on all threads."""
+    shares = over_ranges(lambda part: basis[:, part] @ vectors[:, part].T, basis.shape[1], basis.size)
+    return np.asarray(sum(shares)).T
+
+
 def _orthonormal(vectors: Matrix, basis: Matrix, random: np.random.Generator) -> Matrix:
     """Orthonormal rows that span what `vectors` add to `basis`, and random ones where they add nothing."""
     vectors, _ = _whiten(vectors, random)
     while True:
-        overlaps = over_ranges(lambda part: basis[:, part] @ vectors[:, part].T, basis.shape[1], basis.size)
-        vectors -= _combine(np.sum(overlaps, axis=0).T, basis)
+        vectors -= _combine(_overlaps(vectors, basis), basis)
         vectors, shortest = _whiten(vectors, random)
         if shortest > 0.5:
             return vectors

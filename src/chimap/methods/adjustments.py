@@ -72,8 +72,8 @@ def totals(scatter: Indicator, found: Vector, whole: bool, inertia: Inertia, *, 
         benzecri = float(adjusted(np.linalg.eigvalsh(scatter.gram()), questions, "benzecri").sum())
     elif inertia == "benzecri":
         raise InputError(
-            f"Benzécri's rates need every eigenvalue above 1/Q, which chimap finds for at most {BENZECRI_ASKED:,} active "
-            f'categories, and there are {scatter.width:,}. Set inertia to "greenacre" or "indicator", or raise min_share.'
+            f"Benzécri's rates need every eigenvalue above 1/Q, which chimap finds for at most {BENZECRI_ASKED:,} "
+            f'active categories, and there are {scatter.width:,}. Set inertia to "indicator", or raise min_share.'
         )
     return Totals(
         indicator=float(masses @ (1 / scatter.shares[active] - 1)),

@@ -41,9 +41,11 @@ class CASolution(TableSolution):
     def matrix(self, lines: Table, axis: int) -> Weighted:
         return lines.contingency(self.margin(1 - axis).masses, columns=self.shown(1 - axis))
 
+    def place(self, chunk: Table) -> Cloud:
+        return replace(self.placed(chunk, 0), masses=chunk.row_sums * (chunk.unit / self.total))
+
     def fitted(self, departures: Matrix) -> Matrix:
-        rows, columns = (self.margin(axis).masses[self.shown(axis)] for axis in (0, 1))
-        return np.asarray(np.outer(self.total * rows, columns) * (1 + departures))
+        return np.asarray(np.outer(self.total * self.rows.mass, self.columns.mass) * (1 + departures))
 
 
 def ca(
@@ -71,7 +73,7 @@ def ca(
         test=ChiSquare(table.shape, found.total_inertia if whole else inertia(table), table.total, active.sample_size),
         subset=subset,
     )
-    extra = [lines and solution.placed(lines, axis) for axis, lines in enumerate(active.supplementary)]
+    extra = [None if lines is None else solution.placed(lines, axis) for axis, lines in enumerate(active.supplementary)]
     return replace(solution, supplementary_rows=extra[0], supplementary_columns=extra[1])
 
 

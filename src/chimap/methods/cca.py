@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,8 @@ from chimap.tables.environment import Term
 from chimap.tables.table import Table
 from chimap.tables.variables import Variable, category_index
 
+By: TypeAlias = Literal["model", "terms", "margin", "dimensions"]
+
 
 @dataclass(frozen=True, eq=False)
 class Predictors:
@@ -32,8 +34,10 @@ class Predictors:
     terms: Vector
     """For each column, the position of its variable in `names`."""
     names: tuple[Hashable, ...]
-    numeric: tuple[bool, ...]
-    """Whether each of `names` was read as a number."""
+    categorical: tuple[Hashable, ...]
+    """Those of `names` that were not read as numbers."""
+    codes: Mapping[Hashable, Vector]
+    """Their level at each site."""
     conditions: int
     """How many of the columns are conditions."""
     basis: Matrix | None
@@ -84,6 +88,13 @@ class CCASolution(TableSolution):
     @property
     def variance_inflation(self) -> Vector:
         return np.asarray((np.linalg.inv(self.predictors.factor) ** 2).sum(axis=1))
+
+    def without_rows(self) -> Self:
+        predictors, unconstrained = (
+            replace(self.predictors, basis=None, codes={}),
+            replace(self.unconstrained, rows=None),
+        )
+        return replace(super().without_rows(), predictors=predictors, rows_wa=None, unconstrained=unconstrained)
 
     def matrix(self, lines: Table, axis: int) -> Weighted:
         if self.predictors.conditions and not axis:
@@ -182,12 +193,13 @@ def _predictors(
     if cut == held:
         raise InputError(" ".join(["No constraint is left to explain the table.", *notes]))
     if held == len(masses) - 1:
-        notes.append(
-            "There are as many constraints as the sites allow, so they explain everything, as any others would. Use fewer."
-        )
+        notes.append("With as many constraints as the sites allow, any would explain everything. Use fewer.")
     index = pd.Index(np.fromiter(labels, object), tupleize_cols=False)
-    names, numeric = tuple(term.name for term in terms), tuple(term.levels is None for term in terms)
-    return Predictors(index, np.array(owners), names, numeric, cut, basis[:held].T.copy(), factor[:held, :held]), notes
+    names = tuple(term.name for term in terms)
+    codes = {term.name: term.values for term in terms if term.levels is not None}
+    return Predictors(
+        index, np.array(owners), names, tuple(codes), codes, cut, basis[:held].T.copy(), factor[:held, :held]
+    ), notes
 
 
 def _centroids(constraints: Sequence[Term], sites: Cloud) -> Cloud | None:

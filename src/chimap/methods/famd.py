@@ -106,5 +106,4 @@ def famd(found: Tallied, design: Design, records: Records, n_components: Compone
         means=means,
         scales=scales,
     )
-    result: FAMDSolution = solution.with_supplementary_rows(found, unseen)
-    return result
+    return solution.with_supplementary_rows(found, unseen)

@@ -95,7 +95,7 @@ def residuals(table: Table, n: float, *, adjusted: bool = False) -> Matrix:
 def small_cells(row_masses: Vector, column_masses: Vector, n: float) -> Vector:
     """How many expected counts are below 5, and how many below 1."""
     short, long = sorted((row_masses, column_masses), key=len)
-    if n * short.min() * long.min() >= 5:
+    if n * short.min(initial=1) * long.min(initial=1) >= 5:
         return np.zeros(2, int)
     ordered = np.sort(long)
     return np.array([np.searchsorted(ordered, least * (1 - 1e-12) / (n * short)).sum() for least in (5, 1)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def jca(found: Tallied, design: Design, records: Records, n_components: int) -> 
     shares, questions, labels = fields["shares"], len(tally.variables), category_index(tally.variables)
     if len(shares) > DENSE_CATEGORIES:
         raise InputError(f"JCA takes at most {DENSE_CATEGORIES:,} categories, and there are {len(shares):,}. Use mca.")
-    if n_components in (None, "all"):
+    if not isinstance(n_components, Integral):
         raise InputError("JCA's dimensions are fitted together, so n_components must be a number.")
     count = dimensions_wanted(n_components, len(shares) - questions)
     scatter = Indicator(tally.burt, shares, np.ones(len(shares), bool), questions, tally.weight)
@@ -120,6 +121,6 @@ def _fit(between: Matrix, own: Matrix, count: int, questions: int) -> tuple[Spec
         leap, leap_loss, *_ = step(blocks + 2 * stride * move + stride**2 * bend)
         blocks = leap if leap_loss <= loss * (1 + 1e-12) else twice
     raise ConvergenceError(
-        f"JCA does not converge in {plural(count, 'dimension')}: the fit keeps improving as one variable's categories move "
-        'outward without bound. Ask for another number of dimensions, or use mca with inertia "greenacre".'
+        f"JCA does not converge in {plural(count, 'dimension')}: the fit keeps improving as one variable's categories "
+        'move ever further out. Ask for another number of dimensions, or use mca with inertia "greenacre".'
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Self
 
 import numpy as np
 
@@ -35,6 +36,9 @@ class LRASolution(TableSolution):
         logs = np.log(_positive(lines.T, self.pseudo_count).T if axis else _positive(lines, self.pseudo_count))
         return Weighted.centred(Dense(logs - (logs @ masses)[:, None]), column_weights=masses, centre=effects)
 
+    def without_rows(self) -> Self:
+        return replace(super().without_rows(), effects=(None, self.effects[1]))
+
     def fitted(self, departures: Matrix) -> Matrix:
         assert self.effects[0] is not None
         return np.asarray(
@@ -50,7 +54,8 @@ def _positive(table: Table, pseudo_count: float) -> Matrix:
         row, column = divmod(int(zeros[0]), cells.shape[1])
         raise InputError(
             f"Row {quote(table.rows[row])}, column {quote(table.columns[column])} holds 0, which has no logarithm "
-            f"({plural(len(zeros), 'such cell')} in all). Set pseudo_count to add a small number, such as 0.5, to every cell."
+            f"({plural(len(zeros), 'such cell')} in all). "
+            "Set pseudo_count to add a small number, such as 0.5, to every cell."
         )
     return cells
 

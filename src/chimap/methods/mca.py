@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -61,7 +61,7 @@ class Indicator:
         return self.burt.dense_seconds
 
     def means(self, standard: Matrix) -> Matrix:
-        """For every category, the mean principal coordinates of its members, given the active categories' standard ones."""
+        """The mean principal coordinates of each category's members, from the active categories' standard ones."""
         spread = np.zeros((len(self.shares), standard.shape[1]))
         spread[self.active] = standard
         return np.asarray(
@@ -83,9 +83,11 @@ class Indicator:
     def burt_distances(self) -> Vector:
         """For every category, the squared chi-square distance of its Burt profile over the active categories."""
         inverse = np.where(self.active, self.questions / self.shares, 0)
-        scale = 1 / (self.questions * self.weight * self.shares)
-        covered = self.burt.times(self.active[:, None] * 1.0)[:, 0] * scale
-        return np.asarray(np.maximum(self.burt.square_sums(inverse) * scale**2 - 2 * covered + self.masses.sum(), 0))
+        scale = 1 / (self.questions * self.shares)
+        covered = self.burt.times(self.active[:, None] * 1.0)[:, 0] * scale / self.weight
+        return np.asarray(
+            np.maximum(self.burt.square_sums(inverse, self.weight) * scale**2 - 2 * covered + self.masses.sum(), 0)
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,6 +137,9 @@ class MCASolution(IndicatorSolution):
         """For each of `variables` and each dimension: the share of the variance that lies between its levels."""
         return np.add.reduceat(self.shares[:, None] * self.categories.coordinates**2, self.offsets[:-1])
 
+    def without_rows(self) -> Self:
+        return replace(super().without_rows(), burt=None)
+
 
 def mca(
     found: Tallied,
@@ -163,7 +168,7 @@ def mca(
     with own_threads(len(shares) ** 2):
         axes, notes = column_axes(scatter, count, scatter.masses, labels[active])
         totals = adjustments.totals(
-            scatter, axes.eigenvalues, whole.all(), inertia, complete=len(axes.eigenvalues) < count
+            scatter, axes.eigenvalues, bool(whole.all()), inertia, complete=len(axes.eigenvalues) < count
         )
         eigenvalues = adjustments.adjusted(axes.eigenvalues, questions, inertia)
         indicator, standard = axes.eigenvalues[: len(eigenvalues)], axes.standard_coordinates[:, : len(eigenvalues)]
@@ -202,8 +207,7 @@ def mca(
         numeric=numeric,
         burt=tally.burt,
     )
-    result: MCASolution = solution.with_supplementary_rows(found, unseen)
-    return result
+    return solution.with_supplementary_rows(found, unseen)
 
 
 def _passive(variables: tuple[Variable, ...], shares: Vector, design: Design, passive: Any, min_share: float) -> Vector:
@@ -234,7 +238,7 @@ def _correlations(
     labels = pd.Index(design.numeric, dtype=object, tupleize_cols=False)
     varying = moments.squares > 1e-26 * moments.weight * moments.mean**2
     products = moments.sums[scatter.active].T @ standard / scatter.questions
-    correlations = ratio(products, np.sqrt(np.outer(moments.squares * scatter.weight, eigenvalues)))
+    correlations = ratio(products, np.outer(np.sqrt(moments.squares) * np.sqrt(scatter.weight), np.sqrt(eigenvalues)))
     notes = (
         [f"Left out the numeric {named('variable', labels[~varying])}: it does not vary."] if not varying.all() else []
     )

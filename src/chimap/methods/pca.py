@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +16,14 @@ from chimap.engine.decompose import decompose, project
 from chimap.engine.storage import Dense, Sparse
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, named, plural, quote
-from chimap.files.file import Cells
+from chimap.files.file import Cells, as_file
 from chimap.methods.solution import Solution
 from chimap.tables.active import new_lines
 from chimap.tables.cells import as_numbers, bad_cell, is_sparse
+from chimap.tables.chunks import Chunks, Held
 from chimap.tables.labels import aligned
+from chimap.tables.records import measurements
+from chimap.tables.survey import Unseen
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,11 +39,12 @@ class PCASolution(Solution):
     standardized: bool
     given: pd.Index
 
-    def project(self, new: Any) -> Cloud:
-        """A user's new rows, matched by label."""
+    def projection(self, new: Any, unseen: Unseen = "error", row_labels: Hashable | None = None) -> Chunks[Cloud]:
+        if as_file(new) is not None or row_labels is not None:
+            new = measurements(new, None, (), row_labels, None)[0]
         cells = new_lines(new, 0, self.columns.labels, self.given)
         matrix = _centred(_finite(cells), 1.0, self.columns.masses, self.means, self.scales)
-        return project(matrix, cells.rows, self.columns.standard_coordinates, self.eigenvalues)
+        return Held(project(matrix, cells.rows, self.columns.standard_coordinates, self.eigenvalues))
 
     def fitted(self, departures: Matrix) -> Matrix:
         return np.asarray(self.means + self.scales * departures)
@@ -60,7 +65,8 @@ def pca(
     rows = cells.rows[r > 0]
     if len(rows) < 2 or not c.any():
         raise InputError(
-            f"PCA needs 2 rows and 1 column with a weight above 0, and has {plural(len(rows), 'row')} and {plural((c > 0).sum(), 'column')}."
+            "PCA needs 2 rows and 1 column with a weight above 0, "
+            f"and has {plural(len(rows), 'row')} and {plural((c > 0).sum(), 'column')}."
         )
     if len(rows) < len(r):
         storage, r = type(storage)(storage.values[r > 0]), r[r > 0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self
@@ -13,6 +14,7 @@ from chimap.engine.axes import FEWER
 from chimap.engine.cloud import Cloud
 from chimap.errors import check_fits, named
 from chimap.tables.chunks import Chunks, Withheld
+from chimap.tables.survey import Unseen
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,22 +61,44 @@ class Solution:
         """The active rows in one chunk of `lines`."""
         raise NotImplementedError
 
+    @property
+    def detached(self) -> Self:
+        """What must travel to the data to place them: a copy that does not refer back to them."""
+        return self if self.rows_in_memory else replace(self, lines=Withheld())
+
+    def row_batches(self) -> Iterator[Cloud]:
+        """The active rows, a chunk at a time."""
+        if self.held_rows is not None:
+            return iter([self.held_rows])
+        assert self.lines is not None
+        return self.lines.map(self.detached.place)
+
     @cached_property
     def rows(self) -> Cloud:
         """All the active rows, computed on first use."""
-        if self.held_rows is not None:
-            return self.held_rows
-        assert self.lines is not None
-        remedy = FEWER if self.rows_in_memory else "Write them to a file, batch by batch, with write_rows."
-        check_fits(f"The coordinates of {self.row_count:,} rows", self.row_count * (len(self.eigenvalues) + 3), remedy)
-        clouds = list(self.lines.map(self.place))
-        return clouds[0] if len(clouds) == 1 else Cloud.join(clouds)
+        if not self.rows_withheld:
+            remedy = FEWER if self.rows_in_memory else "Write them to a file, batch by batch, with write_rows."
+            numbers = self.row_count * (len(self.eigenvalues) + 3)
+            check_fits(f"The coordinates of {self.row_count:,} rows", numbers, remedy)
+        return Cloud.join(list(self.row_batches()))
 
     def sample_rows(self, most: int) -> Cloud:
         """All the rows, or a repeatable random sample of about `most`, without holding the others."""
         if self.lines is None or self.row_count <= most:
             return self.rows.take(sampled(len(self.rows), most / self.row_count))
-        return Cloud.join(list(self.lines.map(partial(self._place_sample, most / self.row_count))))
+        return Cloud.join(list(self.lines.map(partial(self.detached._place_sample, most / self.row_count))))
+
+    def projection(self, new: Any, unseen: Unseen = "error", row_labels: Hashable | None = None) -> Chunks[Cloud]:
+        """A user's new rows as supplementary points, a chunk at a time. The options are for records."""
+        raise NotImplementedError
+
+    def without_rows(self) -> Self:
+        """A copy that holds nothing about any one row."""
+        return replace(self, held_rows=None, lines=Withheld(), supplementary_rows=None)
+
+    def with_rows(self) -> Self:
+        """A copy that holds its rows, and does not refer to files or a cluster."""
+        return replace(self, held_rows=self.rows, lines=None)
 
     def _place_sample(self, share: float, chunk: Any) -> Cloud:
         cloud = self.place(chunk)
@@ -108,7 +132,7 @@ def rarity_notes(cloud: Cloud, shares: Vector, noun: str, remedy: str, nouns: st
         culprits = np.flatnonzero((contributions > 0.2) & (shares < 0.03))
         if (made := contributions[culprits].sum()) > 0.5:
             notes.append(
-                f"The rare {named(noun, cloud.labels[culprits], nouns)} (at most {100 * shares[culprits].max():.2g}% of "
-                f"the cases) {'makes' if len(culprits) == 1 else 'make'} {made:.0%} of dimension {dim + 1}. {remedy}"
+                f"The rare {named(noun, cloud.labels[culprits], nouns)} ({100 * shares[culprits].sum():.2g}% of the "
+                f"cases) {'makes' if len(culprits) == 1 else 'make'} {made:.0%} of dimension {dim + 1}. {remedy}"
             )
     return notes

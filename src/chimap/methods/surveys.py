@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from chimap.engine.decompose import project
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_fits, named, plural
 from chimap.methods.solution import Solution, sampled
+from chimap.tables.chunks import Chunks, Held, Mapped
 from chimap.tables.labels import find
 from chimap.tables.lines import Lines
 from chimap.tables.records import Records, Tallied, open_records
@@ -85,13 +86,18 @@ class SurveySolution(Solution):
         assert self.lines is not None
         count = min(self.row_count, most or self.row_count)
         check_fits(f"Holding {count:,} lines", count * (len(self.variables) / 8 + 2), "Analyse a sample of the lines.")
-        return Survey.join(list(self.lines.map(partial(self._encoded, count / self.row_count))))
+        return Survey.join(list(self.lines.map(partial(self.detached._encoded, count / self.row_count))))
 
-    def project(self, new: Any, unseen: Unseen, row_labels: Any = None) -> Iterator[Cloud]:
-        """A user's new records, a chunk at a time."""
+    def projection(self, new: Any, unseen: Unseen = "error", row_labels: Hashable | None = None) -> Chunks[Cloud]:
         records = open_records(new)
         design = self.design_for(records, row_labels)
-        return records.chunks(design).map(partial(self.project_chunk, design, unseen, records.loose))
+        return Mapped(records.chunks(design), partial(self.without_rows().project_chunk, design, unseen, records.loose))
+
+    def without_rows(self) -> Self:
+        return replace(super().without_rows(), design=replace(self.design, supplementary_rows=()))
+
+    def with_rows(self) -> Self:
+        return replace(self, lines=Held(self.survey()), loose=False)
 
     def design_for(self, records: Records, row_labels: Any) -> Design:
         """How to read new records: only the active variables, and the labels where they have them."""
@@ -119,7 +125,7 @@ class SurveySolution(Solution):
         renamed = tuple(replace(given, name=fitted.name) for given, fitted in pairs)
         return self.placed(replace(survey, variables=renamed), unseen, loose=loose)
 
-    def with_supplementary_rows(self, found: Tallied, unseen: Unseen) -> Any:
+    def with_supplementary_rows(self, found: Tallied, unseen: Unseen) -> Self:
         """A copy with the supplementary lines of a tally in their places."""
         clouds = [self.placed(part, unseen, loose=self.loose) for part in found.tally.supplementary]
         return replace(self, supplementary_rows=Cloud.join(clouds)) if clouds else self
@@ -170,5 +176,6 @@ def missing_notes(variables: tuple[Variable, ...], design: Design) -> list[str]:
         return [f"Missing answers to {named('variable', gaps)} are passive categories."]
     choices = '"drop"' if design.mixed else '"passive" or "drop"'
     return [
-        f"Missing answers to {named('variable', gaps)} are analysed as the level {MISSING}. Set missing to {choices} if they should not shape the map."
+        f"Missing answers to {named('variable', gaps)} are analysed as the level {MISSING}. "
+        f"Set missing to {choices} if they should not shape the map."
     ]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
 
 import pandas as pd
 
@@ -14,7 +17,10 @@ from chimap.engine.weighted import Weighted
 from chimap.errors import InputError
 from chimap.methods.solution import Solution
 from chimap.tables.active import Active, new_counts
+from chimap.tables.chunks import Chunks, Held, Mapped
+from chimap.tables.survey import Unseen
 from chimap.tables.table import Table
+from chimap.tables.tall import open_blocks
 
 NO_ASSOCIATION = "There is no association: all the rows have the same profile, so there are no dimensions to show."
 
@@ -62,9 +68,7 @@ class TableSolution(Solution):
 
     def _no_table(self) -> InputError:
         if self.rows_withheld:
-            return InputError(
-                "This needs the table, and the model was saved without it. Save it with individuals=True."
-            )
+            return InputError("This needs the table, and the saved model does not hold it. Analyse the table again.")
         return InputError("This needs the whole table, which was read in chunks. Analyse a table that is in memory.")
 
     def placed(self, lines: Table, axis: int) -> Cloud:
@@ -76,6 +80,15 @@ class TableSolution(Solution):
         """A user's new rows or columns, matched by label."""
         other = self.margin(1 - axis)
         return self.placed(new_counts(new, axis, other.labels, other.given), axis)
+
+    def projection(self, new: Any, unseen: Unseen = "error", row_labels: Hashable | None = None) -> Chunks[Cloud]:
+        if (blocks := open_blocks(new)) is None:
+            return Held(self.project(new, 0))
+        return Mapped(blocks.chunks, partial(self.without_rows().project, axis=0))
+
+    def without_rows(self) -> Self:
+        notes = tuple(note for note in self.notes if not re.search(r"\brows? '", note))
+        return replace(super().without_rows(), table=None, margins=(None, self.margins[1]), notes=notes)
 
 
 def table_fields(

@@ -14,9 +14,11 @@ from chimap.engine.cloud import Cloud, dimension_index, dimension_positions
 from chimap.errors import InputError
 from chimap.methods.scalings import Scaling, scaled
 from chimap.methods.solution import Solution
+from chimap.results.lazy import lazy_cloud
 from chimap.summary.layout import Summary
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict
+from chimap.tables.chunks import Mapped
 from chimap.tables.labels import find
 
 S = TypeVar("S", bound=Solution, covariant=True)
@@ -55,8 +57,12 @@ class Core(Generic[S]):
 
     @property
     def rows(self) -> Cloud:
-        """The active rows or individuals. Data that were read in chunks are read again, once."""
-        return self._solution.rows
+        """The active rows or individuals. Files that were streamed are read again; Dask's rows stay lazy."""
+        solution = self._solution
+        if solution.lines is not None and not solution.rows_in_memory:
+            lazy = lazy_cloud(Mapped(solution.lines, solution.detached.place), solution)
+            return solution.rows if lazy is None else lazy
+        return solution.rows
 
     @property
     def columns(self) -> Cloud:

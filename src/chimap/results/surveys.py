@@ -18,6 +18,7 @@ from chimap.methods.mca import MCASolution
 from chimap.methods.surveys import SurveySolution
 from chimap.results.base import Result
 from chimap.results.inference import Inference
+from chimap.results.lazy import gathered
 from chimap.results.pictures import SurveyPictures
 from chimap.summary.surveys import variable_names
 from chimap.tables.burt import Formed
@@ -36,7 +37,7 @@ class SurveyResult(Result[V], SurveyPictures[V]):
 
         A level that the analysis never saw is an error, unless `unseen` is "ignore".
         """
-        return Cloud.join(list(self._solution.project(new, unseen, row_labels)))
+        return gathered(self._solution.projection(new, unseen, row_labels), self._solution)
 
 
 class MCAResult(SurveyResult[MCASolution], Inference[MCASolution]):

@@ -16,6 +16,7 @@ from chimap.methods.pca import PCASolution
 from chimap.methods.twoway import TableSolution
 from chimap.results.base import Result
 from chimap.results.inference import Inference
+from chimap.results.lazy import gathered
 from chimap.results.pictures import SurveyPictures, TablePictures
 
 T = TypeVar("T", bound=TableSolution, covariant=True)
@@ -23,7 +24,7 @@ T = TypeVar("T", bound=TableSolution, covariant=True)
 
 def _reconstruct(solution: TableSolution | PCASolution, n_components: int | None) -> pd.DataFrame:
     rows, columns, kept = solution.rows, solution.columns, len(solution.eigenvalues)
-    count = kept if n_components in (None, "all") else n_components
+    count = kept if n_components is None else n_components
     if not isinstance(count, Integral) or not 0 <= int(count) <= kept:
         raise InputError(f"n_components must be from 0 to {kept}, the number of dimensions kept, not {n_components!r}.")
     check_fits(
@@ -38,7 +39,7 @@ class TableResult(Result[T], TablePictures[T]):
 
     def project_rows(self, new: Any) -> Cloud:
         """Place new rows, matching their columns by label. One row may be a Series."""
-        return self._solution.project(new, 0)
+        return gathered(self._solution.projection(new), self._solution)
 
     def reconstruct(self, n_components: int | None = None) -> pd.DataFrame:
         """The counts that the first dimensions imply. With 0, those of independence."""
@@ -95,7 +96,7 @@ class PCAResult(Result[PCASolution], SurveyPictures[PCASolution]):
 
     def project_rows(self, new: Any) -> Cloud:
         """Place new rows, matching their columns by label."""
-        return self._solution.project(new)
+        return gathered(self._solution.projection(new), self._solution)
 
     def reconstruct(self, n_components: int | None = None) -> pd.DataFrame:
         """The data that the first dimensions imply, in their own units."""

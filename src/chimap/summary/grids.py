@@ -54,8 +54,13 @@ def eigenvalue_section(
     *,
     beside: Mapping[str, Vector] | None = None,
     footnote: str = "",
+    part: float | None = None,
 ) -> Section:
-    """Eigenvalues, percentages and a scree. `beside` adds other percentages, which may be fewer."""
+    """Eigenvalues, percentages and a scree. `beside` adds other percentages, which may be fewer.
+
+    `part` is what all the eigenvalues sum to, where that is only a part of the total.
+    """
+    part = total if part is None else part
     shown, beside = eigenvalues[:MOST_DIMENSIONS], beside or {}
     shares = 100 * ratio(shown, total)
     rows = []
@@ -65,9 +70,9 @@ def eigenvalue_section(
             row += [f"{others[at]:.1f}", f"{others[: at + 1].sum():.1f}"] if at < len(others) else ["", ""]
         rows.append([*row, "*" * round(25 * value / shown[0])])
     blanks = [""] * (2 * len(beside) + 2)
-    if (rest := total - shown.sum()) > 1e-9 * total and len(shown):
+    if (rest := part - shown.sum()) > 1e-9 * total and len(shown):
         rows.append(["Rest", inertia_text(rest), f"{100 * rest / total:.1f}", *blanks])
-    rows.append(["Total", inertia_text(total), "100.0" if total else "", *blanks])
+    rows.append(["Total", inertia_text(part), f"{100 * part / total:.1f}" if total else "", *blanks])
     header = ["dim", "value", "%", "cum%", *(cell for name in beside for cell in (f"{name} %", "cum%")), "scree"]
     grid = Grid(header, rows, tuple(range(4, len(header), 2)), (0, len(header) - 1))
     return Section("dimensions", title, grid=grid, footnote=footnote)

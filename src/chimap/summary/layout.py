@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal, Self, TypeAlias
 
+from chimap.errors import printable
+
 Topic: TypeAlias = Literal["about", "reading", "test", "dimensions", "points", "notes"]
 
 WIDTH = 100
@@ -57,11 +59,6 @@ class Summary(str):
     def _repr_html_(self) -> str:
         # The classes keep notebooks from reading "$5 to $10" as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_html, self.sections))}</div>'
-
-
-def printable(line: str) -> str:
-    """Text with no control characters, which could move the cursor or recolour a terminal."""
-    return line if line.isprintable() else "".join(" " if unicodedata.category(c) == "Cc" else c for c in line)
 
 
 def _width(cell: str) -> int:

@@ -14,6 +14,7 @@ from chimap.methods.surveys import SurveySolution
 from chimap.methods.twoway import TableSolution
 from chimap.summary.grids import View
 from chimap.summary.layout import Section
+from chimap.summary.reading import reading
 from chimap.summary.surveys import pca_sections, survey_sections
 from chimap.summary.twoway import table_sections
 
@@ -41,6 +42,8 @@ def sections(solution: Solution, dims: Iterable[int] | None = None, max_points: 
         assert isinstance(solution, PCASolution)
         found = pca_sections(solution, view)
     found[0] = replace(found[0], title=solution.title)
+    if sentences := reading(solution):
+        found.insert(1, Section("reading", "Reading", sentences, bullets=True))
     headers = {
         cell.partition("=")[0] for part in found if part.topic == "points" and part.grid for cell in part.grid.header
     }

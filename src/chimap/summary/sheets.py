@@ -49,7 +49,8 @@ def export_notes(solution: Solution) -> list[str]:
         return list(solution.notes)
     return [
         *solution.notes,
-        f"The {solution.row_count:,} {solution.nouns[0]} are not in this export. Write them with write_rows, or -o FILE.parquet.",
+        f"The {solution.row_count:,} {solution.nouns[0]} are not in this export. "
+        "Write them with write_rows, or with -o FILE.parquet.",
     ]
 
 

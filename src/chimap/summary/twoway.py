@@ -41,7 +41,7 @@ def table_sections(solution: TableSolution, view: View) -> list[Section]:
             shown = f"{plural(solution.row_count, 'row')} and {plural(len(solution.columns), 'column')}"
             share = solution.total_inertia / (solution.test.inertia or 1)
             about.append(
-                f"The subset of {shown} holds {share:.1%} of the table's inertia, {inertia_text(solution.test.inertia)}."
+                f"The subset of {shown} holds {share:.1%} of the inertia, {inertia_text(solution.test.inertia)}."
             )
         title = "Test of independence" + " (whole table)" * solution.is_subset
         found.append(Section("test", title, [test_sentence(solution.test)]))
@@ -89,7 +89,7 @@ def _cca_sections(solution: CCASolution, view: View) -> list[Section]:
     ):
         if len(owners):
             names = (
-                f"{text(predictors.names[at])} ({'numeric' if predictors.numeric[at] else 'categorical'})"
+                f"{text(predictors.names[at])} ({'categorical' if predictors.names[at] in predictors.categorical else 'numeric'})"
                 for at in dict.fromkeys(owners)
             )
             about.append(f"{role}: {', '.join(names)}.")
@@ -106,8 +106,13 @@ def _cca_sections(solution: CCASolution, view: View) -> list[Section]:
     remarks = []
     if solution.unconstrained_inertia:
         remarks.append(
-            f"Pseudo-F = {solution.pseudo_f(solution.constrained_inertia, solution.df_model):.2f}; its p-value comes from the permutation test."
+            f"Pseudo-F = {solution.pseudo_f(solution.constrained_inertia, solution.df_model):.2f}; "
+            "a permutation test gives its p-value."
         )
+    if solution.table is not None and solution.unconstrained_inertia:
+        from chimap.inference.constrained import adjusted_r2
+
+        remarks.insert(0, f"Adjusted R-squared = {adjusted_r2(solution):.3f}.")
     if len(inflated := predictors.labels[solution.variance_inflation > 10]):
         remarks.append(
             f"Variance inflation is above 10 for {listing(inflated)}: their separate effects are hard to tell apart."
@@ -117,8 +122,13 @@ def _cca_sections(solution: CCASolution, view: View) -> list[Section]:
         Section(
             "test", "Partition of the inertia", grid=Grid(["", "inertia", "%", "df"], rows), footnote=" ".join(remarks)
         ),
-        eigenvalue_section(solution.eigenvalues, total, "Constrained eigenvalues"),
-        eigenvalue_section(solution.unconstrained.columns.eigenvalues[:5], total, "Unconstrained eigenvalues"),
+        eigenvalue_section(solution.eigenvalues, total, "Constrained eigenvalues", part=solution.constrained_inertia),
+        eigenvalue_section(
+            solution.unconstrained.columns.eigenvalues[:5],
+            total,
+            "Unconstrained eigenvalues",
+            part=solution.unconstrained_inertia,
+        ),
         *value_sections(solution.biplot.labels, solution.biplot.coordinates, "Constraints (correlations)", view),
         *point_sections(solution.centroids, "Centroids of levels", view),
         *point_sections(solution.columns, "Species", view),

@@ -134,7 +134,7 @@ def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
 
     Labels that were `given` to the analysis but took no part are passed over. Data without labels go by position.
     """
-    if isinstance(new, dict) and not any(np.ndim(value) for value in new.values()):
+    if type(new) is dict and not any(np.ndim(value) for value in new.values()):
         new = pd.Series(new)
     if isinstance(new, pd.Series):
         new = new.to_frame() if axis else new.to_frame().T
@@ -145,7 +145,7 @@ def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
     if axis:
         values, rows, columns = values.T, columns, rows
     noun, owner = NOUNS[1 - axis], f"the table of new {NOUNS[axis]}s"
-    if isinstance(columns, pd.RangeIndex) and not isinstance(new, pd.DataFrame):
+    if isinstance(columns, pd.RangeIndex) and not isinstance(values, pd.DataFrame):
         if len(columns) not in (len(given), len(active)):
             raise InputError(f"Without labels, {owner} needs {plural(len(given), noun)}, but it has {len(columns):,}.")
         columns = given if len(columns) == len(given) else active

@@ -57,9 +57,12 @@ class Formed:
         part = Formed(self.table if which.all() else self.table[which][:, which])
         return part.storage.block(slice(0, int(which.sum())))
 
-    def square_sums(self, weights: Vector) -> Vector:
-        """The weighted sum of the squared cells of each row."""
-        return np.asarray((self.table * self.table) @ weights)
+    def square_sums(self, weights: Vector, total: float) -> Vector:
+        """For each row, the weighted sum of the squares of its cells over `total`."""
+        shares = self.table / total
+        numbers = shares if isinstance(shares, np.ndarray) else shares.data
+        numbers *= numbers
+        return np.asarray(shares @ weights)
 
     def regrouped(self, targets: Vector, size: int) -> Formed:
         """With each category added into its target, or dropped where that is -1."""
@@ -107,9 +110,9 @@ class Unformed:
     def dense(self, which: Vector) -> Matrix:
         return Weighted.centred(Sparse(self.indicator.values[:, which]), row_weights=self.weights).gram()
 
-    def square_sums(self, weights: Vector) -> Vector:
+    def square_sums(self, weights: Vector, total: float) -> Vector:
         people, categories = self.indicator.shape
-        members = Sparse((self.indicator.values.T * self.weights).tocsr())
+        members = Sparse((self.indicator.values.T * (self.weights / total)).tocsr())
         strips = spans(slice(0, categories), max(1, 2**22 // (people if people <= FEW_PEOPLE else categories)))
         if people > FEW_PEOPLE:
             parts = (members.part(strip) @ self.indicator.values for strip in strips)

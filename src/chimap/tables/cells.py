@@ -37,9 +37,11 @@ def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels 
         cells = load_table(file)
     elif isinstance(data, Cells):
         cells = data
+    elif hasattr(data, "__dask_graph__"):
+        raise InputError("Of the analyses of a table, only ca takes a Dask collection. Compute it first.")
     elif (arrow := as_arrow(data)) is not None:
         cells = _from_frame(arrow.to_pandas())
-    elif isinstance(data, pd.DataFrame | dict):
+    elif isinstance(data, pd.DataFrame | dict) and not is_sparse(data):
         cells = _from_frame(pd.DataFrame(data))
     else:
         values = data if is_sparse(data) else _as_array(data)
@@ -55,7 +57,7 @@ def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels 
 
 def _as_array(data: Any) -> Matrix:
     if isinstance(data, np.ma.MaskedArray):
-        return data.astype(float).filled(np.nan)
+        return np.ma.filled(data.astype(float), np.nan)
     try:
         return np.asarray(data)
     except ValueError as error:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -13,6 +13,17 @@ from chimap.errors import InputError
 
 C = TypeVar("C")
 T = TypeVar("T")
+
+
+def total(parts: Iterable[T]) -> T:
+    """The sum, in order and by halves, so that a tally that grows with its data is not copied for each chunk."""
+    sums: list[Any] = []
+    for count, part in enumerate(parts, 1):
+        sums.append(part)
+        for _ in range((count & -count).bit_length() - 1):
+            sums[-2:] = [sums[-2] + sums[-1]]
+    found: T = reduce(add, sums)
+    return found
 
 
 class Chunks(ABC, Generic[C]):
@@ -24,12 +35,15 @@ class Chunks(ABC, Generic[C]):
     def map(self, work: Callable[[C], T]) -> Iterator[T]:
         """What `work` gives for each chunk, in order."""
 
+    def __iter__(self) -> Iterator[C]:
+        return self.map(_itself)
+
     def fold(self, work: Callable[[C], T]) -> T:
         """The sum of what `work` gives for each chunk."""
-        return reduce(add, self.map(work))
+        return total(self.map(work))
 
-    def lazy(self, work: Callable[[C], Any]) -> list[Any] | None:
-        """Dask's delayed results for each chunk, where the chunks are Dask's."""
+    def lazy(self, work: Callable[[C], Any]) -> tuple[list[Any], Any] | None:
+        """Where the chunks are Dask's: the delayed result for each, and an empty index like that of their rows."""
         return None
 
 
@@ -42,6 +56,31 @@ class Held(Chunks[C]):
 
     def map(self, work: Callable[[C], T]) -> Iterator[T]:
         yield work(self.chunk)
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped(Chunks[C]):
+    """Other chunks, each turned into something else where it is visited."""
+
+    source: Chunks[Any]
+    convert: Callable[[Any], C]
+
+    def map(self, work: Callable[[C], T]) -> Iterator[T]:
+        return self.source.map(partial(_composed, work, self.convert))
+
+    def fold(self, work: Callable[[C], T]) -> T:
+        return self.source.fold(partial(_composed, work, self.convert))
+
+    def lazy(self, work: Callable[[C], Any]) -> tuple[list[Any], Any] | None:
+        return self.source.lazy(partial(_composed, work, self.convert))
+
+
+def _itself(chunk: C) -> C:
+    return chunk
+
+
+def _composed(work: Callable[[C], T], convert: Callable[[Any], C], chunk: Any) -> T:
+    return work(convert(chunk))
 
 
 @dataclass(frozen=True, eq=False)

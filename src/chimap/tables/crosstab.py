@@ -25,9 +25,7 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
     records, weight = with_weights(open_records(data), counts, weights)
     design = design_of(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
     if len(design.active) < 2:
-        raise InputError(
-            f"The row, the column and any counts must be different columns, but {quote(row)} and {quote(column)} are not."
-        )
+        raise InputError(f"The row ({quote(row)}), the column ({quote(column)}) and any counts must all differ.")
     found = tally_records(records, design, constants=True)
     tally, notes = found.tally, found.notes
     assert isinstance(tally.burt, Formed)
@@ -41,7 +39,8 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
         values = values.toarray()
     if gaps := [variable.name for variable in tally.variables if MISSING in variable.positions]:
         notes.append(
-            f'Missing answers to {named("variable", gaps)} are counted as the level {MISSING}. Set missing to "drop" to leave them out.'
+            f"Missing answers to {named('variable', gaps)} are counted as the level {MISSING}. "
+            'Set missing to "drop" to leave them out.'
         )
     rows, columns = (
         pd.Index(list(variable.levels), name=variable.name, tupleize_cols=False) for variable in tally.variables

@@ -72,7 +72,7 @@ def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
     final = replace(used, kind=raw.kind).in_order(used.levels)
     if len(final.levels) == len(lines) > 3:
         raise InputError(
-            f"Variable {quote(name)} has a different level at every site ({listing(final.levels, 3)}), so it would explain "
-            "everything. Leave it out of the constraints, or name it in row_labels if it labels the sites."
+            f"Variable {quote(name)} has a different level at every site ({listing(final.levels, 3)}), so it would "
+            "explain everything. Leave it out of the constraints, or name it in row_labels if it labels the sites."
         )
     return Term(name, np.array([final.positions.get(spelt, 0) for spelt in raw.spellings])[codes], final.levels)

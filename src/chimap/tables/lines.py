@@ -77,7 +77,7 @@ class Lines:
         """A column as new floats, with NaN where it is empty. Text and infinities are errors."""
         column = self.series(name)
         numbers = np.array(as_numbers(column.to_frame())[:, 0], float)
-        for position in np.flatnonzero(~np.isfinite(numbers) & column.notna().to_numpy()):
+        for position in np.flatnonzero(~np.isfinite(numbers) & column.notna().to_numpy()).tolist():
             if str(held := column.iloc[position]).strip() not in ("", "NA", "nan", "NaN"):
                 raise InputError(f"{self.place(position, name)} holds {quote(held)}, which is not a finite number.")
         return numbers
@@ -89,7 +89,7 @@ class Lines:
             codes, levels, kind = _from_pandas(column) if isinstance(column, pd.Series) else _from_arrow(column)
         except (TypeError, NotImplementedError) as error:
             raise InputError(f"Column {quote(name)} holds lists or the like, not answers. Leave it out.") from error
-        own = codes.astype(code_type(len(levels) + 1))
+        own: Vector = codes.astype(code_type(len(levels) + 1))
         levels = [MISSING if _is_blank(level) else _plain(level) for level in levels]
         if len(own) and own.min() < 0:
             own = np.where(own < 0, own.dtype.type(len(levels)), own)
@@ -103,23 +103,27 @@ def _is_blank(level: Any) -> bool:
 
 def _plain(level: Any) -> Any:
     """Codes turn into floats when one is missing, and should not be shown so."""
+    level = level.item() if isinstance(level, np.generic) else level
     return int(level) if isinstance(level, float) and level.is_integer() else level
 
 
 def _from_pandas(column: pd.Series) -> tuple[Vector, list[Any], Any]:
     if isinstance(values := column.array, pd.Categorical):
         return values.codes, values.categories.tolist(), "ordered" if values.ordered else "declared"
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu" and len(column):
-        if (found := _from_integers(column.to_numpy())) is not None:
-            return found
+    if (
+        isinstance(column.dtype, np.dtype)
+        and column.dtype.kind in "iu"
+        and (found := _from_integers(column.to_numpy()))
+    ):
+        return found
     codes, levels = pd.factorize(values)
     return codes, levels.tolist(), "found"
 
 
 def _from_integers(values: Vector) -> tuple[Vector, list[Any], Any] | None:
     """Small codes need no hashing."""
-    least, most = int(values.min()), int(values.max())
-    if not (least >= 0 and most - least < 16 and most < 127):
+    least, most = int(values.min(initial=127)), int(values.max(initial=0))
+    if not 0 <= least <= most < min(127, least + 16):
         return None
     return values.astype(np.int8) - np.int8(least), list(range(least, most + 1)), "found"
 
@@ -127,9 +131,8 @@ def _from_integers(values: Vector) -> tuple[Vector, list[Any], Any] | None:
 def _from_arrow(column: Any) -> tuple[Vector, list[Any], Any]:
     import pyarrow as pa
 
-    if pa.types.is_integer(column.type) and len(column) and not column.null_count:
-        if (found := _from_integers(column.to_numpy())) is not None:
-            return found
+    if pa.types.is_integer(column.type) and not column.null_count and (found := _from_integers(column.to_numpy())):
+        return found
     if not pa.types.is_dictionary(column.type):
         column = (column.cast(pa.string()) if pa.types.is_null(column.type) else column).dictionary_encode()
     if isinstance(column, pa.ChunkedArray):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -61,12 +61,12 @@ def total_line(side: Side, noun: str, totals: Totals) -> tuple[int, str] | None:
         others = side.sums - line
         # A base at one end and a total at the other are each the sum of what lies between.
         twice = side.count > 3 and _adds_up(side.first, side.last, 1) and _is_total_name(side.labels, end)
-        if _adds_up(line, others, side.count) or (twice and _adds_up(line, others - line, side.count)):
-            if _is_total_name(side.labels, end) or not side.independent():
-                return end, (
-                    f"Left out {noun} {quote(side.labels[end])}: it is the sum of the other {noun}s. "
-                    'Set totals to "keep" to analyse it.'
-                )
+        adds_up = _adds_up(line, others, side.count) or (twice and _adds_up(line, others - line, side.count))
+        if adds_up and (_is_total_name(side.labels, end) or not side.independent()):
+            return end, (
+                f"Left out {noun} {quote(side.labels[end])}: it is the sum of the other {noun}s. "
+                'Set totals to "keep" to analyse it.'
+            )
     for end, line in ends.items():
         if not _is_total_name(side.labels, end):
             continue
@@ -105,17 +105,17 @@ def _last_place(values: Vector) -> float:
     return 0.0
 
 
-def percentage_note(table: Table) -> str | None:
-    """The note for a table whose rows, or columns, each sum to 100 or to 1."""
-    for side, noun in ((table, "row"), (table.T, "column")):
+def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> str | None:
+    """The note for a table whose rows, or else columns, each sum to 100 or to 1. One noun checks only the rows."""
+    for side, noun in zip((table, table.T), nouns, strict=False):
         for whole in (100, 1):
             gap = max(abs(side.row_sums.max() * side.unit - whole), abs(side.row_sums.min() * side.unit - whole))
             if gap > 0.03 * whole or (whole == 1 and table.whole):
                 continue
             if gap <= side.shape[1] * _last_place(np.concatenate([side.row(0), side.row_sums])) / 2 + 1e-6 * whole:
                 return (
-                    f"Each {noun} sums to {whole}, so the cells look like {'percentages' if whole > 1 else 'proportions'}"
-                    f": the {noun}s' real masses are lost, and each weighs the same. Use the counts if you have them. "
+                    f"Each {noun} sums to {whole}, so the cells look like percentages{' or shares' * (whole == 1)}: "
+                    f"the {noun}s' real masses are lost, and each weighs the same. Use the counts if you have them. "
                     "A test needs sample_size."
                 )
     return None

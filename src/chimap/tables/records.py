@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,12 +12,15 @@ import numpy as np
 import pandas as pd
 
 from chimap.errors import InputError, check_choice, quote, unknown
-from chimap.files.file import Batch, Cells, as_file
+from chimap.files import sources
+from chimap.files.file import Batch, Cells, File, as_file
 from chimap.tables.cells import as_arrow, as_cells
 from chimap.tables.chunks import Chunks, Held
 from chimap.tables.labels import Labels, as_list, check_unique, positions, spelling
 from chimap.tables.lines import Lines
-from chimap.tables.screening import screen, screen_survey
+from chimap.tables.partitions import Partitions, is_dask
+from chimap.tables.screening import screen, screen_counts, screen_survey
+from chimap.tables.streams import OnCluster, Streamed
 from chimap.tables.survey import Design, Missing, line_weights, split
 from chimap.tables.tally import Tally, Tidy, settled
 from chimap.tables.variables import class_edges
@@ -54,10 +58,21 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
     """Open a frame, an array, a path or a glob. Unless `whole`, what is large is left to be read in chunks."""
     if isinstance(data, Records):
         return data
+    if isinstance(data, OnCluster):
+        return _streamed(data.file, on_cluster=True)
     if (file := as_file(data)) is not None:
+        if not whole and (sources.is_pattern(file) or sources.is_large(file)):
+            return _streamed(file, on_cluster=False)
+        if sources.is_pattern(file):
+            raise InputError(f"{file.path} names many files, which only mca, jca, ca and crosstab can read. Name one.")
         from chimap.files.records import load_records
 
-        return replace(Records.in_memory(load_records(file)), paths=(str(file.path),), loose=file.case != "keep")
+        return replace(Records.in_memory(load_records(file)), paths=sources.matches(file), loose=file.case != "keep")
+    if is_dask(data):
+        if whole or not hasattr(data, "columns"):
+            raise InputError("Of the Dask collections, only a frame holds records, and only for mca, jca and crosstab.")
+        check_unique(data.columns, "column")
+        return Records(data.columns, partial(_partitions, data))
     if (arrow := as_arrow(data)) is not None:
         return Records.in_memory(Batch(arrow))
     if isinstance(data, dict) and not any(np.ndim(value) for value in data.values()):
@@ -71,6 +86,32 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
             f"Records are a frame or a path, and this {type(data).__name__} cannot be made a frame."
         ) from error
     return Records.in_memory(Batch(frame))
+
+
+def _streamed(file: File, *, on_cluster: bool) -> Records:
+    from chimap.files.levels import tidy_levels
+
+    parts = sources.parts(file)
+    file, names = replace(file, path=os.path.abspath(os.path.expanduser(file.path))), pd.Index(parts[0].names())
+    check_unique(names, "column")
+
+    def chunks(design: Design) -> Streamed:
+        # Lines that go by their position must be counted in order, which only Parquet spares.
+        counted = all(part.lines is not None for part in parts) or not design.supplementary_rows
+        return Streamed(file, parts, tuple(design.columns), tuple(design.number_columns), on_cluster and counted)
+
+    paths = tuple({str(part.file.path): None for part in parts})
+    return Records(names, chunks, None, paths, partial(tidy_levels, case=file.case), file.case != "keep")
+
+
+def _partitions(frame: Any, design: Design) -> Partitions[Lines]:
+    tasks = frame[design.columns].to_delayed()
+    index = frame._meta.index if design.row_labels is None else pd.Index(frame._meta[design.row_labels])
+    return Partitions(tasks, [0] * len(tasks), _frame_lines, index)
+
+
+def _frame_lines(frame: pd.DataFrame, start: int) -> Lines:
+    return Lines(Batch(frame), start)
 
 
 def with_weights(records: Records, counts: Any, weights: Any) -> tuple[Records, Hashable | None]:
@@ -148,7 +189,6 @@ def tally_records(
     lines: Chunks[Any]
     if records.held is not None:
         parts = split(records.held, design)
-        notes += records.held.batch.notes
         if categorical is not None:
             notes += screen_survey(parts.active, design, categorical)
         lines, tally = Held(parts.active), Tally.of(parts, formed=False)
@@ -164,13 +204,13 @@ def tally_records(
     for label in design.supplementary_rows:
         if spelling(label) not in found:
             raise unknown("row", label, [] if records.held is None else records.held.labels(design.row_labels))
-    return Tallied(tally, lines, notes + remarks)
+    return Tallied(tally, lines, [*tally.notes, *notes, *remarks])
 
 
 def _tally_chunk(lines: Lines, design: Design, categorical: tuple[Hashable, ...] | None) -> Tally:
     parts = split(lines, design)
-    if categorical is not None and lines.start == 0 and len(lines) >= SCREENED_CHUNK:
-        screen_survey(parts.active, design, categorical)
+    if categorical is not None and lines.start == 0:
+        (screen_survey if len(lines) >= SCREENED_CHUNK else screen_counts)(parts.active, design, categorical)
     return Tally.of(parts)
 
 

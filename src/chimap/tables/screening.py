@@ -27,8 +27,8 @@ def _numbers(levels: Sequence[Any]) -> list[float] | None:
     return [float(level) for level in levels] if all(isinstance(level, Real) for level in levels) else None
 
 
-def screen_survey(survey: Survey, design: Design, categorical: Collection[Hashable]) -> list[str]:
-    """Refuse a forgotten column of counts, and screen each active variable, before anything large is built."""
+def screen_counts(survey: Survey, design: Design, categorical: Collection[Hashable]) -> None:
+    """Refuse a forgotten column of counts."""
     active = list(zip(survey.variables[: len(design.active)], survey.codes, strict=False))
     for variable, _ in active:
         if (
@@ -40,13 +40,18 @@ def screen_survey(survey: Survey, design: Design, categorical: Collection[Hashab
             numeric = all(
                 isinstance(level, Real) or str(level).isdecimal() or level == MISSING for level in variable.levels
             )
-            if numeric and others.shape[1] and not others.duplicated().any():
+            if numeric and len(others) > 1 and not others.duplicated().any():
                 raise InputError(
-                    f"Column {quote(variable.name)} looks like the number of cases on each line. If it is, set counts to "
-                    f"{quote(variable.name)}. If it is a question, name it in categorical."
+                    f"Column {quote(variable.name)} looks like the number of cases on each line. "
+                    f"If it is, set counts to {quote(variable.name)}. If it is a question, name it in categorical."
                 )
+
+
+def screen_survey(survey: Survey, design: Design, categorical: Collection[Hashable]) -> list[str]:
+    """Screen the active variables of some lines, before anything large is built from them."""
+    screen_counts(survey, design, categorical)
     found = []
-    for variable, codes in active:
+    for variable, codes in zip(survey.variables[: len(design.active)], survey.codes, strict=False):
         if len(variable.levels) > min(FEW_LEVELS, len(survey) - 1) and variable.name not in design.bins:
             lines = np.bincount(codes, minlength=len(variable.levels))
             found.append((variable, lines))

@@ -110,12 +110,12 @@ def _recoded(
     if given.spellings == fitted.spellings[: len(given.spellings)]:
         return codes, fitted
     size = len(fitted.levels)
-    table = np.array([fitted.positions.get(spelt, size) for spelt in given.spellings], code_type(size + 1))
+    table: Vector = np.array([fitted.positions.get(spelt, size) for spelt in given.spellings], code_type(size + 1))
     if loose and (table == size).any():
         folded: dict[str, int] = {}
         for position, spelt in enumerate(fitted.spellings):
             folded[_folded(spelt)] = size if _folded(spelt) in folded else position
-        for position in np.flatnonzero(table == size):
+        for position in np.flatnonzero(table == size).tolist():
             table[position] = folded.get(_folded(given.spellings[position]), size)
     result = table.take(codes)
     if not (table == size).any() or not (lost := result == size).any():
@@ -178,6 +178,7 @@ class Split:
     supplementary: Survey | None
     incomplete: int
     """How many were dropped for a missing answer."""
+    notes: tuple[str, ...]
 
 
 def split(lines: Lines, design: Design) -> Split:
@@ -205,4 +206,4 @@ def split(lines: Lines, design: Design) -> Split:
             if MISSING in variable.positions:
                 keep &= (np.array(variable.spellings) != MISSING).take(codes)
         incomplete = before - int(keep.sum())
-    return Split(survey if keep.all() else survey.take(keep), supplementary, incomplete)
+    return Split(survey if keep.all() else survey.take(keep), supplementary, incomplete, lines.batch.notes)

@@ -57,7 +57,7 @@ class Table:
 
     @property
     def row_masses(self) -> Vector:
-        return self.row_sums / self.row_sums.sum()
+        return self.row_sums / (self.row_sums.sum() or 1.0)
 
     @property
     def column_masses(self) -> Vector:

@@ -77,6 +77,7 @@ class Tally:
     """The root of the sum of the squared weights."""
     incomplete: int
     supplementary: tuple[Survey, ...]
+    notes: tuple[str, ...]
 
     @classmethod
     def of(cls, split: Split, *, formed: bool = True) -> Tally:
@@ -87,7 +88,9 @@ class Tally:
             weight = float(weights.sum())
             norm = weight * float(np.sqrt(((weights / weight) ** 2).sum()))
         extra = () if split.supplementary is None else (split.supplementary,)
-        return cls(survey.variables, burt, Moments.of(survey), len(survey), weight, norm, split.incomplete, extra)
+        return cls(
+            survey.variables, burt, Moments.of(survey), len(survey), weight, norm, split.incomplete, extra, split.notes
+        )
 
     @property
     def offsets(self) -> Vector:
@@ -128,6 +131,7 @@ class Tally:
             float(np.hypot(first.weight_norm, second.weight_norm)),
             first.incomplete + second.incomplete,
             first.supplementary + second.supplementary,
+            tuple(dict.fromkeys(first.notes + second.notes)),
         )
 
 
@@ -136,7 +140,7 @@ def settled(
 ) -> tuple[Tally, list[str]]:
     """The tally over its final levels: each once, in order, none unused, and no constant variable unless asked."""
     if not tally.lines:
-        why = "every one has a missing answer" if tally.incomplete else "there are none, or none with a weight above 0"
+        why = "every one has a missing answer" if tally.incomplete else "there are none, or the weight of each is zero"
         raise InputError(f"No line takes part in the analysis: {why}.")
     counts = np.split(tally.burt.diagonal, tally.offsets[1:-1])
     variables, targets, unused, constant, notes = [], [], [], [], []

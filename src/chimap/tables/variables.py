@@ -1,4 +1,5 @@
-"""Categorical variables: their levels, in order, and classes made from numbers."""
+"""Categorical variables: their levels, in order, and classes made from itertools import pairwise
+from numbers."""
 
 from __future__ import annotations
 
@@ -6,6 +7,7 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -84,7 +86,7 @@ def category_index(variables: Sequence[Variable]) -> pd.MultiIndex:
     """Every (variable, level) pair, in order."""
     levels = np.fromiter((level for variable in variables for level in variable.levels), object)
     # True and 1 are equal in Python, and would be shown alike.
-    if len({type(level) for level in levels} & {bool, int}) > 1:
+    if len({type(level) for level in levels if level in (0, 1)}) > 1:
         levels[:] = [str(level) if isinstance(level, bool) else level for level in levels]
     codes, distinct = pd.factorize(levels)
     owners = np.repeat(np.arange(len(variables)), [len(variable.levels) for variable in variables])
@@ -109,8 +111,8 @@ def class_edges(
         )
         inner = np.unique(cuts[cuts < values[seen].max()])
         # Where most values equal the largest, those below it still make a class.
-        below = np.unique(values[seen])[-2:-1] if not len(inner) else []
-        return (-np.inf, *map(float, inner), *map(float, below), np.inf)
+        inner = inner if len(inner) else np.unique(values[seen])[-2:-1]
+        return (-np.inf, *map(float, inner), np.inf)
     try:
         edges = tuple(map(float, bins))
     except (TypeError, ValueError):
@@ -129,11 +131,11 @@ def in_classes(name: Hashable, values: Vector, edges: tuple[float, ...]) -> tupl
         )
     digits = next(d for d in (4, 6, 9, 17) if len({f"{edge:.{d}g}" for edge in edges}) == len(edges))
     shown = [spelling(edge) if edge.is_integer() else f"{edge:.{digits}g}" for edge in edges]
-    levels = [f"({low}, {high}]" for low, high in zip(shown, shown[1:], strict=False)]
+    levels = [f"({low}, {high}]" for low, high in pairwise(shown)]
     levels[0] = f"≤ {shown[1]}" if edges[0] == -np.inf else "[" + levels[0][1:]
     if edges[-1] == np.inf and len(levels) > 1:
         levels[-1] = f"> {shown[-2]}"
-    codes = np.searchsorted(edges[1:-1], values).astype(code_type(len(edges)))
+    codes: Vector = np.searchsorted(edges[1:-1], values).astype(code_type(len(edges)))
     if (missing := np.isnan(values)).any():
         codes[missing] = len(levels)
         levels.append(MISSING)

@@ -1,0 +1,198 @@
+"""Files that are read in batches: finding them, splitting them into parts, and noticing when they change."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from chimap.errors import InputError, named
+from chimap.files.file import Batch, File
+
+# From so many bytes of text, or cells of Parquet, a file is not read whole.
+LARGE_TEXT = 64 * 2**20
+LARGE_CELLS = 30_000_000
+BATCH_CELLS = 2**23
+PART_CELLS = 2**26
+
+
+def is_pattern(file: File) -> bool:
+    """Whether the path stands for many files: a glob, or a folder of Parquet files."""
+    path = os.path.expanduser(file.path)
+    if os.path.isdir(path):
+        return bool(matches(file))
+    return not os.path.exists(path) and re.search(r"[*?]|\[.+]", path) is not None
+
+
+def matches(file: File) -> tuple[str, ...]:
+    """The absolute paths that a path or pattern names, in natural order."""
+    path = os.path.expanduser(file.path)
+    if os.path.isfile(path):
+        return (os.path.abspath(path),)
+    pattern = os.path.join(glob.escape(path), "*.parquet") if os.path.isdir(path) else path
+    found = (os.path.abspath(match) for match in glob.glob(pattern, recursive=True) if os.path.isfile(match))
+    return tuple(sorted(found, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)))
+
+
+def is_large(file: File) -> bool:
+    """Whether a single file is too large to read whole, and of a format that need not be."""
+    path = os.path.expanduser(file.path)
+    if not os.path.isfile(path) or os.path.getsize(path) < 2**17:
+        return False
+    from chimap.files.formats import format_of
+
+    if (kind := format_of(file)) == "parquet":
+        metadata = _parquet(path).metadata
+        return bool(metadata.num_rows * metadata.num_columns >= LARGE_CELLS)
+    return kind == "text" and os.path.getsize(path) * (10 if path.lower().endswith(".gz") else 1) >= LARGE_TEXT
+
+
+def stamp(path: str) -> tuple[int, ...]:
+    """What changes when a file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def changed(what: str) -> InputError:
+    """The error for a source that is not as it was in an earlier pass."""
+    return InputError(f"{what} has changed since the analysis began to read it. Run the analysis again.")
+
+
+@dataclass(frozen=True)
+class Part:
+    """A whole file, or some row groups of a Parquet file: what one task of a cluster reads."""
+
+    file: File
+    kind: str
+    stamp: tuple[int, ...]
+    size: int
+    groups: tuple[int, ...] = ()
+    first_line: int = 0
+    lines: int | None = None
+    """None where only reading tells."""
+
+    def check(self) -> None:
+        """Refuse a file that has changed."""
+        # A cluster's machines may see the same file with other times of change.
+        if stamp(str(self.file.path))[:2] != self.stamp[:2]:
+            raise changed(str(self.file.path))
+
+    def names(self) -> list[Any]:
+        """Of its columns, without one that labels the lines."""
+        if self.kind == "parquet":
+            schema = _parquet(self.file.path).schema_arrow
+            return [name for name in schema.names if name not in _index_columns(schema)]
+        if self.kind == "text" and is_large(self.file):
+            from chimap.files.text_stream import stream_columns
+
+            return stream_columns(self.file)
+        return list(self._whole().data.columns)
+
+    def _whole(self) -> Batch:
+        from chimap.files.records import load_records
+
+        # Spellings are settled once, over all the files.
+        return replace(load_records(replace(self.file, case="keep")), size=self.size)
+
+    def batches(self, columns: Sequence[Hashable], numbers: Sequence[Hashable]) -> Iterator[Batch]:
+        """At least the named columns, a bounded number of lines at a time."""
+        self.check()
+        if self.kind == "parquet" or is_large(self.file):
+            self._require(columns, self.names())
+            yield from _ahead(
+                self._parquet_batches(columns) if self.kind == "parquet" else self._text_batches(columns, numbers)
+            )
+        else:
+            batch = self._whole()
+            self._require(columns, list(batch.data.columns))
+            yield batch
+        self.check()
+
+    def _require(self, columns: Sequence[Hashable], present: list[Any]) -> None:
+        if lacking := [name for name in columns if name not in present]:
+            raise InputError(f"{self.file.path} lacks the {named('column', lacking)}, which the first file has.")
+
+    def _text_batches(self, columns: Sequence[Hashable], numbers: Sequence[Hashable]) -> Iterator[Batch]:
+        from chimap.files.text_stream import stream_batches
+
+        return stream_batches(self.file, list(map(str, columns)), list(map(str, numbers)))
+
+    def _parquet_batches(self, columns: Sequence[Hashable]) -> Iterator[Batch]:
+        import pyarrow as pa
+
+        schema = _parquet(self.file.path).schema_arrow
+        label = next(iter(_index_columns(schema)), None)
+        text = [name for name in columns if schema.field(name).type in (pa.string(), pa.large_string())]
+        reader = _parquet(self.file.path, read_dictionary=text, buffer_size=2**20)
+        wanted, line = [*columns, *[label] * (label is not None)], self.first_line
+        try:
+            for batch in reader.iter_batches(
+                max(1024, min(2**19, BATCH_CELLS // len(wanted))), list(self.groups), wanted
+            ):
+                size = self.size * len(batch) // (self.lines or 1)
+                yield Batch(pa.table(batch), (), partial(_parquet_place, self.file.path, line), label, size)
+                line += len(batch)
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{self.file.path} is damaged after row {line:,}: {error}. Write it again.") from error
+
+
+def parts(file: File) -> tuple[Part, ...]:
+    """The parts of every file that a path or pattern names."""
+    from chimap.files.formats import format_of
+
+    if not (paths := matches(file)):
+        raise InputError(f"No file matches {file.path}.")
+    found = []
+    for path in paths:
+        own = replace(file, path=path)
+        whole = Part(own, format_of(own), stamp(path), os.path.getsize(path))
+        found += _parquet_parts(whole) if whole.kind == "parquet" else [whole]
+    return tuple(found)
+
+
+def _parquet_parts(whole: Part) -> list[Part]:
+    metadata = _parquet(whole.file.path).metadata
+    found, groups, first, lines = [], [], 0, 0
+    for group in range(metadata.num_row_groups):
+        groups.append(group)
+        lines += metadata.row_group(group).num_rows
+        if lines * metadata.num_columns >= PART_CELLS or group + 1 == metadata.num_row_groups:
+            size = whole.size * lines // max(1, metadata.num_rows)
+            found.append(replace(whole, size=size, groups=tuple(groups), first_line=first, lines=lines))
+            groups, first, lines = [], first + lines, 0
+    return found or [replace(whole, lines=0)]
+
+
+def _parquet(path: Any, **options: Any) -> Any:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        return pq.ParquetFile(path, pre_buffer=False, **options)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+
+
+def _index_columns(schema: Any) -> list[str]:
+    return [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
+
+
+def _parquet_place(path: Any, first: int, line: int, name: Any) -> str:
+    return f"{path}, row {first + line + 1:,}"
+
+
+def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Read the next batch while the caller works on this one."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield batch

@@ -1,0 +1,168 @@
+"""The checks of a table, for one that is read in blocks: a tally holds what they need."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector, ratio
+from chimap.errors import InputError, check_choice, listing, plural
+from chimap.files.file import Cells
+from chimap.tables.active import check_sample_size, check_size, empty_note
+from chimap.tables.cells import as_cells
+from chimap.tables.chunks import Chunks, Mapped
+from chimap.tables.labels import Labels, aligned
+from chimap.tables.margins import TOTALS, Side, Totals, percentage_note, total_line
+from chimap.tables.table import Table, checked
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Which lines of each block take part."""
+
+    column_labels: Any = None
+    columns: pd.Index | None = None
+    totals: tuple[tuple[Any, Vector], ...] = ()
+    """The label and cells of each row that holds totals."""
+
+    def whole(self, cells: Cells) -> Table:
+        """A block, checked, with its empty rows still in it."""
+        table = checked(as_cells(cells, None, self.column_labels))
+        if self.columns is not None:
+            table = table.take(columns=aligned(table.columns, self.columns, "column", "a block", table.columns))
+        keep = np.ones(table.shape[0], bool)
+        for label, sums in self.totals:
+            # Labels may repeat from block to block, but a row of totals is like no other.
+            for at in np.flatnonzero(table.rows == label).tolist():
+                keep[at] = not np.allclose(table.row(at) * table.unit, sums, rtol=1e-12, atol=0)
+        return table.take(keep)
+
+    def active(self, cells: Cells) -> Table:
+        table = self.whole(cells)
+        return table.take(table.row_sums > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Of some blocks' rows that are not empty."""
+
+    count: int
+    sums: Vector
+    largest: Vector
+    whole: bool
+    stored: int
+    witnesses: Table
+    """The first row, the last, and between them those that come closest to refuting a column of totals."""
+    empty: int
+    empty_labels: pd.Index
+    """The first few."""
+
+    @classmethod
+    def of(cls, selection: Selection, cells: Cells) -> Census:
+        given = selection.whole(cells)
+        table, empty = given.take(given.row_sums > 0), given.rows[given.row_sums == 0]
+        largest = Side.of(table).largest() if table.shape[0] else table.column_sums
+        sums = table.column_sums * table.unit
+        return cls(
+            table.shape[0],
+            sums,
+            largest * table.unit,
+            table.whole,
+            table.cells.stored,
+            _witnesses(table),
+            len(empty),
+            empty[:5],
+        )
+
+    def __add__(self, other: Census) -> Census:
+        mine, theirs = self.witnesses, other.witnesses
+        if not mine.columns.equals(theirs.columns):
+            raise InputError(
+                f"Blocks of the table differ in their columns: {listing(mine.columns)} against {listing(theirs.columns)}."
+            )
+        both = Table.of(np.vstack([mine.dense(), theirs.dense()]), mine.rows.append(theirs.rows), mine.columns)
+        return Census(
+            self.count + other.count,
+            self.sums + other.sums,
+            np.maximum(self.largest, other.largest),
+            self.whole and other.whole,
+            self.stored + other.stored,
+            _witnesses(both),
+            self.empty + other.empty,
+            self.empty_labels.append(other.empty_labels)[:5],
+        )
+
+
+def _witnesses(table: Table) -> Table:
+    height, width = table.shape
+    chosen = [*range(min(8, height)), height - 1] if height else []
+    if height:
+        ends = np.zeros((width, 2))
+        ends[0, 0] = ends[-1, 1] = 1
+        lines, sums = table.cells.product(ends), table.row_sums[:, None]
+        gaps = abs(2 * lines - sums)
+        for scores in (gaps, ratio(gaps, sums), -ratio(lines, sums), sums, -sums):
+            chosen += scores.argmax(axis=0).tolist()
+    part = table.take(np.unique(np.array(chosen, int)))
+    return Table.of(part.dense(), part.rows, part.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Tall:
+    """The active part of a table that is read in blocks."""
+
+    blocks: Chunks[Table]
+    census: Census
+    columns: pd.Index
+    given: pd.Index
+    sums: Vector
+    sample_size: float | None
+    notes: tuple[str, ...]
+
+
+def tall_part(chunks: Chunks[Cells], totals: Totals, sample_size: float | None, column_labels: Labels | None) -> Tall:
+    """One pass, and one more for each line of totals that is left out."""
+    check_choice("totals", totals, TOTALS)
+    check_sample_size(sample_size)
+    selection, notes, given = Selection(column_labels), list[str](), None
+    while True:
+        census = chunks.fold(partial(Census.of, selection))
+        used, columns = census.sums > 0, census.witnesses.columns
+        given = columns if given is None else given
+        check_size((census.count + census.empty * (not census.count), int(used.sum() or len(used))), census.sums.sum())
+        sample = census.witnesses.take(columns=used)
+        rows = replace(Side.of(sample), count=census.count, sums=census.sums[used], largest=census.largest[used].copy)
+        if found := total_line(Side.of(sample.T), "column", totals):
+            kept = columns != sample.columns[found[0]]
+            selection = Selection(
+                column_labels, columns[kept], tuple((label, cells[kept]) for label, cells in selection.totals)
+            )
+        elif found := total_line(rows, "row", totals):
+            line = sample.rows[found[0]], census.witnesses.dense()[found[0]]
+            selection = replace(selection, totals=(*selection.totals, line))
+        else:
+            break
+        notes.append(found[1])
+    if census.empty:
+        many = f"Left out {plural(census.empty, 'empty row')}, the first being {listing(census.empty_labels)}."
+        notes.append(many if census.empty > 5 else empty_note("row", census.empty_labels))
+    if not used.all():
+        notes.append(empty_note("column", columns[~used]))
+        selection = Selection(
+            column_labels, columns[used], tuple((label, cells[used]) for label, cells in selection.totals)
+        )
+    sums = census.sums[used]
+    by_column = Table.of(
+        np.vstack([sample.dense(), np.maximum(sums - sample.column_sums, 0)]).T,
+        sample.columns,
+        pd.RangeIndex(sample.shape[0] + 1),
+    )
+    if note := percentage_note(sample, ["row"]) or percentage_note(by_column, ["column"]):
+        notes.append(note)
+    elif sample_size is None and census.whole:
+        sample_size = float(sums.sum())
+    return Tall(Mapped(chunks, selection.active), census, sample.columns, given, sums, sample_size, tuple(notes))

@@ -1,0 +1,84 @@
+"""Chunks that are read from files, here or by the workers of a Dask cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from chimap.files.file import Batch, File
+from chimap.files.sources import Part, changed, matches, stamp
+from chimap.progress import progress
+from chimap.tables.chunks import Chunks, total
+from chimap.tables.lines import Lines
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class OnCluster:
+    """Files that the workers of the current Dask client should read. Each must see the same paths."""
+
+    file: File
+
+
+@dataclass(frozen=True, eq=False)
+class Streamed(Chunks[Lines]):
+    """The lines of some files."""
+
+    file: File
+    parts: tuple[Part, ...]
+    columns: tuple[Hashable, ...]
+    numbers: tuple[Hashable, ...]
+    on_cluster: bool = False
+
+    def _check(self) -> None:
+        if set(matches(self.file)) != {part.file.path for part in self.parts}:
+            raise changed(f"The set of files at {self.file.path}")
+        for part in self.parts:
+            if stamp(str(part.file.path)) != part.stamp:
+                raise changed(str(part.file.path))
+
+    def _lines(self, parts: tuple[Part, ...], start: int) -> Iterator[Lines]:
+        empty = True
+        for part in parts:
+            for batch in part.batches(self.columns, self.numbers):
+                yield Lines(batch, start)
+                start, empty = start + len(batch.data), False
+        if empty:
+            yield Lines(Batch(pd.DataFrame(columns=list(self.columns))), start)
+
+    def map(self, work: Callable[[Lines], T]) -> Iterator[T]:
+        self._check()
+        with progress(sum(part.size for part in self.parts), "B", "Reading") as advance:
+            for lines in self._lines(self.parts, 0):
+                yield work(lines)
+                advance(lines.batch.size)
+        self._check()
+
+    def fold(self, work: Callable[[Lines], T]) -> T:
+        if not self.on_cluster:
+            return super().fold(work)
+        import dask
+
+        from chimap.tables.partitions import tree_sum
+
+        self._check()
+        task, start, tasks = dask.delayed(partial(replace(self, parts=())._fold_part, work), traverse=False), 0, []
+        for part in self.parts:
+            tasks.append(dask.delayed(call)(task, dask.delayed(part, traverse=False), start))
+            start += part.lines or 0
+        found: T = tree_sum(tasks)
+        self._check()
+        return found
+
+    def _fold_part(self, work: Callable[[Lines], T], part: Part, start: int) -> T:
+        return total(map(work, self._lines((part,), start)))
+
+
+def call(work: Callable[..., T], *arguments: Any) -> T:
+    """Let a function be one node of a task graph, sent to each worker once."""
+    return work(*arguments)

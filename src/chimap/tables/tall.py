@@ -1,0 +1,117 @@
+"""Opening a table with too many rows to hold, in blocks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.threads import spans
+from chimap.errors import InputError
+from chimap.files import sources
+from chimap.files.file import Cells, as_file
+from chimap.progress import progress
+from chimap.tables.cells import as_cells
+from chimap.tables.chunks import Chunks, Mapped
+from chimap.tables.lines import Lines
+from chimap.tables.partitions import Partitions, is_dask
+from chimap.tables.streams import OnCluster, Streamed
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Blocks of whole rows, all with the same columns."""
+
+    chunks: Chunks[Cells]
+    paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryMap(Chunks[Cells]):
+    """The rows of a memory-mapped array."""
+
+    values: Any
+    stamp: tuple[int, ...]
+
+    def _check(self) -> None:
+        if sources.stamp(self.values.filename) != self.stamp:
+            raise sources.changed(self.values.filename)
+
+    def map(self, work: Callable[[Cells], T]) -> Iterator[T]:
+        self._check()
+        height, width = self.values.shape
+        with progress(height, "rows", "Reading") as advance:
+            for rows in spans(slice(0, height), max(1, sources.BATCH_CELLS // width)):
+                yield work(_array_cells(self.values[rows], rows.start))
+                advance(rows.stop - rows.start)
+        self._check()
+
+
+def open_blocks(data: Any) -> Blocks | None:
+    """A Dask array, or a memory map or Parquet source that is large. None for what is to be held whole."""
+    if is_dask(data):
+        return Blocks(_dask_blocks(data))
+    if isinstance(data, np.memmap) and data.filename and data.ndim == 2:
+        large = data.size >= sources.LARGE_CELLS and data.shape[0] > data.shape[1]
+        path = os.fspath(data.filename)
+        return Blocks(MemoryMap(data, sources.stamp(path)), (path,)) if large else None
+    on_cluster = isinstance(data, OnCluster)
+    file = data.file if on_cluster else as_file(data)
+    if file is None or not (on_cluster or sources.is_pattern(file) or sources.is_large(file)):
+        return None
+    parts = sources.parts(file)
+    if other := next((part for part in parts if part.kind != "parquet"), None):
+        if len(parts) == 1 and not on_cluster:
+            return None
+        raise InputError(f"A table is read in blocks only from Parquet, and {other.file.path} is not Parquet.")
+    lines = Streamed(
+        replace(file, path=os.path.abspath(os.path.expanduser(file.path))),
+        parts,
+        tuple(parts[0].names()),
+        (),
+        on_cluster,
+    )
+    return Blocks(Mapped(lines, _line_cells), tuple({str(part.file.path): None for part in parts}))
+
+
+def _dask_blocks(data: Any) -> Chunks[Cells]:
+    if hasattr(data, "columns"):
+        tasks = data.to_delayed()
+        return Partitions(tasks, [0] * len(tasks), _frame_cells, data._meta.index)
+    if data.ndim != 2:
+        raise InputError(f"A table has rows and columns, but this Dask array has {data.ndim} dimensions.")
+    if np.isnan(data.shape).any():
+        data = data.copy().compute_chunk_sizes()
+    import dask
+
+    tasks = [dask.delayed(_side_by_side)(list(row)) for row in data.to_delayed()]
+    return Partitions(tasks, np.cumsum([0, *data.chunks[0][:-1]]).tolist(), _array_cells, pd.Index([], dtype="int64"))
+
+
+def _side_by_side(blocks: list[Any]) -> Any:
+    blocks = [block.to_scipy_sparse() if hasattr(block, "to_scipy_sparse") else block for block in blocks]
+    if len(blocks) == 1 or isinstance(blocks[0], np.ndarray):
+        return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+    from scipy import sparse
+
+    return sparse.hstack(blocks, format="csr")
+
+
+def _array_cells(values: Any, start: int) -> Cells:
+    return replace(as_cells(values), rows=pd.RangeIndex(start, start + values.shape[0]))
+
+
+def _frame_cells(frame: pd.DataFrame, start: int) -> Cells:
+    return as_cells(frame)
+
+
+def _line_cells(lines: Lines) -> Cells:
+    frame = pd.DataFrame({name: lines.series(name).array for name in lines.names}, lines.labels(None), copy=False)
+    cells = as_cells(frame)
+    return replace(cells, where=lines.batch.where)
