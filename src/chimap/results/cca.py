@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from chimap.engine.cloud import Cloud
-from chimap.methods.cca import CCASolution, Unconstrained
+from chimap.methods.cca import By, CCASolution, Unconstrained
 from chimap.results.base import Result
 from chimap.results.core import by_dimension
+from chimap.results.lazy import gathered
 
 
 class CCAResult(Result[CCASolution]):
@@ -85,9 +87,34 @@ class CCAResult(Result[CCASolution]):
             self._solution.variance_inflation, self._solution.predictors.labels.view(), name="variance_inflation"
         )
 
+    @cached_property
+    def adjusted_r2(self) -> float:
+        """`r2` less what random constraints would explain, by seeded permutations."""
+        from chimap.inference.constrained import adjusted_r2
+
+        return adjusted_r2(self._solution)
+
+    def test(self, by: By = "model", n: int = 999, seed: int = 0, *, blocks: Any = None) -> pd.DataFrame:
+        """Permutation tests, which stay calibrated when site totals vary widely: `df inertia pseudo_f p_value`.
+
+        Args:
+            by: The whole "model"; "terms", each after those before it; "margin", each after all the others; or
+                "dimensions", each after those before it.
+            n: The number of permutations.
+            seed: Of the permutations.
+            blocks: Permute sites only within these groups: a Series by site, or a categorical variable of the model.
+        """
+        from chimap.inference.constrained import permutation_tests
+
+        return permutation_tests(self._solution, by, n, seed, blocks)
+
+    def test_dimensions(self, n: int = 999, seed: int = 0, *, blocks: Any = None) -> pd.DataFrame:
+        """Which constrained dimensions are more than noise: `test` by "dimensions"."""
+        return self.test("dimensions", n, seed, blocks=blocks)
+
     def project_rows(self, new: Any) -> Cloud:
         """Place new sites as weighted averages of their species, like `rows_wa`."""
-        return self._solution.project(new, 0)
+        return gathered(self._solution.projection(new), self._solution)
 
     def project_columns(self, new: Any) -> Cloud:
         """Place new species by the sites where they occur."""
