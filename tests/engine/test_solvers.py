@@ -1,0 +1,98 @@
+"""Every route to the axes is exact, and repeats without a seed."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from support import assert_same_axes, counts, full_svd
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import chimap
+from chimap.engine import axes, lanczos, storage
+from chimap.engine.codes import Codes
+from chimap.engine.weighted import Weighted
+
+
+def force(monkeypatch, route):
+    """Make one route the cheapest."""
+    monkeypatch.setattr(axes, "cheapest_route", lambda scatter, count: route)
+
+
+@pytest.mark.parametrize("route", ["eigh", "both", "lanczos"])
+@pytest.mark.parametrize("strength", [0, 0.5], ids=["noise", "signal"])
+@pytest.mark.parametrize("kind", [np.array, np.asfortranarray, sparse.csr_array, sparse.csc_array])
+@pytest.mark.parametrize("shape", [(1500, 400), (400, 1500)])
+def test_each_route_equals_the_full_svd(monkeypatch, route, strength, kind, shape):
+    force(monkeypatch, route)
+    cells = counts(*shape, strength=strength, mean=0.1).to_numpy()
+    values, rows, columns = full_svd(cells)
+    result = chimap.ca(kind(cells), 6)
+    assert_allclose(result.eigenvalues, values[:6], rtol=1e-10)
+    assert_same_axes(np.vstack(result.coordinates()), np.vstack([rows, columns])[:, :6], 1e-7)
+    assert_allclose(result.rows.distance, np.linalg.norm(rows, axis=1))
+    assert_allclose(result.columns.distance, np.linalg.norm(columns, axis=1))
+    assert_array_equal(chimap.ca(kind(cells), 6).rows.principal, result.rows.principal)
+
+
+@pytest.mark.parametrize("scale", [1, 0.3])
+def test_the_compiled_kernel_equals_the_full_svd(monkeypatch, scale):
+    force(monkeypatch, "lanczos")
+    monkeypatch.setattr(storage, "COMPILED_CELLS", 0)
+    cells = counts(2500, 600, strength=0, mean=0.4).to_numpy() * scale
+    result = chimap.ca(sparse.csr_array(cells), 30)
+    assert_same_axes(result.rows.principal, full_svd(cells)[1][:, :30], 1e-7)
+
+
+def test_an_eigenvalue_is_found_as_often_as_it_occurs(monkeypatch):
+    force(monkeypatch, "lanczos")
+    table = sparse.block_diag([counts(60, 40, seed).to_numpy() for seed in range(14)])
+    assert_allclose(chimap.ca(table, 16).eigenvalues, full_svd(table.toarray())[0][:16], rtol=1e-10)
+
+
+def test_small_eigenvalues_keep_their_digits():
+    data = np.random.default_rng(0).normal(size=(5000, 20)) * np.logspace(0, -8, 20)
+    wanted = np.linalg.svd(data - data.mean(axis=0), compute_uv=False) ** 2 / 5000
+    assert_allclose(chimap.pca(data, standardize=False).eigenvalues, wanted, rtol=1e-6)
+
+
+def test_a_solver_that_has_not_converged_raises(monkeypatch):
+    force(monkeypatch, "lanczos")
+    monkeypatch.setattr(lanczos, "MOST_PASSES", 5)
+    with pytest.raises(chimap.ConvergenceError):
+        chimap.ca(counts(600, 500, strength=0), 3)
+
+
+def test_threads_change_nothing_and_blas_is_left_as_it_was():
+    table, before = counts(4000, 300), [library["num_threads"] for library in threadpool_info()]
+    result = chimap.ca(table, 4)
+    assert [library["num_threads"] for library in threadpool_info()] == before
+    with threadpool_limits(1):
+        assert_allclose(chimap.ca(table, 4).rows.principal, result.rows.principal, atol=1e-9)
+
+
+def test_a_sparse_table_is_never_made_dense():
+    random = np.random.default_rng(0)
+    cells = random.integers(20_000, size=400_000), random.integers(5000, size=400_000)
+    table = sparse.csr_array((np.ones(400_000), cells))
+    tracemalloc.start()
+    chimap.ca(table, 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000 * 5000 / 2
+
+
+@pytest.mark.parametrize("sizes", [(2, 3, 4, 5, 2, 2, 7), (1500, 3, 900, 2), (1, 130, 2)])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_codes_multiply_like_their_indicator_matrix(sizes, weighted):
+    random = np.random.default_rng(0)
+    codes = Codes(tuple(random.integers(size, size=3000).astype(np.int16) for size in sizes), sizes)
+    indicator = np.hstack([np.eye(size)[own] for size, own in zip(sizes, codes.codes, strict=True)])
+    weights, right = random.uniform(size=3000) if weighted else None, random.normal(size=(sum(sizes), 3))
+    burt = codes.burt(weights)
+    assert_allclose(
+        burt.toarray() if sparse.issparse(burt) else burt, indicator.T * (weights if weighted else 1) @ indicator
+    )
+    assert_allclose(codes.product(right), indicator @ right)
+    assert_allclose(Weighted.centred(codes, centre=0.3).squared_distances(), ((indicator - 0.3) ** 2).sum(axis=1))
