@@ -1,0 +1,71 @@
+"""Tables of any length as Parquet or CSV, written a batch at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chimap.engine.cloud import Cloud
+from chimap.errors import InputError, text
+from chimap.files.output import atomic
+
+
+def score_frame(cloud: Cloud) -> pd.DataFrame:
+    """Principal coordinates under the names that files give them."""
+    names = [f"principal_{dim + 1}" for dim in range(len(cloud.eigenvalues))]
+    return pd.DataFrame(cloud.coordinates, cloud.labels, names, copy=False)
+
+
+def write_batches(path: str | os.PathLike[str], frames: Iterable[pd.DataFrame], inputs: Iterable[str] = ()) -> int:
+    """Write frames with the same columns, their labels first, and return the number of lines."""
+    suffix, lines, writer, schema = Path(path).suffix.lower(), 0, None, None
+    if suffix not in (".parquet", ".csv"):
+        raise InputError(f"Rows are written as .parquet or .csv, and {path} is neither.")
+    with atomic(path, inputs) as temporary, ExitStack() as stack:
+        for frame in frames:
+            table = _table(frame, suffix == ".csv")
+            if writer is None or (not lines and len(frame)):
+                stack.close()
+                schema, writer = table.schema, stack.enter_context(_writer(temporary, table.schema))
+            try:
+                writer.write_table(table.rename_columns(schema.names).cast(schema))
+            except pa.ArrowException as error:
+                raise InputError(
+                    f"The labels change type after line {lines:,}. Give them one type in every file."
+                ) from error
+            lines += len(frame)
+    return lines
+
+
+def _writer(path: Path, schema: Any) -> Any:
+    if path.suffix.lower() == ".csv":
+        from pyarrow.csv import CSVWriter
+
+        return CSVWriter(path, schema)
+    from pyarrow.parquet import ParquetWriter
+
+    return ParquetWriter(path, schema, use_dictionary=False)
+
+
+def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> Any:
+    labels, names = frame.index, list(map(text, frame.columns))
+    plain = not isinstance(labels, pd.MultiIndex) and not pd.api.types.infer_dtype(labels).startswith("mixed")
+    first = pa.array(labels) if plain else pa.array(list(map(text, labels)))
+    name = "row" if labels.name is None or text(labels.name).startswith("__") else text(labels.name)
+    names = [name, *names]
+    if for_spreadsheets:
+        names = _defused(pa.array(names)).to_pylist()
+        first = _defused(first) if pa.types.is_string(first.type) or pa.types.is_large_string(first.type) else first
+    return pa.table([first, *(column.to_numpy() for _, column in frame.items())], names)
+
+
+def _defused(texts: Any) -> Any:
+    """With an apostrophe before text that a spreadsheet would run as a formula."""
+    return pc.replace_substring_regex(texts, r"^([=@\t\r]|[+-].*[^\d.])", r"'\1", max_replacements=1)

@@ -1,0 +1,1 @@
+"""Saved models: a zip archive of JSON and NumPy arrays, with no pickle."""

@@ -1,0 +1,85 @@
+"""Labels and indexes in JSON, keeping their types."""
+
+from __future__ import annotations
+
+import datetime as dt
+import math
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import pandas as pd
+
+
+class Scalar(NamedTuple):
+    """A type that JSON lacks, and the way to and from a tuple of simpler values."""
+
+    kind: type
+    parts: Callable[[Any], tuple[Any, ...]]
+    make: Callable[..., Any]
+
+
+def _text(value: object) -> tuple[str]:
+    return (str(value),)
+
+
+def _timestamp(text: str, zone: str | None, unit: str) -> pd.Timestamp:
+    stamp = pd.Timestamp(text).as_unit(unit)
+    return stamp if zone is None else stamp.tz_convert(zone)
+
+
+# A subclass comes before its base.
+SCALARS = {
+    "float": Scalar(float, _text, float),
+    "missing": Scalar(type(pd.NA), lambda value: (), lambda: pd.NA),
+    "no_time": Scalar(type(pd.NaT), lambda value: (), lambda: pd.NaT),
+    "timestamp": Scalar(
+        pd.Timestamp, lambda value: (value.isoformat(), getattr(value.tz, "key", None), value.unit), _timestamp
+    ),
+    "datetime": Scalar(dt.datetime, _text, dt.datetime.fromisoformat),
+    "date": Scalar(dt.date, _text, dt.date.fromisoformat),
+    "time": Scalar(dt.time, _text, dt.time.fromisoformat),
+    "duration": Scalar(dt.timedelta, lambda value: (pd.Timedelta(value).isoformat(),), pd.Timedelta),
+    "period": Scalar(
+        pd.Period, lambda value: (value.ordinal, value.freqstr), lambda at, step: pd.Period(ordinal=at, freq=step)
+    ),
+    "interval": Scalar(pd.Interval, lambda value: (value.left, value.right, value.closed), pd.Interval),
+    "decimal": Scalar(Decimal, _text, Decimal),
+    "uuid": Scalar(UUID, _text, UUID),
+    "bytes": Scalar(bytes, lambda value: (value.hex(),), bytes.fromhex),
+}
+
+
+def is_json(value: object) -> bool:
+    """Whether JSON holds this value as it is."""
+    return value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+
+
+def index_parts(index: pd.Index) -> tuple[str, tuple[Any, ...]]:
+    """The kind of an index, and the values that `INDEXES` makes it from."""
+    if isinstance(index, pd.RangeIndex):
+        return "range_index", (index.start, index.stop, index.step, index.name)
+    if isinstance(index, pd.MultiIndex):
+        return "multi_index", (tuple(index.levels), tuple(index.codes), tuple(index.names))
+    if isinstance(index, pd.CategoricalIndex):
+        return "categorical_index", (index.codes, index.categories, index.ordered, index.name)
+    if str(index.dtype) in ("int64", "float64"):
+        return "array_index", (index.to_numpy(), index.name)
+    return "index", (tuple(index.tolist()), str(index.dtype), index.name)
+
+
+def _index(values: tuple[Any, ...], kind: str, name: Any) -> pd.Index:
+    # Text takes whichever type this version of pandas gives it.
+    return pd.Index(list(values), dtype=None if kind == "str" else kind, name=name, tupleize_cols=False)
+
+
+INDEXES: dict[str, Callable[..., pd.Index]] = {
+    "range_index": lambda start, stop, step, name: pd.RangeIndex(start, stop, step, name=name),
+    "multi_index": lambda levels, codes, names: pd.MultiIndex(levels, codes, names=names),
+    "categorical_index": lambda codes, levels, ordered, name: pd.CategoricalIndex(
+        pd.Categorical.from_codes(codes, levels, ordered), name=name
+    ),
+    "array_index": lambda values, name: pd.Index(values, name=name),
+    "index": _index,
+}

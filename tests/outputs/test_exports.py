@@ -1,0 +1,97 @@
+"""The summary, the workbook, JSON and files of scores."""
+
+import json
+import pickle
+import unicodedata
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from models import FITS
+from numpy.testing import assert_allclose
+from support import counts, survey
+
+import chimap
+from chimap.summary import sheets
+
+TRICKY = ["</script>", "=1+1", "$5 to $10", "東京", "{=A1}", "http://example.org", "007", "-2+3"]
+RESULT = chimap.ca(counts(8, 4).set_axis(TRICKY))
+
+
+@pytest.mark.parametrize("method", FITS)
+def test_every_method_exports_strict_json_and_a_sheet_for_each_table(method, tmp_path):
+    result = FITS[method]()
+    result.to_json(tmp_path / "out.json")
+    found = json.loads((tmp_path / "out.json").read_text(), parse_constant=pytest.fail)
+    assert found["method"] == method
+    assert found["eigenvalues"] == result.eigenvalues.tolist()
+    assert_allclose(
+        pd.DataFrame(found["columns"]["data"], columns=found["columns"]["columns"])["principal_2"],
+        result.columns.principal[2],
+    )
+    result.to_excel(tmp_path / "out.xlsx")
+    book = pd.read_excel(tmp_path / "out.xlsx", None, engine="openpyxl")
+    assert_allclose(book["eigenvalues"]["eigenvalue"], result.eigenvalues)
+    assert_allclose(book["rows"]["principal_1"], result.rows.principal[1])
+    assert str(pickle.loads(pickle.dumps(result))) == str(result) == pickle.loads(pickle.dumps(result.summary()))
+
+
+def test_labels_stay_text(tmp_path):
+    RESULT.to_excel(tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx")["rows"]["A"][1:]
+    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(label, "s", None) for label in TRICKY]
+    assert RESULT.to_dict()["rows"]["index"] == TRICKY
+    assert "</script>" not in RESULT._repr_html_()
+    assert "&lt;/script&gt;" in RESULT._repr_html_()
+    RESULT.write_rows(tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")["row"].tolist() == TRICKY
+    RESULT.write_rows(tmp_path / "out.csv")
+    written = pd.read_csv(tmp_path / "out.csv", dtype=str)["row"].tolist()
+    assert written == ["'" + label if label[0] in "=-" else label for label in TRICKY]
+
+
+def test_the_summary_lines_up_wide_characters_and_drops_control_ones():
+    summary = str(chimap.ca(counts(3, 3).set_axis(["東京", "two\nlines", "\x1b[31mred"])))
+    lines = summary.partition("Rows (per mille)\n")[2].splitlines()[:4]
+    assert len({sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines}) == 1
+    assert "\x1b" not in summary
+
+
+def test_a_long_table_is_cut_to_the_points_that_matter_with_labels_whole():
+    table = counts(300, 6).rename(index=lambda label: f"{label} " + "of a very long name " * 4 + "end")
+    result = chimap.ca(table)
+    grid = next(section for section in result.summary(max_points=5).sections if section.title.startswith("Rows"))
+    wanted = (result.rows.contribution[[1, 2]] @ result.eigenvalues[[1, 2]]).nlargest(5).index
+    assert {row[0] for row in grid.grid.rows} == set(wanted)
+    assert "The 5 of 300" in grid.footnote
+    assert "k=4" in result.summary(dims=(3, 4))
+
+
+def test_an_export_says_when_it_leaves_rows_out(monkeypatch):
+    monkeypatch.setattr(sheets, "MOST_ROWS", 10)
+    found = chimap.mca(survey()).to_dict()
+    assert "rows" not in found
+    assert "write_rows" in found["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("writer", "suffix"), [("to_excel", "xlsx"), ("to_json", "json"), ("save", "chimap"), ("write_rows", "csv")]
+)
+def test_an_unwritable_path_is_a_clear_error_and_leaves_nothing(writer, suffix, tmp_path):
+    (tmp_path / f"folder.{suffix}").mkdir()
+    (tmp_path / "file").touch()
+    for path in (f"missing/out.{suffix}", f"folder.{suffix}", f"file/out.{suffix}", "x" * 300 + f".{suffix}"):
+        with pytest.raises(chimap.InputError, match="Cannot write"):
+            getattr(RESULT, writer)(tmp_path / path)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["file", f"folder.{suffix}"]
+
+
+def test_the_input_is_never_written_over(tmp_path):
+    counts(4, 4).to_csv(tmp_path / "table.csv")
+    (tmp_path / "link.csv").symlink_to(tmp_path / "table.csv")
+    result = chimap.ca(tmp_path / "table.csv")
+    for name in ("table.csv", "link.csv"):
+        with pytest.raises(chimap.InputError, match="it is the input"):
+            result.write_rows(tmp_path / name)
+    assert np.array_equal(pd.read_csv(tmp_path / "table.csv", index_col=0), counts(4, 4))
