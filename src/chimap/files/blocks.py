@@ -1,0 +1,100 @@
+"""Text as blocks of whole lines in UTF-8."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from chimap.errors import InputError, size
+
+LINE_LIMIT = 16 * 10**6
+"""The most bytes in one line."""
+# Each further single-byte code page would garble some Western files, such as "£5" in cp1250.
+_GUESSES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "cp949", "gb18030")
+
+
+class Block(NamedTuple):
+    line: int
+    """The number of its first line in the file, from 1."""
+    data: bytes
+
+
+def guess_encoding(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
+    """The encoding of a whole file, with a note if that is only a guess."""
+    # Loading chardet's models takes longer than analysing a small table.
+    if data.isascii() and b"\0" not in data[:200]:
+        return "utf-8", ()
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_GUESSES)["encoding"]
+    if found is None or found.lower().startswith("utf"):
+        return found or "utf-8", ()
+    return found, (f"{name} is not UTF-8, and was read as {found}. If its labels look wrong, set encoding.",)
+
+
+def in_utf8(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
+    """The same text in UTF-8. A byte that does not belong is an error that names its line."""
+    try:
+        "".encode(encoding)
+        decoder = codecs.getincrementaldecoder(encoding)()
+    except LookupError as error:
+        raise InputError(f'There is no encoding {encoding!r}. Try "utf-8", "utf-16" or "cp1252".') from error
+    plain, line = codecs.lookup(encoding).name.startswith("utf-8"), 1
+    try:
+        for chunk in chunks:
+            if not (plain and chunk.isascii() and not decoder.getstate()[0]):
+                chunk = decoder.decode(chunk).replace("\ufeff", "").encode()
+            line += _line_count(chunk)
+            yield chunk
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += _line_count(error.object[: error.start].decode(error.encoding, "ignore").encode())
+        raise InputError(
+            f"{name}, line {line} holds a byte that is not {encoding}. Set encoding to the one that the file was saved "
+            'in, such as "cp1252" or "utf-16".'
+        ) from error
+
+
+def whole_lines(chunks: Iterable[bytes], name: str, line: int = 1) -> Iterator[Block]:
+    """Chunks cut anywhere, as blocks that end where a line does. The last line may lack its end."""
+    rest = b""
+    for chunk in chunks:
+        data = rest + chunk
+        cut = _last_end(data)
+        rest = data[cut:]
+        if len(rest) > LINE_LIMIT:
+            raise InputError(
+                f"{name} has a line of more than {size(LINE_LIMIT)}, which is the limit. Save so wide a table as npz."
+            )
+        if cut:
+            yield (block := Block(line, data[:cut]))
+            line += _line_count(block.data)
+    if rest:
+        yield Block(line, rest)
+
+
+def occurrences(data: bytes, byte: bytes, stop: int | None = None) -> int:
+    """`data.count(byte)`, several times faster."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:stop] == ord(byte))) if byte in data else 0
+
+
+def _line_count(data: bytes) -> int:
+    return occurrences(data, b"\n") or occurrences(data, b"\r")
+
+
+def _last_end(data: bytes) -> int:
+    """Just after the last line end that is outside quotes. A lone quote far back is a stray, such as an inch mark."""
+    end = b"\n" if b"\n" in data else b"\r"
+    cut = last = data.rfind(end) + 1
+    inside = occurrences(data, b'"', cut) % 2
+    for _ in range(200):
+        if not inside or not cut:
+            return cut
+        earlier = data.rfind(end, 0, cut - 1) + 1
+        inside ^= data.count(b'"', earlier, cut) % 2
+        cut = earlier
+    return last

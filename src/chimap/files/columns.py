@@ -1,0 +1,73 @@
+"""Which columns and lines of a grid are records, and what the columns are called."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from chimap.errors import InputError, listing, quote
+from chimap.files.grid import Grid
+from chimap.files.numerals import matches
+
+LABELS = ""
+"""The name of the column that the file marks as the labels of its lines."""
+
+
+def record_columns(grid: Grid) -> tuple[dict[str, int], list[str]]:
+    """The place of each column by its name, and a note on those that had none."""
+    used, notes = grid.in_use(), []
+    names = {at: grid.header.names[at] or grid.header.above[at] * (at != used[0]) for at in used}
+    if not names[used[0]]:
+        labels = grid.texts(used[0])[:1000].drop_null()
+        if len(labels.unique()) < len(labels) and not matches(labels).all():
+            raise InputError(
+                f"Column {used[0] + 1} of {grid.source} has no name, yet its values repeat, so it does not label the "
+                "lines. Give every column a name in the header."
+            )
+    if blank := [at for at in used[1:] if not names[at]]:
+        names |= {at: f"column {at + 1}" for at in blank}
+        notes.append(
+            f"{grid.source} leaves columns without a name, so they are called {listing([names[at] for at in blank])}."
+        )
+    for name, count in Counter(names.values()).items():
+        if count > 1:
+            first, second, *_ = (at + 1 for at in used if names[at] == name)
+            raise InputError(
+                f"Columns {first} and {second} of {grid.source} are both named {quote(name)}. Rename one of them."
+            )
+    return {name: at for at, name in names.items()}, notes
+
+
+def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
+    """Less the blank rows, any repeats of the header, and a last row of totals."""
+    keep, notes = ~grid.empty_rows(columns.values()), list(grid.notes)
+    if not keep.all():
+        gaps = len(keep) - keep.sum()
+        # Where every question is sometimes unanswered, a row of empty cells is a case that answered none.
+        if all(grid.body.column(at).null_count > gaps for at in columns.values()):
+            keep[:] = True
+        else:
+            notes.append(f"Left out the rows of {grid.source} in which every cell is empty.")
+    repeats = np.ones(len(keep), bool)
+    for at in reversed(columns.values()):
+        if repeats.any() and (name := grid.header.names[at]):
+            repeats &= _equal(grid, at, name)
+    if len(columns) > 1 and not any(name.isdecimal() for name in columns):
+        keep &= ~repeats
+    first = next(iter(columns.values()))
+    label = grid.body.column(first)[-1].as_py() if len(keep) > 2 else None
+    if label and re.fullmatch(r"\s*(grand )?totals?:?\s*", label, re.IGNORECASE):
+        cells = grid.body[-1:].select(list(columns.values())[1:]).columns
+        sums = all(cell.null_count or matches(cell.cast("string")).all() for cell in cells)
+        if sums and _equal(grid, first, label).sum() == 1:
+            keep[-1] = False
+            notes.append(f"Left out the line {quote(label)} ({grid.where(len(keep) - 1, first)}): it holds totals.")
+    return replace(grid.keep(keep), notes=tuple(notes))
+
+
+def _equal(grid: Grid, column: int, text: str) -> np.typing.NDArray[np.bool_]:
+    return np.asarray(pc.is_in(grid.body.column(column), value_set=pc.cast([text], "string")))

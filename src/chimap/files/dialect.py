@@ -1,0 +1,151 @@
+"""How the lines of a text file divide into cells."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from chimap.errors import InputError
+from chimap.files.layout import Row, usual_width
+from chimap.files.levels import tidy
+from chimap.files.numerals import is_numeral
+
+_RULE = re.compile(r"[-=_+| ]*(---|===)[-=_+| ]*|```\w*")
+
+
+def _by_spaces(line: str) -> Row:
+    return [quoted or bare for quoted, bare in re.findall(r'"((?:[^"\\]|\\.)*)"|([^ \t]+)', line)]
+
+
+def _by_gaps(line: str) -> Row:
+    return [cell.strip('"') for cell in re.split(r"[ \t]{2,}|\t", line)]
+
+
+def _by_label(line: str) -> Row:
+    """A label of several words, and then cells that may be one space apart, as R prints them."""
+    label = re.match(r"(.+?)(?:  | (?=[-+]?[0-9.,]+( +[-+]?[0-9.,]+)*$))", line)
+    words = _by_spaces(line)
+    if label is None or not is_numeral(words[-1]):
+        return words
+    return [label[1], *_by_spaces(line[label.end() :])]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A delimiter, or for aligned text a way to split a line."""
+
+    delimiter: str
+    aligned: Callable[[str], Row] | None = None
+    padded: bool = False
+    """Whether a space comes between a delimiter and an opening quote."""
+
+    def rows(self, text: str, name: str, first: int = 1) -> Iterator[tuple[int, Row]]:
+        """The number and the cells of each line that is not blank."""
+        lines = io.StringIO(text, newline="")
+        if self.aligned:
+            for number, line in enumerate(map(str.strip, lines), first):
+                if line and not _RULE.fullmatch(line):
+                    yield number, self.aligned(line)
+            return
+        # A quote that never closes would swallow the rest of the file, and this last blank line with it.
+        reader = csv.reader(chain(lines, ["\n"]), delimiter=self.delimiter, skipinitialspace=self.padded)
+        number, last, row = first, first, []
+        try:
+            for row in reader:
+                if len(row) > 1 or (row and tidy(row[0]) and not _RULE.fullmatch(row[0])):
+                    yield number, row
+                last, number = number, first + reader.line_num
+        except csv.Error:
+            last, row = number, [""]
+        if row:
+            raise InputError(f"{name}, line {last} opens a quote that is never closed. Close it, or remove it.")
+
+    def sample(self, head: str) -> list[tuple[int, Row]]:
+        """The tidied rows of the start of a file, which may end in mid-quote."""
+        found = []
+        try:
+            for number, row in self.rows(head, ""):
+                found.append((number, [tidy(cell) for cell in row]))
+        except InputError:
+            pass  # If the quote really is never closed, reading the body says so.
+        return found
+
+    def head_rows(self, head: str) -> list[tuple[int, Row]]:
+        """The sample, with each title kept in one piece although it holds delimiters."""
+        found, lines = self.sample(head), io.StringIO(head, newline="").readlines()
+        rows = [row for _, row in found]
+        width = usual_width(rows)
+        counts = next((at for at, row in enumerate(rows) if _holds_counts(row, width)), 0)
+        spaced = sum(self._is_prose(lines[number - 1]) for number, _ in found) > len(found) * 0.7
+        for at, (number, row) in enumerate(found[:-2]):
+            line, apart = lines[number - 1], found[at + 1][0] > number + 1 and found[at + 2][0] == found[at + 1][0] + 1
+            apart = apart and not any(map(is_numeral, rows[at + 1][1:2]))
+            if self.aligned:
+                above = any(len(later) >= max(width - 1, 2) for later in rows[at + 1 : counts])
+                title = len(row) not in (width - 1, width) or len(row) == 1 or above or apart
+            else:
+                prose = self._is_prose(line) and not spaced and (len(row) != width or apart)
+                title = len(row) == 1 or prose or (line.startswith("# ") and len(row) != width)
+            if not title or line.startswith("sep="):
+                if title:
+                    continue
+                break
+            # R prints the name of the column variable indented, on a line of its own.
+            found[at] = number, ["", tidy(line)] if self.aligned and line[0] == " " else [tidy(line)]
+        return found
+
+    def _is_prose(self, line: str) -> bool:
+        return 0 < line.count(self.delimiter + " ") == line.count(self.delimiter)
+
+
+def _holds_counts(row: Row, width: int) -> bool:
+    return len(row) == width > 1 and all(map(is_numeral, row[1:]))
+
+
+def find_dialect(head: str, delimiter: str | None) -> Dialect:
+    """The dialect of the start of a file, with the delimiter that the user or a `sep=` line gives, if any."""
+    if delimiter is None and (hint := re.match(r'"?sep=(.)', head, re.IGNORECASE)):
+        delimiter = hint[1]
+    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
+    if delimiter is not None and not (len(delimiter) == 1 and delimiter.isascii() and delimiter not in '"\r\n\0'):
+        raise InputError(f'delimiter cannot be {delimiter!r}. Give one character, "tab" or "space".')
+    if delimiter not in (None, " "):
+        return _delimited(head, delimiter)
+    lines = [line for line in head.splitlines() if not line.startswith("# ")][:60]
+    best = None if delimiter else _delimited(head, _detect(lines))
+    if best is not None:
+        fitting = _fitting(best, head)
+        # Commas in aligned text, between thousands or before decimals, leave cells that hold several numbers.
+        if len(fitting) > 1 and not any(re.search(r"[0-9] +[0-9]", cell) for row in fitting[:20] for cell in row[:50]):
+            return best
+    rivals = [Dialect(" ", split) for split in (_by_gaps, _by_spaces, _by_label)]
+    if best is not None and not any(len(_fitting(rival, head)) > len(head.split("\n")) // 3 for rival in rivals):
+        return best
+    return max(filter(None, [best, *rivals]), key=lambda dialect: len(_fitting(dialect, head)))
+
+
+def _detect(lines: list[str]) -> str:
+    sample = "\n".join(line[:500] for line in lines)
+    offered = [mark for mark in ",;\t|" if mark in sample]
+    if len(offered) < 2:
+        return offered[0] if offered else ","
+    import clevercsv
+
+    found = clevercsv.Detector().detect(sample, delimiters=offered)
+    return str(found.delimiter) if found and found.delimiter else max(offered, key=sample.count)
+
+
+def _delimited(head: str, delimiter: str) -> Dialect:
+    return Dialect(delimiter, padded=f'{delimiter} "' in head.replace(f'{delimiter} ""', ""))
+
+
+def _fitting(dialect: Dialect, head: str) -> list[Row]:
+    """The rows of the usual width, and a header one cell short before them."""
+    rows = [row for _, row in dialect.sample(head) if len(row) > 1]
+    width = usual_width(rows)
+    first = next((at for at, row in enumerate(rows) if len(row) == width), 0)
+    return [row for at, row in enumerate(rows) if len(row) == width - (at == first - 1)]

@@ -1,0 +1,91 @@
+"""What kind of file this is, by its first bytes."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+from pathlib import PurePath
+
+from chimap.errors import InputError, check_choice
+from chimap.files.file import File
+from chimap.files.opening import GZIP, local_path, name_of, opened, parsing
+
+NOUNS = {
+    "text": "text file",
+    "workbook": "workbook",
+    "parquet": "Parquet file",
+    "feather": "Feather file",
+    "spss": "file of SPSS data",
+    "stata": "file of Stata data",
+    "mtx": "Matrix Market file",
+    "npz": "SciPy npz file",
+}
+_EXTENSIONS = {
+    "text": (".csv", ".tsv", ".txt"),
+    "workbook": (".xlsx", ".xls", ".ods", ".xlsm", ".xlsb"),
+    "parquet": (".parquet", ".pq"),
+    "feather": (".feather", ".arrow"),
+    "spss": (".sav", ".zsav"),
+    "stata": (".dta",),
+    "mtx": (".mtx",),
+    "npz": (".npz",),
+}
+_SIGNATURES = {
+    "parquet": rb"PAR1[\x00-\x1f]",
+    "feather": rb"ARROW1\0|FEA1\0",
+    "workbook": rb"\xd0\xcf\x11\xe0",
+    "spss": rb"\$FL[23]",
+    "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "mtx": rb"%%MatrixMarket",
+    "zip": rb"PK\x03\x04",
+    "a PDF document": rb"%PDF-",
+    "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
+    "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
+}
+
+
+def format_of(file: File) -> str:
+    """One of the keys of `NOUNS`. A missing, empty or mislabelled file is an error, as is a senseless option."""
+    name = name_of(file)
+    with opened(file) as handle:
+        start = handle.read(4096)
+    if len(start) < 4096 and not start.strip(b" \t\r\n\xef\xbb\xbf\xff\xfe"):
+        raise InputError(f"{name} is empty. Save the data in it first.")
+    found = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
+    if found not in ("text", "mtx"):
+        with open(local_path(file), "rb") as packed:
+            if packed.read(2) == GZIP:
+                raise InputError(f"{name} is gzipped, but only text can be read that way. Unpack it first.")
+    if found == "zip":
+        found = _zipped(file)
+    elif found == "text" and len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50:
+        # Half the bytes of Greek or Cyrillic in UTF-16 are control codes.
+        found = "text" if file.encoding or start.startswith((b"\xff\xfe", b"\xfe\xff")) else "binary data"
+    if found not in NOUNS:
+        raise InputError(f"{name} holds {found}, which cannot be read. Save the data as CSV, xlsx or Parquet.")
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    claimed = next((kind for kind, suffixes in _EXTENSIONS.items() if suffix in suffixes), found)
+    if claimed != found and (claimed, found) != ("text", "mtx"):
+        raise InputError(
+            f"{name} is named as a {NOUNS[claimed]}, but it is a {NOUNS[found]}. "
+            f"Rename it to end in {_EXTENSIONS[found][0]}, or save it again."
+        )
+    _check_options(file, found)
+    return found
+
+
+def _zipped(file: File) -> str:
+    with parsing(file, "workbook or npz file"), zipfile.ZipFile(local_path(file)) as archive:
+        names = archive.namelist()
+    if "content.xml" in names or any(name.startswith("xl/") for name in names):
+        return "workbook"
+    return "npz" if any(name.endswith(".npy") for name in names) else "a zip archive"
+
+
+def _check_options(file: File, kind: str) -> None:
+    check_choice("empty", file.empty, ("missing", "zero"))
+    check_choice("case", file.case, ("detect", "merge", "keep"))
+    if file.decimal is not None:
+        check_choice("decimal", file.decimal, (".", ","))
+    if file.sheet is not None and kind != "workbook":
+        raise InputError(f"{name_of(file)} is a {NOUNS[kind]}, which has no sheets. Leave sheet unset.")

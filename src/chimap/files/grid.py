@@ -1,0 +1,134 @@
+"""The cells under a header, whatever kind of file they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, plural
+from chimap.files.layout import Header, Row, find_foot
+from chimap.files.levels import tidy
+
+FOOT = 60
+"""Footnotes are looked for among this many last rows."""
+CODED = pa.dictionary(pa.int32(), pa.string())
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Columns keep their places in the file, blank ones too. An empty cell is null."""
+
+    source: str
+    """The file, and the sheet of a workbook."""
+    header: Header
+    body: Any
+    """An Arrow table: of text, unless the file has types of its own."""
+    line: Callable[[int], int]
+    """A row's number in the user's editor."""
+    address: Callable[[int, int], str]
+    """What that editor calls the cell of a line and a column."""
+    decimal: str | None = None
+    """The decimal mark that the format implies, for numerals that read both ways."""
+    notes: tuple[str, ...] = ()
+    ragged: Mapping[int, int] = field(default_factory=dict)
+    """The number of cells in each row that has too few or too many."""
+
+    def where(self, row: int, column: int) -> str:
+        return f"{self.source}, {self.address(self.line(int(row)), int(column))}"
+
+    def texts(self, column: int) -> Any:
+        """A column as plain Arrow strings."""
+        return self.body.column(column).cast(pa.string())
+
+    def rows(self, start: int, stop: int) -> list[Row]:
+        """Some rows as tidy text."""
+        columns = [column.to_pylist() for column in self.body[start:stop].columns]
+        return [[tidy(cell or "") for cell in row] for row in zip(*columns, strict=True)]
+
+    def keep(self, rows: Vector) -> Grid:
+        """With only the rows of a mask."""
+        if rows.all():
+            return self
+        kept, line = np.flatnonzero(rows), self.line
+        return replace(self, body=self.body.filter(rows), line=lambda row: line(int(kept[row])))
+
+    def in_use(self) -> list[int]:
+        """The columns that have a name or hold anything."""
+        pairs = zip(self.header.names, self.body.columns, strict=True)
+        return [at for at, (name, column) in enumerate(pairs) if name or column.null_count < len(column)]
+
+    def empty_rows(self, columns: Iterable[int]) -> Vector:
+        """Which rows hold nothing in these columns."""
+        empty = np.ones(len(self.body), bool)
+        for column in map(self.body.column, columns):
+            if not column.null_count or not empty.any():
+                return np.zeros(len(self.body), bool)
+            empty &= np.asarray(pc.is_null(column))
+        return empty
+
+    def without_foot(self) -> Grid:
+        """Less the blank rows and footnotes at the end."""
+        count, last = len(self.body), self.body[-1:].columns
+        if not count or (
+            count - 1 not in self.ragged
+            and sum(not column.null_count for column in last) > 2
+            and ":" not in (last[0][0].as_py() or "")
+        ):
+            return self
+        used = np.flatnonzero(~self.empty_rows(range(self.body.num_columns)))
+        count = int(used[-1]) + 1 if len(used) else 0
+        start = max(0, count - FOOT)
+        end = start + find_foot(
+            self.rows(start, count),
+            lambda at: start + at in self.ragged,
+            lambda at: self.line(start + at) > self.line(start + at - 1) + 1,
+        )
+        return replace(self, body=self.body[:end])
+
+    def check_lines(self) -> None:
+        """Refuse a line with too few or too many cells."""
+        if faulty := [row for row in self.ragged if row < len(self.body)]:
+            row, width = faulty[0], self.body.num_columns
+            remedy = (
+                "Put quotes round any cell that holds the delimiter, or set delimiter."
+                if self.ragged[row] > width
+                else "If the file was cut short, save it again; otherwise complete the line, or delete it."
+            )
+            raise InputError(
+                f"{self.source}, line {self.line(row)} has {plural(self.ragged[row], 'cell')} where {width:,} are "
+                f"expected. {remedy}"
+            )
+
+
+def body_of(rows: Sequence[Row], schema: Any) -> Any:
+    """Rows of text as an Arrow table, padded or cut to the width of a schema."""
+    cells = zip_longest([""] * len(schema), *(row[: len(schema)] for row in rows), fillvalue="")
+    columns = [pa.array([cell if cell.strip() else None for cell in column[1:]], pa.string()) for column in cells]
+    pairs = zip(columns, schema.types, strict=True)
+    return pa.table([column.dictionary_encode() if kind == CODED else column for column, kind in pairs], schema=schema)
+
+
+def schema_of(coded: Iterable[bool]) -> Any:
+    """Columns of text, each plain or coded by a dictionary."""
+    return pa.schema([(str(at), CODED if flag else pa.string()) for at, flag in enumerate(coded)])
+
+
+def stacked(grids: Sequence[Grid]) -> Grid:
+    """The parts of one file, end to end."""
+    starts, lines = np.cumsum([0, *(len(grid.body) for grid in grids)]).tolist(), [grid.line for grid in grids]
+
+    def line(row: int) -> int:
+        part = int(np.searchsorted(starts, row, "right")) - 1
+        return lines[part](row - starts[part])
+
+    ragged = {
+        start + row: cells for start, grid in zip(starts, grids, strict=False) for row, cells in grid.ragged.items()
+    }
+    return replace(grids[0], body=pa.concat_tables(grid.body for grid in grids), line=line, ragged=ragged)

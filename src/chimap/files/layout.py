@@ -1,0 +1,110 @@
+"""Finding the header below the titles, and the last line above the footnotes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
+
+from chimap.files.numerals import is_numeral
+
+Row: TypeAlias = list[str]
+
+_CREDIT = re.compile(r"(sources?|notes?|quellen?|fuente|fonte|bron|champ|lecture|nb)\s*:", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"[*†‡©]|# |[(\[]?[0-9a-z][)\]] |(sources?|notes?|base)\b|n ?=|[^:]+: ", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Header:
+    """The names of the columns, and where they were found."""
+
+    position: int
+    """Among the rows that were searched."""
+    names: Row
+    """One for each cell of a line of data; "" where there is none."""
+    above: Row
+    """The row just above, which may name a variable or groups of columns."""
+
+
+def filled(row: Row) -> int:
+    """How many cells are not empty."""
+    return len(row) - row.count("")
+
+
+def _extent(row: Row) -> int:
+    return next((at + 1 for at in reversed(range(len(row))) if row[at]), 0)
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The length of the rows that hold most of the cells."""
+    lengths = Counter(len(row) for row in rows if filled(row) > 1)
+    return max(lengths, key=lambda length: (lengths[length] * min(length, 8), length), default=1)
+
+
+def find_header(rows: Sequence[Row]) -> Header | None:
+    """The first row that names most of the columns in use."""
+    width = usual_width(rows)
+    body = [row for row in rows if len(row) == width and filled(row) > 1] or [row for row in rows if any(row)][1:]
+    used = [at for at in range(width) if any(row[at] for row in body if at < len(row))]
+
+    def names_most(row: Row) -> bool:
+        if len(used) < 2:
+            return any(row)
+        if len(row) == width - 1 > 1:
+            return filled(row) > max(1, (len(used) - 1) / 2)
+        cells = [cell for cell in row if cell]
+        detail = len(cells) == 2 and cells[0].endswith(":") and not cells[1].endswith(":")
+        return not detail and filled(row[used[0] + 1 :]) > (len(used) - 1) / 2
+
+    position = next((at for at, row in enumerate(rows) if names_most(row)), None)
+    if position is None:
+        return None
+    if position and filled(rows[position - 1]) > 1 and _is_data(rows[position], rows[position + 1 :]):
+        position -= 1
+    names = rows[position]
+    reach = max((_extent(row) for row in rows[position + 1 :] if len(row) == width), default=0)
+    if len(names) == width - 1 and _extent(names) == reach - 1:
+        names = ["", *names]
+    width = max(width, _extent(names))
+    return Header(position, _padded(names, width), _padded(rows[position - 1] if position else [], width))
+
+
+def _padded(row: Row, width: int) -> Row:
+    return row[:width] + [""] * (width - len(row))
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row repeats an answer from further down, or holds numbers in no order, as no header does."""
+    words = [(at, cell) for at, cell in enumerate(row) if cell and not is_numeral(cell)]
+    if any(other[at : at + 1] == [cell] for at, cell in words[:50] for other in below):
+        return True
+    counts = [int(cell) for cell in row[1:] if cell.isdecimal() and len(cell) < 19]
+    steps = {(later > earlier) - (later < earlier) for earlier, later in pairwise(counts)}
+    return len(words) < 2 and (len(steps) > 1 or 0 in steps)
+
+
+def find_foot(rows: Sequence[Row], ragged: Callable[[int], bool], apart: Callable[[int], bool]) -> int:
+    """How many of the last rows of a file are data, and not footnotes or blank.
+
+    `ragged` says whether a row has the wrong number of cells, and `apart` whether a blank line comes before it.
+    """
+    firsts = [next(filter(None, row), "") for row in rows]
+    start = len(rows)
+    while start and (
+        filled(rows[start - 1]) < min(2, len(rows[0])) or ragged(start - 1) or _CREDIT.match(firsts[start - 1])
+    ):
+        start -= 1
+    answers, end = {cell for row in rows[:start] for cell in row}, start
+    for at in range(start, len(rows)):
+        text = firsts[at]
+        if not text:
+            continue
+        if at and text not in answers and not is_numeral(text):
+            worded = not any(map(is_numeral, rows[at][1:2]))
+            if _FOOTNOTE.match(text) or (worded and (text.count(" ") > 3 or not firsts[at - 1] or apart(at))):
+                break
+        end = at + 1
+    return end

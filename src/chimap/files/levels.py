@@ -1,0 +1,127 @@
+"""Answers as they were typed, and what each should be called."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, listing, quote
+from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, matches, read_numbers
+
+MISSING = "(missing)"
+FEW_CODES = 10
+"""More whole numbers than this in a column are measurements, among which NA is no answer."""
+_INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\ufeff"))
+
+
+def tidy(text: str) -> str:
+    """With single spaces, none at the ends, and accents composed."""
+    return text if text.isascii() and text.isalnum() else " ".join(_composed(text).split())
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+
+
+def tidy_all(texts: Any) -> Any:
+    """`tidy` for an Arrow array, in which most texts need nothing."""
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    if not (untidy := matches(texts, "[^ -~]|^ | $|  ")).any():
+        return texts
+    return pc.replace_with_mask(texts, untidy, pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type))
+
+
+def natural_key(level: str) -> tuple[Any, ...]:
+    """Sorts text with its digits by value: "Q2" before "Q10"."""
+    parts: list[Any] = re.split(r"([0-9]{1,18})", level)
+    parts[1::2] = map(int, parts[1::2])
+    return parts, level
+
+
+def as_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | None:
+    """Texts as an Arrow array of numbers, if they all are numerals, and none a code such as 01 that would change."""
+    digits = texts.filter(pc.starts_with(pc.ascii_ltrim(texts, " "), "0"))
+    if texts.null_count == len(texts) or matches(digits, "^ *0[0-9xX]").any():
+        return None
+    if (whole := cast(texts, pa.int64())) is not None:
+        return whole, []
+    if not matches(texts[:50], r"[0-9]|^\s*$|^\s*(" + "|".join(NOT_AVAILABLE) + r")\s*$").sum() == len(
+        texts[:50].drop_null()
+    ):
+        return None
+    numbers = read_numbers(texts, mark)
+    others = set(map(tidy, pc.unique(texts.filter(~np.isfinite(numbers))).drop_null().to_pylist())) - {""}
+    if not others.issubset(NOT_AVAILABLE) or np.isnan(numbers).all():
+        return None
+    # Floats would merge identifiers that are too long for them.
+    if matches(texts.filter(abs(numbers) >= 2**53), r"^\s*[0-9]+\s*$").any():
+        return None
+    exact = all_whole(numbers)
+    if others and exact and len(np.unique(numbers[~np.isnan(numbers)])) <= FEW_CODES:
+        return None
+    notes = [f"Read {listing(sorted(others))} among the numbers of column {quote(name)} as missing."] if others else []
+    found = pa.array(numbers, from_pandas=True)
+    return found.cast(pa.int64()) if exact else found, notes
+
+
+def tidy_levels(
+    name: Any, levels: list[Any], counts: Vector, case: str, decimal: str | None = None
+) -> tuple[list[Any], list[str]]:
+    """What each level should be called, and any notes. Levels that are unused, missing or not text stay as they are."""
+    used = [at for at, level in enumerate(levels) if isinstance(level, str) and level != MISSING and counts[at]]
+    texts = pa.array([levels[at] for at in used], pa.string())
+    found, notes = as_numbers(name, texts, decimal or decimal_mark(texts)[0] or ".") or merged(
+        name, texts, counts[used], case
+    )
+    called = list(levels)
+    for at, level in zip(used, found.to_pylist(), strict=True):
+        called[at] = MISSING if level in (None, "") else level
+    return called, notes
+
+
+def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[str]]:
+    """Distinct texts, with those that differ only in spacing or ordinary case given their commonest spelling."""
+    spaced = tidy_all(texts)
+    identifiers = len(texts) > 30 and (counts == 1).all()
+    if identifiers and case != "merge":
+        return spaced, []
+    keys = pc.dictionary_encode(spaced if case == "keep" else pc.utf8_lower(spaced))
+    codes = keys.indices.to_numpy()
+    shared = np.flatnonzero((np.bincount(codes)[codes] > 1) & np.asarray(pc.not_equal(spaced, "")))
+    if not len(shared):
+        return spaced, []
+    called, raw = spaced.to_pylist(), texts.to_pylist()
+    groups: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for at in shared:
+        groups[codes[at]][called[at]] += counts[at]
+    if case == "detect":
+        alone = len(set(keys.dictionary.to_pylist()) - {""}) == 1
+        for spellings in sorted(map(sorted, groups.values())):
+            if len(spellings) > 1 and (alone or not all(map(_ordinary_case, spellings))):
+                raise InputError(
+                    f"Column {quote(name)} holds {listing(spellings)}, which differ only in letter case. Set case to "
+                    '"keep" if they are different levels, or to "merge" if they are one.'
+                )
+    chosen = {code: max(sorted(group, reverse=True), key=group.__getitem__) for code, group in groups.items()}
+    for at in shared:
+        called[at] = chosen[codes[at]]
+    changed = sorted(raw[at] for at in shared if raw[at] != called[at])
+    remedy = (
+        ' Set case to "keep" to keep letter case apart.' if any(len(group) > 1 for group in groups.values()) else ""
+    )
+    note = (
+        f"In column {quote(name)}, merged {listing(changed)} into {listing(sorted(chosen.values()))}: "
+        f"they differ only in spacing or letter case.{remedy}"
+    )
+    return pa.array(called, pa.string()), [note]
+
+
+def _ordinary_case(text: str) -> bool:
+    return all(word in (word.lower(), word.upper(), word.capitalize()) for word in re.findall(r"[^\W\d_]+", text))

@@ -1,0 +1,94 @@
+"""Numbers as people write them: with either decimal mark, groups of thousands and per cent signs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError, quote
+
+NOT_AVAILABLE = ("NA", "NaN", "nan", "#N/A")
+"""What R, pandas and Excel write for a missing number."""
+_SPACES = " \u00a0\u202f\u2009'’"
+
+
+def _pattern(mark: str) -> str:
+    group = "[" + _SPACES + ("," if mark == "." else ".") + "]"
+    # Groups of two are Indian: 12,34,567.
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+|[1-9][0-9]?({group}[0-9]{{2}})+{group}[0-9]{{3}})"
+    number = rf"({whole}([{mark}][0-9]+)?|[{mark}][0-9]+)([eE][-+]?[0-9]{{1,3}})?"
+    return rf"^[\s{_SPACES[:4]}]*[-+−]?{number}[{_SPACES[:4]}]?%?[\s{_SPACES[:4]}]*$"
+
+
+_PATTERNS = {mark: _pattern(mark) for mark in ".,"}
+_EITHER = "|".join(_PATTERNS.values())
+
+
+def is_numeral(cell: str) -> bool:
+    """Whether a cell is a number with one decimal mark or the other."""
+    return cell.isdecimal() or re.match(_EITHER, cell) is not None
+
+
+def matches(texts: Any, pattern: str = _EITHER) -> Vector:
+    """Which of an Arrow array of texts match a pattern: by default, which are numerals."""
+    return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
+
+
+def cast(texts: Any, kind: Any) -> Any:
+    """Texts as a type of number, if Arrow can read them all as they stand."""
+    try:
+        texts[:50].cast(kind)  # A cast that fails is slow, so the first few go ahead.
+        return texts.cast(kind)
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(texts: Any, mark: str) -> Vector:
+    """Texts as floats, with NaN for each that is empty or no number."""
+    if mark == "," or (numbers := cast(texts, pa.float64())) is None:
+        texts = pc.if_else(pc.match_substring_regex(texts, _PATTERNS[mark]), texts, None)
+        texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), f"[^-0-9eE{mark}]", "")
+        numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64())
+    return np.array(numbers, float)
+
+
+def decimal_mark(texts: Any) -> tuple[str | None, int | None]:
+    """The mark that the numerals show. If none does, the position of one that reads both ways, such as 1,234."""
+    doubtful = None
+    for start in range(0, len(texts), 20_000):
+        part = texts[start : start + 20_000]
+        point, comma = (matches(part, pattern) for pattern in _PATTERNS.values())
+        if (point != comma).any():
+            return "." if point.sum() >= comma.sum() else ",", None
+        if doubtful is None and (both := point & matches(part, "[.,]")).any():
+            doubtful = start + int(both.argmax())
+    return None, doubtful
+
+
+def two_readings(place: str, cell: str) -> InputError:
+    """The error for a numeral that nothing else in its file settles."""
+    mark, other = (",", ".") if "," in cell else (".", ",")
+    return InputError(
+        f"{place} holds {quote(cell.strip())}, and the file does not show whether that is thousands or a fraction. "
+        f'Set decimal to "{other}" for thousands, or to "{mark}" for a fraction.'
+    )
+
+
+def all_whole(numbers: Vector) -> bool:
+    """Whether every number, NaN apart, is whole and small enough to be exact."""
+    return not ((numbers != np.rint(numbers)) & ~np.isnan(numbers)).any() and not (abs(numbers) > 2**53).any()
+
+
+def in_sequence(numbers: Sequence[float] | Vector) -> bool:
+    """Whether numbers are years, or run in equal steps, as labels do and counts do not."""
+    values, steps = np.asarray(numbers), np.diff(numbers)
+    if not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    years = all_whole(values) and values.min() >= 1800 and values.max() <= 2100
+    return bool(years or (np.allclose(steps, steps[0]) and (len(steps) > 1 or steps[0] == 1)))

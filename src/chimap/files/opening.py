@@ -1,0 +1,103 @@
+"""From a file's name to its bytes, and the limits on how many of them are held at once."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, Any
+
+from chimap.errors import InputError, size
+from chimap.files.file import File
+
+GZIP = b"\x1f\x8b"
+WHOLE_LIMIT = 10**9
+"""The most bytes, once unpacked, of a text file or a workbook that is read whole."""
+
+
+def name_of(file: File) -> str:
+    """The file as messages call it."""
+    return "standard input" if file.path == "-" else os.fspath(file.path)
+
+
+def local_path(file: File) -> Path:
+    """A path that can be opened again and again. What comes through a pipe is copied to a temporary file, once."""
+    if file.path == "-":
+        return _spooled(sys.stdin.buffer)[0]
+    path = Path(os.path.expanduser(file.path))
+    if os.path.isdir(path):
+        raise InputError(f"{name_of(file)} is a folder. Name a file in it.")
+    if not os.path.exists(path):
+        raise InputError(f"There is no file {name_of(file)}. Check its name and its folder.")
+    return path if path.is_file() else _spooled(path, path.stat().st_ino)[0]
+
+
+@lru_cache(maxsize=4)
+def _spooled(pipe: Any, inode: int = 0) -> tuple[Path, object]:
+    """The copy, and the folder that lasts as long as it is cached. A shell gives the same path to one pipe after another."""
+    folder = tempfile.TemporaryDirectory(prefix="chimap-")
+    with open(copy := Path(folder.name, "piped"), "wb") as target:
+        if inode:
+            with open(pipe, "rb") as source:
+                shutil.copyfileobj(source, target)
+        else:
+            shutil.copyfileobj(pipe, target)
+    return copy, folder
+
+
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """The file's bytes, unpacked if it is gzipped."""
+    try:
+        with open(local_path(file), "rb") as handle:
+            yield gzip.GzipFile(fileobj=handle) if handle.peek(2).startswith(GZIP) else handle
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise damaged(file, "gzip file", error) from error
+    except OSError as error:
+        raise InputError(f"Cannot read {name_of(file)}: {error.strerror or error}.") from error
+
+
+def whole_text(file: File) -> bytes:
+    """All the bytes of a text file that is within the limit."""
+    remedy = "Records of any length are streamed by mca and crosstab; save a table as Parquet, or as npz if sparse."
+    with opened(file) as handle, open(local_path(file), "rb") as packed:
+        length = packed.seek(0, os.SEEK_END)
+        if isinstance(handle, gzip.GzipFile) and length > WHOLE_LIMIT // 1032:
+            # Deflate packs at most 1,032 to 1. The size in a gzip trailer wraps round at 4 GB, so it is measured.
+            length = handle.seek(WHOLE_LIMIT + 10**8)
+            handle.seek(0)
+        check_unpacked(file, length, remedy)
+        return handle.read()
+
+
+def check_unpacked(file: File, length: int, remedy: str) -> None:
+    """Refuse a file that is too large to read whole."""
+    if length > WHOLE_LIMIT:
+        raise InputError(
+            f"{name_of(file)} comes to at least {size(length)} when unpacked, and the limit for reading it whole is "
+            f"{size(WHOLE_LIMIT)}. {remedy}"
+        )
+
+
+def damaged(file: File, kind: str, error: BaseException) -> InputError:
+    """The error for a file that its library cannot parse."""
+    reason = (str(error).strip() or type(error).__name__).splitlines()[0][:150].rstrip(".")
+    return InputError(f"{name_of(file)} is cut short or damaged: it is not a whole {kind} ({reason}). Save it again.")
+
+
+@contextmanager
+def parsing(file: File, kind: str) -> Iterator[None]:
+    """Whatever a library raises on a damaged file, as one message."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        raise damaged(file, kind, error) from error

@@ -1,0 +1,153 @@
+"""Delimited and aligned text, as grids."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+
+from chimap.errors import InputError
+from chimap.files.blocks import Block, guess_encoding, in_utf8, occurrences, whole_lines
+from chimap.files.dialect import Dialect, find_dialect
+from chimap.files.file import File
+from chimap.files.grid import FOOT, Grid, body_of, schema_of, stacked
+from chimap.files.layout import Row, find_header
+from chimap.files.opening import name_of, whole_text
+
+BLOCK = 2**24
+"""The bytes that are split at a time."""
+PIECE = 2**18
+"""A block with an irregular line is cut into pieces of this size, so that only one is split line by line."""
+COLUMN_LIMIT = 250_000
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A text file whose head has been read."""
+
+    head: Grid
+    """The first rows of data."""
+    dialect: Dialect
+    blocks: Iterator[Block]
+    """All that lies below the header. It can be read once."""
+
+    def grids(self, coded: Iterable[bool]) -> Iterator[Grid]:
+        """A grid for each block. Footnotes are left out, and any other irregular line is an error."""
+        schema = schema_of(coded)
+        held = replace(self.head, body=schema.empty_table())
+        for block in self.blocks:
+            grid = self._split(block, schema)
+            # Footnotes may begin in one block and end in a short last one.
+            if len(grid.body) > FOOT and len(held.body):
+                held.check_lines()
+                yield held
+                held = grid
+            else:
+                held = stacked([held, grid]) if len(held.body) else grid
+        held = held.without_foot()
+        held.check_lines()
+        yield held
+
+    def _split(self, block: Block, schema: Any) -> Grid:
+        """Arrow splits regular lines fast, but it neither numbers lines nor takes those of another length."""
+        name, data = self.head.source, block.data
+
+        def rows() -> Iterator[tuple[int, Row]]:
+            return self.dialect.rows(data.decode(), name, block.line)
+
+        if (body := self._regular(data, schema)) is not None:
+            lines = cache(lambda: [number for number, _ in rows()])
+            return replace(self.head, body=body, line=lambda row: lines()[row])
+        if len(data) > 2 * PIECE:
+            pieces = list(whole_lines(chunks_of(data, PIECE), name, block.line))
+            if len(pieces) > 1:
+                return stacked([self._split(piece, schema) for piece in pieces])
+        found, width = list(rows()), len(schema)
+        numbers, cells = [number for number, _ in found], [row for _, row in found]
+        ragged = {
+            at: len(row)
+            for at, row in enumerate(cells)
+            if "".join(row[width:]).strip() or ("".join(row).strip() and any(self.head.header.names[len(row) :]))
+        }
+        return replace(self.head, body=body_of(cells, schema), line=numbers.__getitem__, ragged=ragged)
+
+    def _regular(self, data: bytes, schema: Any) -> Any:
+        if self.dialect.aligned or self.dialect.padded or len(schema) < 2 or occurrences(data, b'"') % 2:
+            return None
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                # Each of Arrow's own blocks has a cost for every column.
+                pyarrow.csv.ReadOptions(
+                    column_names=schema.names, block_size=max(2**20, min(BLOCK, 8000 * len(schema)))
+                ),
+                pyarrow.csv.ParseOptions(delimiter=self.dialect.delimiter, newlines_in_values=b'"' in data),
+                pyarrow.csv.ConvertOptions(
+                    column_types=schema, null_values=["", " "], strings_can_be_null=True, check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+
+def chunks_of(data: bytes, length: int) -> Iterator[bytes]:
+    return (data[start : start + length] for start in range(0, len(data), length))
+
+
+def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
+    """Find the dialect and the header in the first lines."""
+    name = name_of(file)
+    blocks = whole_lines(in_utf8(chunks, encoding, name), name)
+    data, later = b"".join(block.data for block in islice(blocks, 1)), list(islice(blocks, 1))
+    if later and len(later[0].data) < PIECE:
+        data += later.pop().data
+    ends = [0, *(found.end() for found in islice(_LINE_END.finditer(data), 200)), len(data)]
+    stop = next((end for end in ends[12:-1] if end > PIECE // 4), ends[min(200, len(ends) - 1)])
+    if max(data.count(mark, 0, stop) for mark in b",;\t| ") > 13 * COLUMN_LIMIT:
+        raise _too_wide(name)
+    head = data[:stop].decode()
+    dialect = find_dialect(head, file.delimiter)
+    found = [(number, row) for number, row in dialect.head_rows(head) if not row[0].lower().startswith("sep=")]
+    header = find_header([row for _, row in found])
+    if header is None or header.position + 1 == len(found):
+        for _ in dialect.rows(head, name):
+            pass  # An open quote is the likelier cause, and has its own message.
+        raise no_data(name)
+    if len(header.names) > COLUMN_LIMIT:
+        raise _too_wide(name)
+    below = found[header.position + 1 :]
+    numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
+    decimal = "." if dialect.delimiter == "," else None
+    first = Grid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
+    return Text(first, dialect, chain([Block(numbers[0], data[ends[numbers[0] - 1] :])], later, blocks))
+
+
+def read_text(file: File, *, records: bool) -> Grid:
+    """A whole text file. For `records`, the columns whose answers repeat are coded by a dictionary."""
+    data = whole_text(file)
+    encoding, notes = (file.encoding, ()) if file.encoding else guess_encoding(data, name_of(file))
+    text = open_text(file, chunks_of(data, BLOCK), encoding)
+    coded = [records and len(column.unique()) < len(column) / 2 for column in text.head.body.columns]
+    return replace(stacked(list(text.grids(coded))), notes=notes)
+
+
+def no_data(source: str) -> InputError:
+    """The error for a file with nothing under its header."""
+    return InputError(f"{source} has no lines of data under a header. Check that it was saved whole.")
+
+
+def _too_wide(name: str) -> InputError:
+    return InputError(
+        f"{name} has more than {COLUMN_LIMIT:,} columns, which is the limit. Save so wide a table as npz."
+    )
+
+
+def _address(line: int, column: int) -> str:
+    return f"line {line}, column {column + 1}"

@@ -1,0 +1,87 @@
+"""Text records of any length, a batch at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from chimap.errors import InputError, quote, unknown
+from chimap.files import text
+from chimap.files.columns import LABELS, record_columns, record_lines
+from chimap.files.file import Batch, File
+from chimap.files.grid import Grid
+from chimap.files.levels import tidy, tidy_all
+from chimap.files.numerals import NOT_AVAILABLE, cast, decimal_mark, read_numbers, two_readings
+from chimap.files.opening import local_path, opened
+
+
+@contextmanager
+def _streamed(file: File) -> Iterator[tuple[text.Text, Any]]:
+    with opened(file) as handle:
+        chunks = iter(partial(handle.read, text.BLOCK), b"")
+        yield text.open_text(file, chunks, file.encoding or "utf-8"), getattr(handle, "fileobj", handle)
+
+
+def stream_columns(file: File) -> list[str]:
+    """The names of the columns, less one that the file marks as the labels of its lines."""
+    with _streamed(file) as (source, _):
+        return [name for name in record_columns(source.head)[0] if name != LABELS]
+
+
+def stream_batches(file: File, columns: list[str], numbers: list[str]) -> Iterator[Batch]:
+    """Arrow tables of `columns` as dictionary strings and `numbers` as floats, with the labels of the lines if any."""
+    with _streamed(file) as (source, packed):
+        places, notes = record_columns(source.head)
+        wanted = list(dict.fromkeys([*columns, *numbers]))
+        for name in wanted:
+            if name not in places:
+                raise InputError(f"{source.head.source}: {unknown('column', name, places)}")
+        coded = {places[name] for name in wanted if name not in numbers}
+        mark: str | None = file.decimal
+        done, total = 0, local_path(file).stat().st_size
+        for grid in source.grids(at in coded for at in range(len(source.head.header.names))):
+            grid = record_lines(grid, places)
+            data = {name: grid.body.column(places[name]) for name in wanted}
+            for name in numbers:
+                data[name], mark = _numbers(grid, name, places[name], mark)
+            if LABELS in places:
+                labels = grid.texts(places[LABELS])
+                data[LABELS] = tidy_all(labels) if (whole := _plain_integers(labels)) is None else whole
+            read = min(total, packed.tell())
+            table, label = pa.table(data).unify_dictionaries().combine_chunks(), LABELS if LABELS in places else None
+            yield Batch(table, (*notes, *grid.notes), partial(_where, grid, places), label, read - done)
+            done, notes = read, []
+
+
+def _plain_integers(labels: Any) -> Any:
+    whole = cast(labels, pa.int64())
+    return whole if whole is not None and whole.cast(pa.string()).equals(labels) else None
+
+
+def _where(grid: Grid, places: dict[str, int], row: int, name: str) -> str:
+    return grid.where(row, places[name])
+
+
+def _numbers(grid: Grid, name: str, column: int, mark: str | None) -> tuple[Any, str | None]:
+    """A column as floats, and the decimal mark once a numeral has shown it."""
+    texts = grid.texts(column)
+    if (whole := cast(texts, pa.int64())) is not None:
+        return whole.cast(pa.float64(), safe=False), mark
+    if mark is None:
+        mark, doubtful = decimal_mark(texts)
+        if doubtful is not None and (mark := grid.decimal) is None:
+            raise two_readings(grid.where(doubtful, column), texts[doubtful].as_py())
+    numbers = read_numbers(texts, mark or ".")
+    unread = np.flatnonzero(np.isnan(numbers) & np.asarray(texts.is_valid()))
+    for row, cell in zip(unread, texts.take(unread).to_pylist(), strict=True):
+        if tidy(cell) not in ("", *NOT_AVAILABLE):
+            raise InputError(
+                f"Column {quote(name)} ({grid.where(row, column)}) holds {quote(cell)}, which is not a number. "
+                "Correct it, or leave the cell empty."
+            )
+    return pa.array(numbers, from_pandas=True), mark
