@@ -1,0 +1,108 @@
+"""Keeps a map's view and labels right for whatever size, resolution and zoom it is drawn at."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+
+from chimap.engine.arrays import Matrix, largest
+from chimap.render.figure import Caption, extent, literal
+from chimap.render.placement import Field, Placement, place
+from chimap.scene.maps import MapScene
+
+MOST_LABELS = 160
+FULLEST = 0.42
+"""The share of the frame that labels may cover."""
+
+
+class Labels:
+    """The texts and leaders of a map."""
+
+    def __init__(self, ax: Axes, scene: MapScene, caption: Caption, size: float, lines: list[Matrix]) -> None:
+        self.ax, self.caption, self.lines = ax, caption, lines
+        dots = [marks for marks in scene.marks if not marks.dense]
+        solid = [(marks, at) for marks in dots for at in np.flatnonzero(~marks.layer.minor)]
+        self.points = np.array([marks.xy[at] for marks, at in solid]).reshape(-1, 2)
+        self.radii = np.array([marks.layer.sizes[at] / 2 + 0.6 for marks, at in solid])
+        self.backdrop = np.vstack([np.empty((0, 2)), *(marks.xy[marks.layer.minor] for marks in dots)])
+        self.total = sum(len(marks.layer) for marks in dots if not marks.layer.anonymous)
+        priority = np.array([-1.0 if marks.layer.anonymous else marks.priority[at] for marks, at in solid])
+        self.owners = largest(priority, min(MOST_LABELS, int((priority >= 0).sum())))
+        crowded = len(self.backdrop) or len(dots) < len(scene.marks)
+        plate = (
+            {"boxstyle": "round,pad=0.08", "fc": ax.get_facecolor(), "ec": "none", "alpha": 0.75} if crowded else None
+        )
+        self.texts = []
+        for marks, at in (solid[owner] for owner in self.owners):
+            line, colour = marks.layer.text(at), to_rgba(marks.layer.colours[at], 0.5 + 0.5 * marks.opacity[at])
+            style = "italic" if marks.layer.role == "supplementary" else "normal"
+            text = ax.text(*marks.xy[at], line, size=size, color=colour, style=style, va="bottom", **literal(line))
+            text.set(zorder=6, in_layout=False, bbox=plate)
+            self.texts.append(text)
+        self.leaders = LineCollection([], linewidths=0.6, zorder=3, gid="leaders", in_layout=False)
+        ax.add_collection(self.leaders, autolim=False)
+        self._seen: Matrix | None = None
+        self._placement: tuple[Matrix, Placement] | None = None
+
+    def arrange(self, renderer: Any = None) -> None:
+        """Fit the view, and place the labels anew if their points or sizes have changed."""
+        ax, unit = self.ax, self.ax.figure.dpi / 72
+        self._fit_view()
+        if not self.texts:
+            return
+        for text in self.texts:
+            text.set_visible(True)
+        sizes = np.array([text.get_window_extent(renderer).size for text in self.texts]) / unit
+        points, frame = self._on_paper(self.points), extent(ax)
+        state = np.vstack([frame, points, sizes])
+        if self._seen is None or self._placement is None or not np.allclose(state, self._seen, rtol=0, atol=0.05):
+            self._seen, self._placement = state, self._placed(frame, points, sizes)
+        tried, found = self._placement
+
+        def in_data(places: Matrix) -> Matrix:
+            return ax.transData.inverted().transform(places.reshape(-1, 2) * unit + ax.bbox.p0)
+
+        # Text hangs from the end nearest its point, so it stays there when an editor swaps the font.
+        share = (found.leaders[:, 2] - found.boxes[:, 0]) / np.maximum(sizes[tried, 0], 1e-9)
+        ends = np.digitize(share, (0.3, 0.7))
+        anchors = in_data(found.boxes[:, :2] + sizes[tried] * np.outer(ends / 2, (1, 0)))
+        for text in self.texts:
+            text.set_visible(False)
+        for at, end, anchor, shown in zip(tried, ends, anchors, found.shown, strict=True):
+            if shown:
+                self.texts[at].set(position=tuple(anchor), ha=("left", "center", "right")[end], visible=True)
+        self.leaders.set_segments(list(in_data(found.leaders[found.led]).reshape(-1, 2, 2)))
+        self.leaders.set_color([to_rgba(self.texts[at].get_color(), 0.6) for at in tried[found.led]])
+        left = self.total - int(found.shown.sum())
+        self.caption.remark = f"{left:,} of {self.total:,} points {'is' if left == 1 else 'are'} unlabelled." * bool(
+            left
+        )
+
+    def _placed(self, frame: tuple[float, float], points: Matrix, sizes: Matrix) -> tuple[Matrix, Placement]:
+        visible = ((points[self.owners] >= 0) & (points[self.owners] <= frame)).all(axis=1)
+        tried = np.flatnonzero(visible & ((sizes.prod(axis=1) * visible).cumsum() <= FULLEST * frame[0] * frame[1]))
+        clutter = [self._on_paper(self.backdrop)]
+        for line in map(self._on_paper, self.lines):
+            along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+            steps = np.linspace(0, along[-1], int(min(along[-1], 3000)) + 2)
+            clutter.append(np.column_stack([np.interp(steps, along, part) for part in line.T]))
+        return tried, place(Field(frame, points, self.radii, np.vstack(clutter)), self.owners[tried], sizes[tried])
+
+    def _on_paper(self, places: Matrix) -> Matrix:
+        return np.asarray((self.ax.transData.transform(places) - self.ax.bbox.p0) * 72 / self.ax.figure.dpi)
+
+    def _fit_view(self) -> None:
+        """Fill the frame with exactly equal units, unless the user has chosen the limits."""
+        ax = self.ax
+        if not ax.get_autoscale_on() or ax.get_adjustable() != "datalim":
+            return
+        frame, data = np.array(extent(ax)), ax.dataLim
+        room = frame - np.minimum((110, 50), (0.24, 0.16) * frame)
+        half = (float((data.size / room).max()) or 1 / room.min()) * frame / 2
+        low, high = (data.p0 + data.p1) / 2 - half, (data.p0 + data.p1) / 2 + half
+        ax.set_xbound(low[0], high[0])
+        ax.set_ybound(low[1], high[1])
