@@ -7,8 +7,10 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from chimap.engine.arrays import Vector
 from chimap.errors import InputError, listing, quote
 from chimap.files.grid import Grid
 from chimap.files.numerals import matches
@@ -50,7 +52,7 @@ def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
         # Where every question is sometimes unanswered, a row of empty cells is a case that answered none.
         if all(grid.body.column(at).null_count > gaps for at in columns.values()):
             keep[:] = True
-        else:
+        elif not grid.spaced:
             notes.append(f"Left out the rows of {grid.source} in which every cell is empty.")
     repeats = np.ones(len(keep), bool)
     for at in reversed(columns.values()):
@@ -69,5 +71,5 @@ def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
     return replace(grid.keep(keep), notes=tuple(notes))
 
 
-def _equal(grid: Grid, column: int, text: str) -> np.typing.NDArray[np.bool_]:
-    return np.asarray(pc.is_in(grid.body.column(column), value_set=pc.cast([text], "string")))
+def _equal(grid: Grid, column: int, text: str) -> Vector:
+    return np.asarray(pc.is_in(grid.body.column(column), value_set=pa.array([text])))

@@ -37,6 +37,12 @@ class Grid:
     decimal: str | None = None
     """The decimal mark that the format implies, for numerals that read both ways."""
     notes: tuple[str, ...] = ()
+    points: bool = False
+    """Whether a point in every cell is enough to show that it is the decimal mark."""
+    spaced: bool = False
+    """Whether empty rows are usual as spacing, and so need no note."""
+    printed: bool = False
+    """Whether this is aligned text."""
     ragged: Mapping[int, int] = field(default_factory=dict)
     """The number of cells in each row that has too few or too many."""
 

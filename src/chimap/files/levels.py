@@ -38,6 +38,12 @@ def tidy_all(texts: Any) -> Any:
     return pc.replace_with_mask(texts, untidy, pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type))
 
 
+def line_labels(texts: Any) -> Any:
+    """The labels of lines: integers where that changes none of them, and otherwise tidy text."""
+    whole = cast(texts := tidy_all(texts), pa.int64())
+    return whole if whole is not None and whole.cast(pa.string()).equals(texts) else texts
+
+
 def natural_key(level: str) -> tuple[Any, ...]:
     """Sorts text with its digits by value: "Q2" before "Q10"."""
     parts: list[Any] = re.split(r"([0-9]{1,18})", level)
@@ -52,9 +58,7 @@ def as_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | None
         return None
     if (whole := cast(texts, pa.int64())) is not None:
         return whole, []
-    if not matches(texts[:50], r"[0-9]|^\s*$|^\s*(" + "|".join(NOT_AVAILABLE) + r")\s*$").sum() == len(
-        texts[:50].drop_null()
-    ):
+    if not matches(texts[:50].drop_null(), rf"[0-9]|^\s*({'|'.join(NOT_AVAILABLE)})?\s*$").all():
         return None
     numbers = read_numbers(texts, mark)
     others = set(map(tidy, pc.unique(texts.filter(~np.isfinite(numbers))).drop_null().to_pylist())) - {""}

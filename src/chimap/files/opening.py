@@ -41,7 +41,7 @@ def local_path(file: File) -> Path:
 
 @lru_cache(maxsize=4)
 def _spooled(pipe: Any, inode: int = 0) -> tuple[Path, object]:
-    """The copy, and the folder that lasts as long as it is cached. A shell gives the same path to one pipe after another."""
+    """The copy, and its folder, which lasts while it is cached. The inode tells apart pipes that reuse a path."""
     folder = tempfile.TemporaryDirectory(prefix="chimap-")
     with open(copy := Path(folder.name, "piped"), "wb") as target:
         if inode:
@@ -84,6 +84,11 @@ def check_unpacked(file: File, length: int, remedy: str) -> None:
             f"{name_of(file)} comes to at least {size(length)} when unpacked, and the limit for reading it whole is "
             f"{size(WHOLE_LIMIT)}. {remedy}"
         )
+
+
+def no_data(source: str) -> InputError:
+    """The error for a file with nothing under its header."""
+    return InputError(f"{source} has no lines of data under a header. Check that it was saved whole.")
 
 
 def damaged(file: File, kind: str, error: BaseException) -> InputError:

@@ -2,11 +2,137 @@
 
 from __future__ import annotations
 
-import pandas as pd
+from collections.abc import Callable
+from typing import Any
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chimap.errors import InputError
+from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
+from chimap.files.formats import NOUNS, format_of
+from chimap.files.grid import Grid
+from chimap.files.levels import as_numbers, line_labels, merged, natural_key
+from chimap.files.numerals import cast, decimal_mark, matches, two_readings
+from chimap.files.opening import name_of, no_data
+from chimap.files.text import read_text
+
+NATURAL = 1000
+"""More levels than this are words or identifiers, and are sorted by character."""
 
 
 def load_records(file: File) -> Batch:
-    """All the lines of a record file, as a pandas frame."""
-    return Batch(pd.read_csv(file.path, keep_default_na=False, na_values=[""]))
+    """All the lines of a record file, as a pandas frame of numbers and categories."""
+    kind = format_of(file)
+    if kind == "text":
+        return _from_grid(read_text(file, records=True), file)
+    if kind == "workbook":
+        from chimap.files.workbook import read_workbook
+
+        return _from_grid(read_workbook(file, _first_long), file)
+    if kind in ("mtx", "npz"):
+        raise InputError(
+            f"{name_of(file)} is a {NOUNS[kind]}, which holds a table and not records. Analyse it with ca."
+        )
+    from chimap.files.frames import read_frame
+
+    return _from_frame(*read_frame(file, kind), file)
+
+
+def _first_long(grids: list[Grid]) -> Grid:
+    """Records are longer than a codebook or a pivot table beside them."""
+    return next(grid for grid in grids if 2 * len(grid.body) > max(len(other.body) for other in grids) - 1)
+
+
+def _from_grid(grid: Grid, file: File) -> Batch:
+    places, notes = record_columns(grid)
+    grid = record_lines(grid, places)
+    if not len(grid.body):
+        raise no_data(grid.source)
+    columns = {name: _Texts(grid.body.column(at)) for name, at in places.items() if name != LABELS}
+    marks = {name: column.mark() for name, column in columns.items()}
+    shown = {mark for mark, _ in marks.values()} - {None}
+    usual = shown.pop() if len(shown) == 1 else grid.decimal
+    data = {}
+    for name, column in columns.items():
+        own, doubtful = marks[name]
+        mark = file.decimal or own or usual
+        if mark is None and doubtful is not None:
+            raise two_readings(grid.where(column.row_of(doubtful), places[name]), column.texts[doubtful].as_py())
+        data[name], remarks = column.typed(name, mark or ".", file.case)
+        notes += remarks
+    index = pd.Index(line_labels(grid.texts(places[LABELS])).to_pandas()) if LABELS in places else None
+    return Batch(pd.DataFrame(data, index, copy=False), (*grid.notes, *notes), _locator(grid, places))
+
+
+def _locator(grid: Grid, places: dict[str, int]) -> Callable[[int, Any], str]:
+    return lambda row, name: grid.where(row, places[name])
+
+
+def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Batch:
+    for at, (name, column) in enumerate(frame.items()):
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            frame.isetitem(at, column.cat.remove_unused_categories())
+        elif column.dtype.kind == "O" and pd.api.types.infer_dtype(column) == "string":
+            texts = _Texts(pa.chunked_array(pa.table({"": column})[0].cast(pa.string())))
+            values, remarks = texts.typed(name, file.decimal or texts.mark()[0] or ".", file.case)
+            frame.isetitem(at, values)
+            notes += tuple(remarks)
+        elif column.dtype == float and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**53:
+            frame.isetitem(at, column.astype("Int64" if column.hasnans else "int64"))
+    return Batch(frame, notes, lambda row, name: f"{name_of(file)}, row {row + 1}")
+
+
+class _Texts:
+    """A column of text: either its distinct texts with a code for each row, or the text of each row."""
+
+    def __init__(self, column: Any) -> None:
+        self.texts, self.codes = column, None
+        if pa.types.is_dictionary(column.type):
+            self._code(column)
+
+    def _code(self, column: Any) -> None:
+        whole = column.combine_chunks()
+        # An empty cell takes the last code, and a text from a line that was left out counts as empty.
+        codes = (whole.indices.fill_null(len(whole.dictionary)) if whole.null_count else whole.indices).to_numpy()
+        self.counts = np.bincount(codes, minlength=len(whole.dictionary) + 1)[:-1]
+        self.texts, self.codes = pc.if_else(self.counts > 0, whole.dictionary, None), codes
+
+    def row_of(self, position: int) -> int:
+        return position if self.codes is None else int((self.codes == position).argmax())
+
+    def mark(self) -> tuple[str | None, int | None]:
+        """What `decimal_mark` finds, in a column that is mostly numerals."""
+        sample = self.texts[:200].drop_null()
+        if cast(self.texts, pa.int64()) is not None or 2 * matches(sample).sum() < len(sample):
+            return None, None
+        return decimal_mark(self.texts)
+
+    def typed(self, name: Any, mark: str, case: str) -> tuple[Any, list[str]]:
+        """As numbers if they all are, and otherwise as categories; with any notes."""
+        if (found := as_numbers(name, self.texts, mark)) is not None:
+            return self._spread(found[0]), found[1]
+        if self.codes is None:
+            self._code(pc.dictionary_encode(self.texts))
+        used = np.flatnonzero(self.counts)
+        called, notes = merged(name, self.texts.take(used), self.counts[used], case)
+        levels = pc.unique(called.filter(pc.not_equal(called, "")))
+        if len(levels) > NATURAL:
+            levels = levels.take(pc.sort_indices(levels))
+        else:
+            levels = pa.array(sorted(levels.to_pylist(), key=natural_key), pa.string())
+        targets = np.full(len(self.texts) + 1, -1, np.min_scalar_type(-len(levels) - 2))
+        targets[used] = pc.index_in(called, levels).fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(targets.take(self.codes), pd.Index(levels.to_pandas()), validate=False), notes
+
+    def _spread(self, numbers: Any) -> Any:
+        """Numbers for each row. Whole ones stay whole although some are missing."""
+        whole = pa.types.is_integer(numbers.type)
+        values, gaps = np.array(numbers.fill_null(0 if whole else np.nan)), np.array(numbers.is_null())
+        if self.codes is not None:
+            values = np.append(values, 0 if whole else np.nan).take(self.codes)
+            gaps = np.append(gaps, True).take(self.codes)
+        return pd.arrays.IntegerArray(values, gaps) if whole and gaps.any() else values

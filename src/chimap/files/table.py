@@ -2,12 +2,151 @@
 
 from __future__ import annotations
 
-import pandas as pd
+import re
+from dataclasses import replace
+from itertools import accumulate
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chimap.errors import InputError, named
+from chimap.files.counts import read_counts, with_zeros
 from chimap.files.file import Cells, File
+from chimap.files.formats import format_of
+from chimap.files.grid import Grid
+from chimap.files.layout import Header, filled
+from chimap.files.levels import tidy, tidy_all
+from chimap.files.opening import name_of, no_data
+from chimap.files.shape import TOTAL, check_labels, codes_note, holds_text, refuse_records
+from chimap.files.text import read_text
+
+_PLACEHOLDER = re.compile(
+    r"(row|column) labels|(zeilen|spalten)beschriftungen|étiquettes de \w+|unnamed: 0", re.IGNORECASE
+)
+"""What pivot tables and pandas write where a variable's name would be."""
 
 
 def load_table(file: File) -> Cells:
     """The labels and numbers of the table in a file, with any margins still in it."""
-    frame = pd.read_csv(file.path, index_col=0, keep_default_na=False, na_values=[""])
-    return Cells(frame.to_numpy(), frame.index, frame.columns)
+    kind = format_of(file)
+    if kind == "text":
+        return _from_grid(read_text(file, records=False), file)
+    if kind == "workbook":
+        from chimap.files.workbook import read_workbook
+
+        return _from_grid(read_workbook(file, _first_of_numbers), file)
+    if kind in ("mtx", "npz"):
+        from chimap.files.sparse import read_sparse
+
+        return read_sparse(file, kind)
+    from chimap.files.frames import read_frame
+
+    return _from_frame(*read_frame(file, kind), file)
+
+
+def _first_of_numbers(grids: list[Grid]) -> Grid:
+    def is_table(grid: Grid) -> bool:
+        used = grid.in_use()
+        return len(used) > 2 and not any(holds_text(grid, at) for at in used[1:200])
+
+    return next(filter(is_table, grids), grids[0])
+
+
+def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cells:
+    """A stored index labels the rows. Without one, the first column must, as in a text file."""
+    name = name_of(file)
+    if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
+        if frame.index.is_unique and all(kind.kind in "biuf" for kind in frame.dtypes):
+            values = frame.to_numpy(float, na_value=np.nan)
+            return Cells(
+                with_zeros(values, file), frame.index, frame.columns, notes, lambda row, _: f"{name}, row {row + 1}"
+            )
+        frame = frame.reset_index(allow_duplicates=True, names=[level or "" for level in frame.index.names])
+    names = [tidy(str(label)) for label in frame.columns]
+    try:
+        columns = [pa.array(column, from_pandas=True) for _, column in frame.items()]
+        columns = [column if column.type in ("int64", "double") else column.cast(pa.string()) for column in columns]
+    except pa.ArrowException as error:
+        raise InputError(f"{name} holds lists or the like, not counts. Save only the table.") from error
+    body, header = pa.table(columns, names), Header(0, names, [""] * len(names))
+    return _from_grid(Grid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
+
+
+def _from_grid(grid: Grid, file: File) -> Cells:
+    grid = grid.keep(~grid.empty_rows(used := grid.in_use()))
+    if not len(grid.body):
+        raise no_data(grid.source)
+    if len(used) < 2:
+        raise InputError(
+            f"{grid.source} has only one column, but a table has labels and two or more columns of counts. "
+            "If its cells were not told apart, set delimiter."
+        )
+    grid, used, variables = _with_variables(grid, used)
+    refuse_records(grid, file, used)
+    side, used = used[0], used[1:]
+    labels = tidy_all(grid.texts(side).fill_null(""))
+    rows, columns = labels.to_pylist(), _column_labels(grid, used)
+    values, notes = read_counts(grid, file, used, rows, columns)
+    notes += check_labels(grid, grid.header.names[side], rows[:2000], columns) + codes_note(values, rows, file)
+
+    kept = [np.arange(len(rows)), np.arange(len(used))]
+    if values.dtype.kind == "f" and file.empty != "zero":
+        # A heading within the table, or a column that was never filled in.
+        gaps = np.isnan(values)
+        for axis, (noun, names) in enumerate((("row", rows), ("column", columns))):
+            if (empty := gaps.all(axis=1 - axis)).any():
+                notes.append(
+                    f"Left out {named(noun, [names[at] for at in kept[axis][empty]])}, with nothing filled in."
+                )
+                kept[axis], values = kept[axis][~empty], values.compress(~empty, axis)
+    index = pd.Index(labels.take(kept[0]).to_pandas(), name=variables[0])
+    if "" in rows and (row := rows.index("")) in kept[0]:
+        raise InputError(f"A row has no label ({grid.where(row, side)}). Give it one, or delete it.")
+    if "" in columns and (column := columns.index("")) in kept[1]:
+        row = int(np.asarray(grid.body.column(used[column]).is_valid()).argmax())
+        raise InputError(
+            f"A column has no label above it ({grid.where(row, used[column])}). Give it one, or delete it."
+        )
+    return Cells(
+        with_zeros(values, file),
+        index,
+        pd.Index([columns[at] for at in kept[1]], name=variables[1]),
+        (*grid.notes, *notes),
+        lambda row, column: grid.where(kept[0][row], used[kept[1][column]]),
+    )
+
+
+def _with_variables(grid: Grid, used: list[int]) -> tuple[Grid, list[int], list[str | None]]:
+    """The names of the row and column variables, and the grid less any cells that only held them."""
+    names, above = grid.header.names, grid.header.above
+    down = names[used[0]]
+    over = [above[at] for at in used[1:] if above[at] and not TOTAL.fullmatch(above[at])]
+    across = over[0] if len(over) == 1 and over[0].count(" ") < 3 else ""
+    side = grid.texts(used[0])
+    if (
+        len(used) > 3
+        and not names[used[1]]
+        and len({cell for cell in side[:200].drop_null().to_pylist() if not TOTAL.fullmatch(cell)}) == 1
+    ):
+        # SPSS gives the row variable a column of its own, in which only the last row says "Total".
+        down, labels = tidy(side.drop_null()[0].as_py()), pc.coalesce(grid.texts(used[1]), side)
+        grid, used = replace(grid, body=grid.body.set_column(used[1], "labels", labels)), used[1:]
+    elif grid.printed and down and not filled(above[used[1] :]) and not any(grid.rows(0, 1)[0][used[1] :]):
+        # pandas prints the column variable in the corner, and the row variable on a line below it.
+        across, down = down, tidy(side[0].as_py())
+        grid = grid.keep(np.arange(len(side)) > 0)
+    elif down.count("\\") == 1:
+        down, across = map(str.strip, down.split("\\"))
+    return grid, used, [name if name and not _PLACEHOLDER.fullmatch(name) else None for name in (down, across)]
+
+
+def _column_labels(grid: Grid, used: list[int]) -> list[str]:
+    """A cell of the row above stands in for an empty label, and tells apart labels that repeat from group to group."""
+    above = [grid.header.above[at] for at in used]
+    labels = [grid.header.names[at] or over for at, over in zip(used, above, strict=True)]
+    if len(set(labels)) == len(labels) or filled(above) < 2:
+        return labels
+    groups = accumulate(above, lambda last, group: group or last)
+    return [label if group in ("", label) else f"{group}: {label}" for group, label in zip(groups, labels, strict=True)]

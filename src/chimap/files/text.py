@@ -18,7 +18,7 @@ from chimap.files.dialect import Dialect, find_dialect
 from chimap.files.file import File
 from chimap.files.grid import FOOT, Grid, body_of, schema_of, stacked
 from chimap.files.layout import Row, find_header
-from chimap.files.opening import name_of, whole_text
+from chimap.files.opening import name_of, no_data, whole_text
 
 BLOCK = 2**24
 """The bytes that are split at a time."""
@@ -76,6 +76,8 @@ class Text:
             for at, row in enumerate(cells)
             if "".join(row[width:]).strip() or ("".join(row).strip() and any(self.head.header.names[len(row) :]))
         }
+        if self.dialect.aligned and numbers[:1] == [self.head.line(0)] and len(cells[0]) == 1:
+            ragged.pop(0, None)  # pandas prints the name of the row labels on a line of its own.
         return replace(self.head, body=body_of(cells, schema), line=numbers.__getitem__, ragged=ragged)
 
     def _regular(self, data: bytes, schema: Any) -> Any:
@@ -126,6 +128,7 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
     decimal = "." if dialect.delimiter == "," else None
     first = Grid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
+    first = replace(first, points=dialect.delimiter != ";", printed=bool(dialect.aligned))
     return Text(first, dialect, chain([Block(numbers[0], data[ends[numbers[0] - 1] :])], later, blocks))
 
 
@@ -136,11 +139,6 @@ def read_text(file: File, *, records: bool) -> Grid:
     text = open_text(file, chunks_of(data, BLOCK), encoding)
     coded = [records and len(column.unique()) < len(column) / 2 for column in text.head.body.columns]
     return replace(stacked(list(text.grids(coded))), notes=notes)
-
-
-def no_data(source: str) -> InputError:
-    """The error for a file with nothing under its header."""
-    return InputError(f"{source} has no lines of data under a header. Check that it was saved whole.")
 
 
 def _too_wide(name: str) -> InputError:

@@ -15,7 +15,7 @@ from chimap.files import text
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
 from chimap.files.grid import Grid
-from chimap.files.levels import tidy, tidy_all
+from chimap.files.levels import line_labels, tidy
 from chimap.files.numerals import NOT_AVAILABLE, cast, decimal_mark, read_numbers, two_readings
 from chimap.files.opening import local_path, opened
 
@@ -50,17 +50,11 @@ def stream_batches(file: File, columns: list[str], numbers: list[str]) -> Iterat
             for name in numbers:
                 data[name], mark = _numbers(grid, name, places[name], mark)
             if LABELS in places:
-                labels = grid.texts(places[LABELS])
-                data[LABELS] = tidy_all(labels) if (whole := _plain_integers(labels)) is None else whole
+                data[LABELS] = line_labels(grid.texts(places[LABELS]))
             read = min(total, packed.tell())
             table, label = pa.table(data).unify_dictionaries().combine_chunks(), LABELS if LABELS in places else None
             yield Batch(table, (*notes, *grid.notes), partial(_where, grid, places), label, read - done)
             done, notes = read, []
-
-
-def _plain_integers(labels: Any) -> Any:
-    whole = cast(labels, pa.int64())
-    return whole if whole is not None and whole.cast(pa.string()).equals(labels) else None
 
 
 def _where(grid: Grid, places: dict[str, int], row: int, name: str) -> str:

@@ -1,0 +1,80 @@
+"""The cells of a table, as numbers."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from chimap.engine.arrays import Matrix
+from chimap.errors import InputError, plural, quote
+from chimap.files.file import File
+from chimap.files.grid import Grid
+from chimap.files.numerals import all_whole, cast, decimal_mark, matches, read_numbers, two_readings
+
+_BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
+"""What stands in a printed table, or in one from R, for an empty cell."""
+
+
+def read_counts(
+    grid: Grid, file: File, used: list[int], rows: list[str], columns: list[str]
+) -> tuple[Matrix, list[str]]:
+    """The `used` columns as an array, of integers if they are whole and with NaN where empty; and any notes."""
+    shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
+    if all(pa.types.is_integer(cell.type) or pa.types.is_floating(cell.type) or cell.type == "bool" for cell in cells):
+        return np.array([np.asarray(cell.cast("float64") if cell.null_count else cell) for cell in cells]).T, []
+    texts = pa.chunked_array([chunk for cell in cells for chunk in cell.cast(pa.string()).chunks], pa.string())
+    if (whole := cast(texts, pa.int64())) is not None:
+        return np.asarray(whole).reshape(shape).T, []
+
+    def place(position: int) -> str:
+        column, row = divmod(position, shape[1])
+        return f"Row {quote(rows[row])}, column {quote(columns[column])} ({grid.where(row, used[column])})"
+
+    mark, doubtful = (file.decimal, None) if file.decimal else decimal_mark(texts)
+    if doubtful is not None and (mark := grid.decimal) is None:
+        fits = [mark for mark in ".," if _has_totals(np.nan_to_num(read_numbers(texts, mark)).reshape(shape))]
+        if len(fits) == 1:
+            mark = fits[0]
+        elif grid.points and matches(texts.drop_null(), r"\.").all():
+            mark = "."
+        else:
+            raise two_readings(place(doubtful), texts[doubtful].as_py())
+    numbers = read_numbers(texts, mark or ".")
+    unread = np.flatnonzero(np.isnan(numbers))
+    if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):
+        first = int(stray[(stray % shape[1]).argmin()])
+        cell = texts[first].as_py().strip()
+        cause = f' with "{mark}" as the decimal mark' if matches(pa.array([cell]))[0] else ""
+        others = f" The same goes for {plural(len(stray) - 1, 'other cell')}." if len(stray) > 1 else ""
+        raise InputError(f"{place(first)} holds {quote(cell)}, which is not a number{cause}. Correct it.{others}")
+    return numbers.reshape(shape).T, _mixture_note(texts, numbers)
+
+
+def _mixture_note(texts: pa.ChunkedArray, numbers: Matrix) -> list[str]:
+    if cast(texts, pa.float64()) is not None or not (signed := matches(texts, "%")).any():
+        return []
+    if not (plain := int((~signed & (numbers > 0)).sum())):
+        return []
+    return [f"Some cells are percentages, and {plural(plain, 'is', 'are')} not. Check that counts are not mixed in."]
+
+
+def _totalled(values: Matrix) -> bool:
+    """Whether the first or the last row is the sum of two or more others."""
+    halves = values.sum(axis=0) / 2
+    return len(values) > 2 and any(np.allclose(values[end], halves, rtol=1e-9, atol=0) for end in (0, -1))
+
+
+def _has_totals(values: Matrix) -> bool:
+    return _totalled(values) or _totalled(values.T)
+
+
+def with_zeros(values: Matrix, file: File) -> Matrix:
+    """With 0 for empty cells, if the user says so or the table's totals add up without them; as integers if whole."""
+    if values.dtype.kind != "f":
+        return values
+    if (gaps := np.isnan(values)).any():
+        zeroed = np.where(gaps, 0, values)
+        if file.empty != "zero" and not _has_totals(zeroed):
+            return values
+        values = zeroed
+    return values.astype(np.int64) if all_whole(values[:50]) and all_whole(values) else values

@@ -1,0 +1,85 @@
+"""Formats whose columns have types of their own: Parquet, Feather, SPSS and Stata."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from chimap.errors import InputError, check_fits, named
+from chimap.files.file import File
+from chimap.files.formats import NOUNS
+from chimap.files.levels import FEW_CODES
+from chimap.files.opening import local_path, name_of, no_data, parsing
+
+_REMEDY = "Parquet and CSV records of any length are streamed by mca and crosstab."
+
+
+def read_frame(file: File, kind: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The whole file, with any notes."""
+    with parsing(file, NOUNS[kind]):
+        frame, notes = _labelled(file, kind) if kind in ("spss", "stata") else (_arrow(file, kind), ())
+    if frame.empty:
+        raise no_data(name_of(file))
+    return frame, notes
+
+
+def _check_shape(file: File, lines: int, columns: int) -> None:
+    check_fits(f"The {lines:,} lines by {columns:,} columns of {name_of(file)}", lines * columns, _REMEDY)
+
+
+def _arrow(file: File, kind: str) -> pd.DataFrame:
+    if kind == "parquet":
+        from pyarrow import parquet
+
+        with parquet.ParquetFile(local_path(file)) as source:
+            _check_shape(file, source.metadata.num_rows, source.metadata.num_columns)
+            table = source.read()
+    else:
+        from pyarrow import dataset
+
+        source = dataset.dataset(local_path(file), format="feather")
+        _check_shape(file, source.count_rows(), len(source.schema))
+        table = source.to_table()
+    table.validate(full=True)
+    return table.to_pandas()
+
+
+def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    try:
+        import pyreadstat
+    except ImportError as error:
+        raise InputError(
+            f'Reading {name_of(file)}, a {NOUNS[kind]}, needs an extra. Install it with: pip install "chimap[spss]"'
+        ) from error
+    path, read = str(local_path(file)), pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
+    about = read(path, metadataonly=True)[1]
+    _check_shape(file, about.number_rows or 0, about.number_columns)
+    # Stata's own missing codes, .a to .z, are not numbers and arrive as gaps.
+    frame, about = read(path, user_missing=kind == "spss")
+    declared = []
+    for name in frame.columns:
+        column = frame[name]
+        for span in about.missing_ranges.get(name, ()):
+            column = column.mask(column.between(span["lo"], span["hi"]))
+        if column.count() < frame[name].count():
+            declared.append(name)
+        ordered = about.variable_measure.get(name) == "ordinal"
+        frame[name] = _with_labels(column, about.variable_value_labels.get(name, {}), ordered)
+    note = f"Read the codes that {name_of(file)} declares missing in {named('column', declared)} as missing."
+    return frame, (note,) if declared else ()
+
+
+def _with_labels(column: pd.Series, labels: dict[Any, str], ordered: bool) -> Any:
+    """Codes as their labels, in the order of the codes. A measurement with a label or two stays one."""
+    codes, values = pd.factorize(column.mask(column.isin([""])), sort=True)
+    known = [value for value in values if value in labels]
+    if not known or len(values) - len(known) > max(FEW_CODES, len(known)):
+        return column
+    plain = pa.array(values.tolist()).cast(pa.string()).to_pylist()
+    names = [labels.get(value, "").strip() or code for value, code in zip(values, plain, strict=True)]
+    uses = Counter(names)
+    names = [name if uses[name] == 1 else f"{name} ({code})" for name, code in zip(names, plain, strict=True)]
+    return pd.Categorical.from_codes(codes, names, ordered=ordered)

@@ -1,0 +1,61 @@
+"""Sparse tables, from Matrix Market and SciPy's npz."""
+
+from __future__ import annotations
+
+import zipfile
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import io, sparse
+
+from chimap.errors import InputError, check_fits
+from chimap.files.file import Cells, File
+from chimap.files.formats import NOUNS
+from chimap.files.opening import local_path, name_of, opened, parsing
+
+_REMEDY = "Leave out its rarest rows or columns."
+
+
+def read_sparse(file: File, kind: str) -> Cells:
+    """Neither format has labels, so rows and columns are numbered from 0, as those of an array are."""
+    with parsing(file, NOUNS[kind]):
+        values = _market(file) if kind == "mtx" else _npz(file)
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name_of(file)} holds {values.dtype} values, which are not counts. Save it as real numbers.")
+    return Cells(values, *map(pd.RangeIndex, values.shape))
+
+
+def _check_size(file: File, rows: int, columns: int, entries: int) -> None:
+    check_fits(
+        f"The table of {rows:,} rows by {columns:,} columns in {name_of(file)}", rows + columns + 2 * entries, _REMEDY
+    )
+
+
+def _market(file: File) -> Any:
+    with opened(file) as handle:
+        _check_size(file, *io.mminfo(_Forward(handle))[:3])
+    with opened(file) as handle:
+        return sparse.csr_array(io.mmread(_Forward(handle)))
+
+
+class _Forward:
+    """Only `read`: SciPy's parser rewinds any other stream when it is freed, and aborts if that is closed."""
+
+    def __init__(self, handle: Any) -> None:
+        self.read = handle.read
+
+
+def _npz(file: File) -> Any:
+    path = local_path(file)
+    with zipfile.ZipFile(path) as archive:
+        if "format.npy" not in archive.namelist():
+            raise InputError(f"{name_of(file)} holds no sparse table. Save one with scipy.sparse.save_npz.")
+        check_fits(f"Unpacking {name_of(file)}", sum(member.file_size for member in archive.infolist()) / 8, _REMEDY)
+        with archive.open("shape.npy") as shape:
+            rows, columns = np.load(shape).tolist()
+    _check_size(file, rows, columns, 0)
+    values = sparse.load_npz(path)
+    if values.format in ("csr", "csc", "bsr"):
+        values.check_format(full_check=True)
+    return values
