@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from chimap.engine.arrays import largest
 from chimap.engine.cloud import Cloud
-from chimap.errors import listing, quote
+from chimap.errors import listing, named, quote
 from chimap.inference.associations import strongest, times
 from chimap.inference.evidence import pairwise_p_value
 from chimap.inference.pairs import pairs_of
@@ -50,7 +51,7 @@ def _evidence(solution: CASolution | MCASolution, subject: str, p_value: float |
     if isinstance(solution, CASolution) and solution.is_subset:
         subject += " of the whole table"
     if p_value is None:
-        return "The cells are not counts of cases, so without sample_size nothing says whether the pattern is more than noise."
+        return "The cells are not counts of cases, so it takes sample_size to tell this pattern from noise."
     if p_value > LEVEL:
         return (
             f"There is no evidence that the {subject} are associated ({p_text(p_value)}). "
@@ -90,20 +91,21 @@ def _shown(solution: CASolution | MCASolution) -> str:
 def _opposition(clouds: list[tuple[str, Cloud]], dim: int, doubtful: bool) -> str:
     ends = []
     for sign in (-1, 1):
-        names = (_end(cloud, dim, sign) for _, cloud in clouds)
-        ends.append(", with ".join(name for name in names if name))
+        found = [(nouns, labels) for nouns, cloud in clouds if len(labels := _end(cloud, dim, sign))]
+        names = (listing(labels) if nouns == "categories" else named(nouns[:-1], labels) for nouns, labels in found)
+        ends.append(" with ".join(names))
     start = f"In this sample, dimension {dim + 1}" if doubtful else f"Dimension {dim + 1}"
     if all(ends):
         return f"{start} opposes {ends[0]} (negative side) to {ends[1]} (positive side)."
     return f"{start} sets {ends[0] or ends[1]} ({'negative' if ends[0] else 'positive'} side) apart from the rest."
 
 
-def _end(cloud: Cloud, dim: int, sign: int) -> str:
+def _end(cloud: Cloud, dim: int, sign: int) -> pd.Index:
     """The points at one end that contribute at least the average."""
     along = cloud.coordinates[:, dim]
     contributions = np.where(sign * along > 0, cloud.masses * along**2 / cloud.eigenvalues[dim], 0).round(12)
     best = largest(contributions, MOST_NAMED)
-    return listing(cloud.labels[best[contributions[best] * len(cloud) > 1 - 1e-6]])
+    return cloud.labels[best[contributions[best] * len(cloud) > 1 - 1e-6]]
 
 
 def _pairings(solution: CASolution | MCASolution) -> str:

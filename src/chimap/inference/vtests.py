@@ -1,0 +1,57 @@
+"""How far a group's count of something, or its mean, lies from what a random group of its size would have."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.inference.pairs import likelihood_root
+
+NORMAL_VARIANCE = 1e5
+"""Above this variance a count is so nearly normal that its tail is not summed."""
+
+
+def count_tests(inside: Matrix, totals: Vector, sizes: Vector, n: float) -> Matrix:
+    """V-tests for the counts of categories (rows) in groups (columns), given the margins and `n` cases.
+
+    Each is the normal quantile of the two-sided hypergeometric mid-p, and is found even where that underflows.
+    """
+    from scipy.special import ndtri_exp
+
+    first, second = np.broadcast_arrays(totals[:, None] / n, sizes / n)
+    found = np.sqrt(n) * likelihood_root(inside / n, first, second)
+    variance = n * first * (1 - first) * second * (1 - second)
+    exact = (variance > 1e-9) & (variance < NORMAL_VARIANCE)
+    both = inside[exact]
+    only_first, only_second = n * first[exact] - both, n * second[exact] - both
+    cells = np.maximum([both, only_first, only_second, n - both - only_first - only_second], 0)
+    # A shortfall is an excess of the opposite category.
+    cells = np.where(found[exact] < 0, cells[[1, 0, 3, 2]], cells)
+    found[exact] = np.where(found[exact] < 0, -1, 1) * abs(ndtri_exp(np.minimum(_log_mid_tail(*cells), -1e-300)))
+    return np.where(variance > 1e-9, found, 0)
+
+
+def _log_mid_tail(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
+    """log(P(X > a) + P(X = a) / 2) for the table [[a, b], [c, d]], whose counts may be fractions."""
+    from scipy.special import gammaln
+
+    log_point = sum(gammaln(1 + margin) for margin in (a + b, c + d, a + c, b + d))
+    log_point -= sum(gammaln(1 + count) for count in (a, b, c, d, a + b + c + d))
+    sums, open_, terms, step = np.full(len(a), 0.5), np.arange(len(a)), np.ones(len(a)), 0
+    while len(open_):
+        terms = terms * np.maximum(b[open_] - step, 0) * np.maximum(c[open_] - step, 0)
+        step += 1
+        terms /= (a[open_] + step) * (d[open_] + step)
+        sums[open_] += terms
+        open_, terms = open_[terms > 1e-17], terms[terms > 1e-17]
+    return np.asarray(log_point + np.log(sums))
+
+
+def mean_tests(values: Vector, weights: Vector, groups: Vector, count: int) -> Vector:
+    """V-tests for the mean of a number in each group, over the cases that have it. `weights` count the cases."""
+    seen = ~np.isnan(values)
+    values, weights, groups = values[seen], weights[seen], groups[seen]
+    n, sizes = weights.sum(), np.bincount(groups, weights, count)
+    deviations = values - weights @ values / n
+    variances = ratio(weights @ deviations**2 * sizes * np.maximum(n - sizes, 0), n * max(n - 1, 0))
+    return ratio(np.bincount(groups, weights * deviations, count), np.sqrt(variances))
