@@ -12,8 +12,8 @@ from chimap.errors import InputError, size
 
 LINE_LIMIT = 16 * 10**6
 """The most bytes in one line."""
-# Each further single-byte code page would garble some Western files, such as "£5" in cp1250.
-_GUESSES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "cp949", "gb18030")
+# Each further code page would garble some Western files, such as "£5" in cp1250.
+_GUESSES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 class Block(NamedTuple):

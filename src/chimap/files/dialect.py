@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
@@ -67,16 +68,15 @@ class Dialect:
     def sample(self, head: str) -> list[tuple[int, Row]]:
         """The tidied rows of the start of a file, which may end in mid-quote."""
         found = []
-        try:
+        with suppress(InputError):  # If the quote really is never closed, reading the body says so.
             for number, row in self.rows(head, ""):
                 found.append((number, [tidy(cell) for cell in row]))
-        except InputError:
-            pass  # If the quote really is never closed, reading the body says so.
         return found
 
     def head_rows(self, head: str) -> list[tuple[int, Row]]:
         """The sample, with each title kept in one piece although it holds delimiters."""
-        found, lines = self.sample(head), io.StringIO(head, newline="").readlines()
+        found = [(number, row) for number, row in self.sample(head) if not row[0].lower().startswith("sep=")]
+        lines = io.StringIO(head, newline="").readlines()
         rows = [row for _, row in found]
         width = usual_width(rows)
         counts = next((at for at, row in enumerate(rows) if _holds_counts(row, width)), 0)
@@ -90,9 +90,7 @@ class Dialect:
             else:
                 prose = self._is_prose(line) and not spaced and (len(row) != width or apart)
                 title = len(row) == 1 or prose or (line.startswith("# ") and len(row) != width)
-            if not title or line.startswith("sep="):
-                if title:
-                    continue
+            if not title:
                 break
             # R prints the name of the column variable indented, on a line of its own.
             found[at] = number, ["", tidy(line)] if self.aligned and line[0] == " " else [tidy(line)]
@@ -115,37 +113,48 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
         raise InputError(f'delimiter cannot be {delimiter!r}. Give one character, "tab" or "space".')
     if delimiter not in (None, " "):
         return _delimited(head, delimiter)
-    lines = [line for line in head.splitlines() if not line.startswith("# ")][:60]
-    best = None if delimiter else _delimited(head, _detect(lines))
-    if best is not None:
+    rivals = [Dialect(" ", split) for split in (_by_gaps, _by_spaces, _by_label)]
+    if delimiter is None:
+        best = _best_delimited(head)
         fitting = _fitting(best, head)
         # Commas in aligned text, between thousands or before decimals, leave cells that hold several numbers.
-        if len(fitting) > 1 and not any(re.search(r"[0-9] +[0-9]", cell) for row in fitting[:20] for cell in row[:50]):
+        if len(fitting) > 1 and not any(
+            re.search(r"[0-9] +[0-9]", cell) for _, row in fitting[:20] for cell in row[:50]
+        ):
             return best
-    rivals = [Dialect(" ", split) for split in (_by_gaps, _by_spaces, _by_label)]
-    if best is not None and not any(len(_fitting(rival, head)) > len(head.split("\n")) // 3 for rival in rivals):
-        return best
-    return max(filter(None, [best, *rivals]), key=lambda dialect: len(_fitting(dialect, head)))
+        rivals = [best, *(rival for rival in rivals if len(_fitting(rival, head)) > head.count("\n") // 3)]
+    return max(rivals, key=lambda dialect: _merit(dialect, head))
 
 
-def _detect(lines: list[str]) -> str:
-    sample = "\n".join(line[:500] for line in lines)
-    offered = [mark for mark in ",;\t|" if mark in sample]
-    if len(offered) < 2:
-        return offered[0] if offered else ","
-    import clevercsv
+def _best_delimited(head: str) -> Dialect:
+    """Titles and footnotes mislead a sniffer, so it only chooses among the delimiters that fit the most lines."""
+    fits = {mark: len(_fitting(_delimited(head, mark), head)) for mark in ",;\t|" if mark in head} or {",": 0}
+    tied = [mark for mark in fits if fits[mark] == max(fits.values())]
+    if len(tied) > 1:
+        import clevercsv
 
-    found = clevercsv.Detector().detect(sample, delimiters=offered)
-    return str(found.delimiter) if found and found.delimiter else max(offered, key=sample.count)
+        sample = "\n".join(line[:500] for line in head.replace("\0", "").splitlines()[:60])
+        if (found := clevercsv.Detector().detect(sample, delimiters=tied)) and found.delimiter:
+            return _delimited(head, found.delimiter)
+    return _delimited(head, tied[0])
 
 
 def _delimited(head: str, delimiter: str) -> Dialect:
     return Dialect(delimiter, padded=f'{delimiter} "' in head.replace(f'{delimiter} ""', ""))
 
 
-def _fitting(dialect: Dialect, head: str) -> list[Row]:
+def _fitting(dialect: Dialect, head: str) -> list[tuple[int, Row]]:
     """The rows of the usual width, and a header one cell short before them."""
-    rows = [row for _, row in dialect.sample(head) if len(row) > 1]
-    width = usual_width(rows)
-    first = next((at for at, row in enumerate(rows) if len(row) == width), 0)
-    return [row for at, row in enumerate(rows) if len(row) == width - (at == first - 1)]
+    found = [(number, row) for number, row in dialect.sample(head) if len(row) > 1]
+    width = usual_width([row for _, row in found])
+    first = next((at for at, (_, row) in enumerate(found) if len(row) == width), 0)
+    return [line for at, line in enumerate(found) if len(line[1]) == width - (at == first - 1)]
+
+
+def _merit(dialect: Dialect, head: str) -> tuple[int, bool]:
+    """How many rows fit; and whether the header is one cell short just when it is indented past the labels."""
+    if len(fitting := _fitting(dialect, head)) < 2 or not dialect.aligned or "  " not in head:
+        return len(fitting), True
+    (number, header), (_, row) = fitting[:2]
+    line = io.StringIO(head, newline="").readlines()[number - 1]
+    return len(fitting), (len(header) < len(row)) == (len(line) - len(line.lstrip()) >= len(row[0]))

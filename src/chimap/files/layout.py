@@ -50,20 +50,26 @@ def find_header(rows: Sequence[Row]) -> Header | None:
     body = [row for row in rows if len(row) == width and filled(row) > 1] or [row for row in rows if any(row)][1:]
     used = [at for at in range(width) if any(row[at] for row in body if at < len(row))]
 
-    def names_most(row: Row) -> bool:
+    def names_most(row: Row, above: Row) -> bool:
         if len(used) < 2:
             return any(row)
         if len(row) == width - 1 > 1:
             return filled(row) > max(1, (len(used) - 1) / 2)
         cells = [cell for cell in row if cell]
         detail = len(cells) == 2 and cells[0].endswith(":") and not cells[1].endswith(":")
-        return not detail and filled(row[used[0] + 1 :]) > (len(used) - 1) / 2
+        # A name such as "Total" may stand in the upper of two header rows.
+        names = [cell or over for cell, over in zip(row, _padded(above, len(row)), strict=True)]
+        return not detail and filled((names if len(cells) > 1 else row)[used[0] + 1 :]) > (len(used) - 1) / 2
 
-    position = next((at for at, row in enumerate(rows) if names_most(row)), None)
+    position = next((at for at, row in enumerate(rows) if used and names_most(row, rows[at - 1] if at else [])), None)
     if position is None:
         return None
     if position and filled(rows[position - 1]) > 1 and _is_data(rows[position], rows[position + 1 :]):
         position -= 1
+    elif len(rows) > position + 2 and len(lower := rows[position + 1]) == width and not lower[used[0]]:
+        # Groups of columns, above their names.
+        worded = not any(map(is_numeral, lower)) and not _is_data(lower, rows[position + 2 :])
+        position += worded and filled(lower) > filled(rows[position][used[0] + 1 :])
     names = rows[position]
     reach = max((_extent(row) for row in rows[position + 1 :] if len(row) == width), default=0)
     if len(names) == width - 1 and _extent(names) == reach - 1:

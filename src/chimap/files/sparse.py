@@ -40,10 +40,19 @@ def _market(file: File) -> Any:
 
 
 class _Forward:
-    """Only `read`: SciPy's parser rewinds any other stream when it is freed, and aborts if that is closed."""
+    """A stream on which SciPy's parser cannot crash the process.
+
+    It does so on a NUL byte, on a last line with no end, and on rewinding a stream that has been closed.
+    """
 
     def __init__(self, handle: Any) -> None:
-        self.read = handle.read
+        self.handle, self.ending = handle, iter([b"\n"])
+
+    def read(self, length: int = -1) -> bytes:
+        data: bytes = self.handle.read(length)
+        if b"\0" in data:
+            raise ValueError("it holds a NUL byte")
+        return data or next(self.ending, b"")
 
 
 def _npz(file: File) -> Any:

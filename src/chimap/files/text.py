@@ -116,7 +116,7 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
         raise _too_wide(name)
     head = data[:stop].decode()
     dialect = find_dialect(head, file.delimiter)
-    found = [(number, row) for number, row in dialect.head_rows(head) if not row[0].lower().startswith("sep=")]
+    found = dialect.head_rows(head)
     header = find_header([row for _, row in found])
     if header is None or header.position + 1 == len(found):
         for _ in dialect.rows(head, name):

@@ -1,0 +1,205 @@
+"""Records from text, whole and streamed."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from chimap import File, InputError, read_records, read_table
+from chimap.files import text
+from chimap.files.levels import tidy_levels
+from chimap.files.records import load_records
+from chimap.files.text_stream import stream_batches, stream_columns
+
+CLEAN = "sex,answer,age\nF,yes,31\nM,no,45\nF,not sure,27\nM,yes,\n"
+FORMS = {
+    "semicolons": CLEAN.replace(",", ";"),
+    "titles and footnotes": "Survey of 2024\n\n" + CLEAN + "\nSource: a panel, weighted\nProvisional\n",
+    "padded titles and footnotes": "Survey,,\n,,\n" + CLEAN + ",,\nProvisional,,\n",
+    "title with as many commas": "Survey, wave 2, 2024\n\n" + CLEAN,
+    "groups above the header": "Person,Opinion,\n" + CLEAN,
+    "blank lines and columns": CLEAN.replace("\n", ",,\n\n"),
+    "spaces": CLEAN.replace(",", " , "),
+    "header repeated": CLEAN.replace("F,not", "sex,answer,age\nF,not"),
+    "CR": CLEAN.replace("\n", "\r"),
+}
+
+
+def column(saved, cells, **options):
+    return read_records(saved("a;b\n" + "".join(f"{cell};x\n" for cell in cells)), **options)["a"]
+
+
+def streamed(path, columns, numbers=(), **options):
+    batches = stream_batches(File(path, **options), list(columns), list(numbers))
+    return pa.concat_tables(batch.data for batch in batches).to_pydict()
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(text, "BLOCK", 4000)
+    monkeypatch.setattr(text, "PIECE", 500)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_form_gives_the_clean_records_whole_and_streamed(saved, noted, form):
+    expected = {
+        "sex": pd.Categorical(list("FMFM")),
+        "answer": pd.Categorical(["yes", "no", "not sure", "yes"]),
+        "age": pd.array([31, 45, 27, None], "Int64"),
+    }
+    frame, notes = noted(read_records, path := saved(FORMS[form]))
+    pd.testing.assert_frame_equal(frame, pd.DataFrame(expected))
+    assert notes == []
+    assert stream_columns(File(path)) == list(expected)
+    assert streamed(path, ["sex"], ["age"])["age"] == [31, 45, 27, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "kind"),
+    [
+        (["1", "2", "-3"], [1, 2, -3], "int64"),
+        (["1.0", "2.0", "3"], [1, 2, 3], "int64"),
+        (["1,5", "2", "1.000,25"], [1.5, 2, 1000.25], "float64"),
+        (["01", "1", "2"], ["01", "1", "2"], "category"),
+        (["NA", "None", "null", "nan"], ["NA", "None", "null", "nan"], "category"),
+        (["1", "2", "NA"], ["1", "2", "NA"], "category"),
+        (["1", "2", "inf"], ["1", "2", "inf"], "category"),
+        (["9" * 20, "9" * 19 + "8"], ["9" * 20, "9" * 19 + "8"], "category"),
+        ([2**60, 2**60 + 1], [2**60, 2**60 + 1], "int64"),
+    ],
+)
+@pytest.mark.parametrize("repeats", [1, 5])
+def test_numerals_become_numbers_and_codes_stay_text(saved, cells, values, kind, repeats):
+    found = column(saved, cells * repeats)
+    assert (found.tolist(), str(found.dtype)) == (values * repeats, kind)
+
+
+def test_levels_are_in_natural_order(saved):
+    assert column(saved, ["Q10", "Q2", "", "Q1"]).cat.categories.tolist() == ["Q1", "Q2", "Q10"]
+
+
+def test_na_among_measurements_is_missing_with_a_note(saved, noted):
+    found, notes = noted(column, saved, ["1.5", "NA", "2.25"])
+    np.testing.assert_array_equal(found, [1.5, np.nan, 2.25])
+    assert notes == ["Read 'NA' among the numbers of column 'a' as missing."]
+
+
+def test_a_numeral_with_two_readings_is_settled_by_another_column_or_refused(saved):
+    assert read_records(saved("a;b\n1.200;0,5\n300;2\n"))["a"].tolist() == [1200, 300]
+    with pytest.raises(InputError, match=r"line 3, column 1 holds '1\.200'.*Set decimal"):
+        column(saved, ["300", "1.200"])
+
+
+def test_spacing_and_ordinary_case_are_merged_with_a_note(saved, noted):
+    found, notes = noted(column, saved, ["Yes", "yes", "YES ", "Yes", "not  sure", "not sure", "e\u0301", "é"])
+    assert found.tolist() == ["Yes"] * 4 + ["not sure"] * 2 + ["é"] * 2
+    assert len(notes) == 1
+    assert "'YES '" in notes[0]
+
+
+@pytest.mark.parametrize("cells", [["AA", "Aa", "aa"], ["AaBb", "aabb", "other"]])
+def test_case_that_may_carry_meaning_offers_both_readings(saved, cells):
+    with pytest.raises(InputError, match=r'"keep".*"merge"'):
+        column(saved, cells)
+    assert column(saved, cells, case="keep").tolist() == cells
+    assert column(saved, cells, case="merge")[:2].nunique() == 1
+
+
+def test_unused_missing_and_other_levels_pass_through_and_have_no_say():
+    levels, counts = ["1", " 2", "x", "(missing)", 7], np.array([1, 1, 0, 3, 1])
+    assert tidy_levels("a", levels, counts, "detect") == ([1, 2, "x", "(missing)", 7], [])
+    assert tidy_levels("a", ["AaBb", "aabb", "c"], np.array([0, 1, 1]), "detect") == (["AaBb", "aabb", "c"], [])
+
+
+@pytest.mark.parametrize(
+    "content", [",a,b\nr1,x,1\nr2,y,2\n", "a,b\nr1,x,1\nr2,y,2\n", '"a" "b"\n"r1" "x" 1\n"r2" "y" 2\n']
+)
+def test_a_first_column_without_a_name_labels_the_lines(saved, content):
+    frame = read_records(path := saved(content))
+    assert (frame.index.tolist(), frame.columns.tolist()) == (["r1", "r2"], ["a", "b"])
+    (batch,) = stream_batches(File(path), ["a"], [])
+    assert batch.data[batch.label_column].to_pylist() == ["r1", "r2"]
+
+
+def test_a_named_column_can_label_the_lines(saved):
+    assert read_records(saved("who,a\nAnn,x\nBo,y\n"), row_labels="who").index.tolist() == ["Ann", "Bo"]
+
+
+def test_blank_and_repeated_names(saved, noted):
+    frame, notes = noted(read_records, saved("a,,c\nx,u,1\nx,v,2\ny,u,3\n"))
+    assert (frame.shape, frame.columns[1]) == ((3, 3), "column 2")
+    assert "'column 2'" in notes[0]
+    with pytest.raises(InputError, match=r"Columns 1 and 3 of f\.csv are both named 'a'"):
+        read_records(saved("a,b,a\nx,u,1\ny,v,2\n"))
+    with pytest.raises(InputError, match="has no name, yet its values repeat"):
+        read_records(saved("a,b\nx,u,1\nx,v,2\n"))
+
+
+def test_a_last_case_that_answered_little_is_no_footnote(saved):
+    answer = "I agree with all of this"
+    assert read_records(saved(f"a,b,c\n{answer},u,1\nno,v,2\n{answer},,\n"))["a"].tolist() == [answer, "no", answer]
+    assert len(read_records(saved("id,b,c\nr1,u,1\nr2,v,2\nr3,,\n"))) == 3
+
+
+def test_an_empty_row_is_a_case_only_where_every_question_has_gaps(saved, noted):
+    assert len(read_records(saved("a,b\nx,\n,\n\n,u\ny,v\n"))) == 4
+    frame, notes = noted(read_records, saved("a,b\nx,u\n,\ny,v\n"))
+    assert (len(frame), len(notes)) == (2, 1)
+
+
+def test_a_long_table_loses_its_total(saved, noted):
+    path = saved("Hair,Eye,n\nx,a,1\nx,b,2\ny,a,3\ny,b,5\nTotal,,11\n")
+    table, notes = noted(read_table, path, row="Hair", column="Eye", counts="n")
+    assert table.to_numpy().tolist() == [[1, 2], [3, 5]]
+    assert "Left out the line 'Total' (f.csv, line 6, column 1)" in notes[0]
+
+
+def test_a_long_table_with_many_labels_is_sparse(saved):
+    lines = "".join(f"d{at},w{at * 7 % 4001},{at % 3 + 1}\n" for at in range(4000))
+    table = read_table(saved("document,word,count\n" + lines), row="document", column="word", counts="count")
+    assert (table.shape, table.sparse.to_coo().nnz, table.loc["d2", "w14"]) == ((4000, 4000), 4000, 3)
+
+
+LONG = ["Title", "", "a;b;w", *(f'{at % 7:02};"two\nlines {at % 3}";{at},5' for at in range(1500))]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_batches_hold_every_line_and_know_their_places(saved, small_blocks, pack):
+    content = pack("\n".join([*LONG, "", "Source: a panel"]).encode())
+    batches = list(stream_batches(File(path := saved(content)), ["a", "b"], ["w"]))
+    assert len(batches) > 5
+    assert sum(batch.size for batch in batches) == len(content)
+    assert batches[0].data.schema.types == [pa.dictionary(pa.int32(), pa.string())] * 2 + [pa.float64()]
+    found, whole = pa.concat_tables(batch.data for batch in batches).to_pydict(), load_records(File(path))
+    assert found["w"] == whole.data["w"].tolist() == [at + 0.5 for at in range(1500)]
+    assert found["a"] == whole.data["a"].tolist()
+    assert batches[-1].where(len(batches[-1].data) - 1, "w") == whole.where(1499, "w") == "f.csv, line 3002, column 3"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (b"01;x", "f.csv, line 2004 has 2 cells"),
+        (b"Note: no data", "f.csv, line 2004 has 1 cell "),
+        (b"01;x;1;9", "f.csv, line 2004 has 4 cells"),
+        (b"01;caf\xe9;1", "f.csv, line 2004 holds a byte that is not utf-8. Set encoding"),
+        (b"01;x;many", r"Column 'w' \(f.csv, line 2004, column 3\) holds 'many'"),
+    ],
+)
+def test_a_bad_line_in_a_stream_is_named(saved, small_blocks, line, message):
+    lines = [line.encode() for line in LONG]
+    with pytest.raises(InputError, match=message):
+        streamed(saved(b"\n".join([*lines[:1003], line, *lines[1003:]])), ["a"], ["w"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_stream_decodes_across_blocks(saved, small_blocks, encoding):
+    path = saved("a,b\r\n" + "ééé€,1\r\n" * 3000, encoding=encoding)
+    assert streamed(path, ["a"], encoding=encoding) == {"a": ["ééé€"] * 3000}
+
+
+def test_a_stream_names_the_file_that_lacks_a_column(saved):
+    with pytest.raises(InputError, match=r"f\.csv: There is no column 'sax'"):
+        streamed(saved(CLEAN), ["sax"])
