@@ -65,7 +65,8 @@ def _of_records(data: Any, names: Labels | None, counts: Any, weights: Any, by: 
     design = design_of(records, columns=names, weight=weight, sampling=weights is not None)
     if not 2 <= len(design.active) <= 4:
         raise InputError(
-            f"A mosaic shows 2 to 4 variables, not {len(design.active)} ({listing(design.active)}). Name them in variables."
+            f"A mosaic shows 2 to 4 variables, not {len(design.active)} ({listing(design.active)}). "
+            "Name them in variables."
         )
     found = tally_records(records, design, constants=True)
     tally, variables = found.tally, found.tally.variables

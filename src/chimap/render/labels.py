@@ -38,7 +38,7 @@ class Labels:
         )
         self.texts = []
         for marks, at in (solid[owner] for owner in self.owners):
-            line, colour = marks.layer.text(at), to_rgba(marks.layer.colours[at], 0.5 + 0.5 * marks.opacity[at])
+            line, colour = marks.layer.text(at), to_rgba(marks.layer.colours[at], 0.55 + 0.45 * marks.opacity[at])
             style = "italic" if marks.layer.role == "supplementary" else "normal"
             text = ax.text(*marks.xy[at], line, size=size, color=colour, style=style, va="bottom", **literal(line))
             text.set(zorder=6, in_layout=False, bbox=plate)
@@ -101,7 +101,7 @@ class Labels:
         if not ax.get_autoscale_on() or ax.get_adjustable() != "datalim":
             return
         frame, data = np.array(extent(ax)), ax.dataLim
-        room = frame - np.minimum((110, 50), (0.24, 0.16) * frame)
+        room = frame - np.minimum((56, 40), (0.2, 0.16) * frame)
         half = (float((data.size / room).max()) or 1 / room.min()) * frame / 2
         low, high = (data.p0 + data.p1) / 2 - half, (data.p0 + data.p1) / 2 + half
         ax.set_xbound(low[0], high[0])

@@ -33,12 +33,12 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
     """Labels are placed now, and again whenever the axes are drawn at another size."""
     if font_size is not None and not (isinstance(font_size, Real) and 1 <= font_size <= 100):
         raise InputError(f"font_size is a number of points from 1 to 100, such as 12, not {font_size!r}.")
-    ax = axes_for(target, (9, 8) if scene.square else SLIDE)
+    ax = axes_for(target, SLIDE)
     if not scene.axes:
         return message(ax, scene.caption, title)
     flat = len(scene.axes) == 1
     _frame(ax, scene, flat)
-    lines = [curve.xy for curve in scene.curves if curve.kind != "region"]
+    lines = [curve.xy for curve in scene.curves if curve.kind not in ("region", "guide")]
     for marks in scene.marks:
         ax.update_datalim(marks.xy)
         if marks.dense and not flat:
@@ -56,7 +56,7 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
             ax.add_collection(PolyCollection(shapes, closed=False, edgecolors=edges, facecolors=fills, **style))  # type: ignore[arg-type]
     finish(ax, title, scene.keys)
     named = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
-    room = np.prod(extent(ax)) / max(named, 1)
+    room = np.prod(extent(ax)) / max(named, 1) / (1 + flat)
     size = font_size or (13 if room > 18_000 else 11.5 if room > 9_000 else 10)
     labels = Labels(ax, scene, Caption(ax, scene.caption), float(size), lines)
     ax.add_artist(BeforeDrawing(labels.arrange))

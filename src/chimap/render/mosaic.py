@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.ticker import FixedLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator
 from matplotlib.transforms import offset_copy
 
 from chimap.engine.arrays import Vector
@@ -17,7 +17,6 @@ from chimap.scene.mosaic import SHADES, Edge, MosaicScene
 from chimap.scene.style import INK, MUTED, NEUTRAL, Key
 
 _SIDES = ("left", "top", "right", "bottom")
-_LEADER = 9
 
 
 def draw_mosaic(scene: MosaicScene, target: Target, title: str | None = None) -> Axes:
@@ -38,11 +37,15 @@ def draw_mosaic(scene: MosaicScene, target: Target, title: str | None = None) ->
         ax.scatter(*centres.T, s=20, c=colours[scene.empty], edgecolors=INK, linewidths=0.7, clip_on=False, gid="empty")
         keys.append(Key("empty cell", INK, "circle", True))
     room = np.maximum(np.array(extent(ax)) - 50 * np.array([sum(widest[::2]) + 1, 0.6 * sum(widest[1::2])]), 60)
-    for side, edge in zip(_SIDES, scene.edges, strict=False):
-        ax.add_artist(BeforeDrawing(_EdgeLabels(ax, side, edge, room[int(side in ("left", "right"))]).arrange))
+    edges = [
+        _EdgeLabels(ax, side, edge, room[int(side in ("left", "right"))])
+        for side, edge in zip(_SIDES, scene.edges, strict=False)
+    ]
+    for labels in edges:
+        ax.add_artist(BeforeDrawing(labels.arrange))
     Caption(ax, scene.caption)
     finish(ax, title, keys, beside=True, heading="Pearson residual")
-    shift = 72 * widest[2] + 40 if len(scene.edges) > 2 else 8
+    shift = 72 * widest[2] + edges[2].reach + 30 if len(edges) > 2 else 8
     legend = ax.get_legend()
     assert legend is not None
     legend.set_bbox_to_anchor((1, 1), offset_copy(ax.transAxes, ax.get_figure(root=True), shift, units="points"))
@@ -69,15 +72,18 @@ class _EdgeLabels:
         self.axis = host.yaxis if self.upright else host.xaxis
         count, size, style = len(edge.labels), 10.0, literal(*edge.labels)
         widths = np.array([text_width(label, size) + 6 for label in edge.labels])
-        if self.upright or widths.sum() > 0.8 * room:
+        if self.upright or (widths.sum() > 0.8 * room and widths.max() > 2 * size):
             line = 1.2 if self.upright else 1.65
             size = min(size, room / count / line)
             widths = np.full(count, line * size)
             if not self.upright:
                 style |= {"rotation": 45, "ha": "left" if side == "top" else "right", "rotation_mode": "anchor"}
         self.gaps = (widths[1:] + widths[:-1]) / 2
-        self.axis.set_tick_params(length=0, pad=_LEADER + 2)
-        self.axis.set_ticks(spread(edge.positions, self.gaps / room), edge.labels, size=size, color=INK, **style)
+        places = spread(edge.positions, self.gaps / room)
+        self.reach = float(np.clip(0.3 * room * abs(places - edge.positions).max(), 8, 36))
+        self.axis.set_tick_params(length=0, pad=self.reach + 2)
+        self.axis.set_ticks(places, edge.labels, size=size, color=INK, **style)
+        self.axis.set_major_formatter(FixedFormatter(edge.labels))
         self.axis.set_label_text(edge.name, size=11, weight="bold", color=INK, **literal(edge.name))
         self.leaders = LineCollection([], colors=MUTED, linewidths=0.5, clip_on=False, in_layout=False)
         ax.add_collection(self.leaders, autolim=False)
@@ -87,7 +93,7 @@ class _EdgeLabels:
         places = spread(self.edge.positions, self.gaps / along)
         self.axis.set_major_locator(FixedLocator(places.tolist()))
         base, sign = (0, -1) if self.side in ("left", "top") else (1, 1)
-        near, far = base + sign * 2 / out, base + sign * _LEADER / out
+        near, far = base + sign * 2 / out, base + sign * self.reach / out
         lines = np.array(
             [[(tile, near), (label, far)] for tile, label in zip(self.edge.positions, places, strict=True)]
         )

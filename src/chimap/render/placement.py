@@ -8,6 +8,7 @@ in points, from the lower left corner of the frame.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,13 +24,15 @@ _SIDES += [
 ]
 DIRECTIONS = np.array(_SIDES, float)
 """A unit vector from the point, and the place on the label's edge that it meets, as shares of width and height."""
-REACHES = np.array([2.0, 9, 15, 22, 31, 42, 56, 74, 96])
+REACHES = np.array([2.0, 9, 15, 22, 31, 42, 56, 74, 96, 125])
 """From the marker to the label. All but the first have a leader."""
 
 GAP = 1.2
-CROSSING, STRIKE, AMBIGUITY, UNLABELLED = 45.0, 55.0, 22.0, 230.0
+CROSSING, STRIKE, AMBIGUITY, UNLABELLED = 60.0, 75.0, 22.0, 450.0
 """What a leader across another, a leader through a label, a stranger's point nearby and no label cost, in points."""
-SWEEPS = 36
+SWEEPS, REPAIRS = 36, 45
+_PUSHES = (8, 25, 35, 45, 60, 80)
+"""What an overlap costs each label in a chain of displacements. Later ones must find a free place."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class _Candidates:
         twins = centres.within(own, near) > 1
         self.costs = REACHES[reach] + 6.0 * self.led + np.where(way < 2, 0, np.where(DIRECTIONS[way, 0], 2.0, 3.0))
         self.costs += np.where(self.led, AMBIGUITY / 4 * strangers, AMBIGUITY * strangers + AMBIGUITY / 3 * twins)
-        self.costs += np.minimum(0.35 * _Counter(field.size, field.clutter).within(boxes), 24)
+        self.costs += np.minimum(0.6 * _Counter(field.size, field.clutter).within(boxes), 36)
         grazed = np.zeros(len(label), bool)
         for share in np.linspace(0.15, 0.95, 9):
             along = leaders[:, :2] + share * (leaders[:, 2:] - leaders[:, :2])
@@ -152,53 +155,49 @@ class _Choice:
 
     def __init__(self, candidates: _Candidates, worth: Vector) -> None:
         self.candidates, self.worth = candidates, worth.tolist()
-        self.chosen = [-1] * len(worth)
+        self.chosen, self.total = [-1] * len(worth), float(worth.sum())
         self.costs, self.overlaps = candidates.costs.copy(), np.zeros(len(candidates.costs))
-        self.spans = [
-            slice(*ends) for ends in zip(candidates.starts.tolist(), candidates.starts[1:].tolist(), strict=False)
-        ]
-
-    def put(self, label: int, at: int) -> None:
-        if at != self.chosen[label]:
-            for candidate, sign in ((self.chosen[label], -1), (at, 1)):
-                if candidate >= 0:
-                    overlapped, troubled, costs = self.candidates.conflicts(candidate)
-                    self.overlaps[overlapped] += sign
-                    self.costs[troubled] += sign * costs
-            self.chosen[label] = at
-
-    def improve(self, label: int, penalty: float = 1e9, noise: Vector | None = None) -> float:
-        """Move a label to its cheapest place, where an overlap costs `penalty`. Returns what it then costs."""
-        span = self.spans[label]
-        if span.start == span.stop:
-            return float(self.worth[label])
-        costs = self.costs[span] + penalty * self.overlaps[span]
-        best = int((costs if noise is None else costs + noise[span]).argmin())
-        self.put(label, span.start + best if costs[best] < self.worth[label] else -1)
-        return float(min(costs[best], self.worth[label]))
+        self.taken = np.zeros(len(candidates.costs), bool)
+        self.spans = [slice(*ends) for ends in pairwise(candidates.starts.tolist())]
 
     def cost(self, label: int) -> float:
         return float(self.worth[label] if self.chosen[label] < 0 else self.costs[self.chosen[label]])
 
-    def push_in(self, label: int) -> None:
-        """Try the label's better places that one or two others hold, and keep a move that lowers the whole cost."""
+    def put(self, label: int, at: int) -> None:
+        if at == self.chosen[label]:
+            return
+        self.total -= self.cost(label)
+        for candidate, sign in ((self.chosen[label], -1), (at, 1)):
+            if candidate >= 0:
+                overlapped, troubled, costs = self.candidates.conflicts(candidate)
+                self.overlaps[overlapped] += sign
+                self.costs[troubled] += sign * costs
+                self.taken[candidate] = sign > 0
+        self.chosen[label] = at
+        self.total += self.cost(label)
+
+    def improve(self, label: int, penalty: float = 1e9, noise: Vector | None = None) -> None:
+        """Move a label to its cheapest place, where an overlap costs `penalty`."""
         span = self.spans[label]
-        held = self.overlaps[span]
-        hopes = np.where((held > 0) & (held < 3), self.costs[span] + 8 * held, np.inf)
-        for at in (span.start + np.argsort(hopes, kind="stable")[:4]).tolist():
-            if hopes[at - span.start] >= self.cost(label):
-                return
-            overlapped = self.candidates.conflicts(at)[0]
-            blockers = self.candidates.label[np.intersect1d(overlapped, self.chosen)].tolist()
-            before, gain = {one: self.chosen[one] for one in (label, *blockers)}, 0.0
-            for one in before:
-                gain += self.cost(one)
-                self.put(one, -1)
-            self.put(label, at)
-            if gain > self.cost(label) + sum(map(self.improve, blockers)) + 1e-6:
-                return
-            for one, place in before.items():
-                self.put(one, place)
+        if span.start < span.stop:
+            costs = self.costs[span] + penalty * self.overlaps[span]
+            best = int((costs if noise is None else costs + noise[span]).argmin())
+            self.put(label, span.start + best if costs[best] < self.worth[label] else -1)
+
+    def push_in(self, label: int, noise: Vector) -> None:
+        """Let a label displace others, and those others in turn. Undo it all unless the whole cost falls."""
+        total, before, waiting = self.total, {label: self.chosen[label]}, [label]
+        for turn, one in enumerate(waiting):
+            self.improve(one, _PUSHES[turn] if turn < len(_PUSHES) else 1e9, noise if turn < len(_PUSHES) else None)
+            if self.chosen[one] >= 0 and self.overlaps[self.chosen[one]]:
+                overlapped = self.candidates.conflicts(self.chosen[one])[0]
+                for other in self.candidates.label[overlapped[self.taken[overlapped]]].tolist():
+                    before.setdefault(other, self.chosen[other])
+                    self.put(other, -1)
+                    waiting.append(other)
+        if self.total > total:
+            for one, at in before.items():
+                self.put(one, at)
 
 
 def place(field: Field, owners: Vector, sizes: Matrix) -> Placement:
@@ -206,17 +205,27 @@ def place(field: Field, owners: Vector, sizes: Matrix) -> Placement:
     count, candidates = len(owners), _Candidates(field, owners, sizes)
     choice = _Choice(candidates, UNLABELLED * (1 + 3 * np.linspace(1, 0, count) ** 2))
     random = np.random.default_rng(0)
-    for heat, penalty in zip(np.geomspace(5, 0.7, SWEEPS), np.geomspace(12, 500, SWEEPS), strict=True):
-        noise = -heat * random.gumbel(size=len(candidates.costs))
+    draws = -random.gumbel(size=len(candidates.costs) + 10_000)
+
+    def noise(heat: float) -> Vector:
+        return heat * draws[random.integers(10_000) :]
+
+    for heat, penalty in zip(np.geomspace(30, 1, SWEEPS), np.geomspace(20, 500, SWEEPS), strict=True):
+        jitter = noise(heat)
         for label in range(count):
-            choice.improve(label, penalty, noise)
+            choice.improve(label, penalty, jitter)
     # From here on no overlap is allowed, and the least important give way first.
     for label in reversed(range(count)):
         choice.improve(label)
-    for _ in range(3):
-        for label in range(count):
-            choice.improve(label)
-            choice.push_in(label)
+    for _ in range(REPAIRS):
+        costs = np.array([choice.cost(label) for label in range(count)])
+        if not len(poor := np.flatnonzero(costs > 14)):
+            break
+        odds = np.minimum(costs[poor], 150)
+        for label in random.choice(poor, min(2 * len(poor), 25), p=odds / odds.sum()).tolist():
+            choice.push_in(label, noise(12))
+    for label in [*range(count)] * 2:
+        choice.improve(label)
     chosen = np.array(choice.chosen, int)
     shown = chosen >= 0
     boxes, leaders, led = np.zeros((count, 4)), np.zeros((count, 4)), np.zeros(count, bool)

@@ -62,7 +62,8 @@ def profile_scene(solution: TableSolution, of: Side) -> ProfileScene:
     shares = table.take(lines, parts).dense() / table.unit / table.row_sums[lines, None]
     shares = np.vstack([shares, table.column_masses[parts]])
     colours = PALETTE[: len(parts)] if len(parts) <= 2 else ramp(len(parts))
-    keys = [Key(short(label, 40), colour) for label, colour in zip(table.columns[parts], colours, strict=True)]
+    prefix = "" if table.columns.name is None or len(parts) > 8 else f"{short(table.columns.name, 20)}: "
+    keys = [Key(prefix + short(label, 40), colour) for label, colour in zip(table.columns[parts], colours, strict=True)]
     if others := table.shape[1] - len(parts):
         keys.append(Key(f"{others:,} more", RULE))
         shares = np.column_stack([shares, np.maximum(1 - shares.sum(axis=1), 0)])

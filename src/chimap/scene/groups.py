@@ -32,6 +32,14 @@ def as_series(color_by: ColorBy) -> pd.Series | None:
     return None
 
 
+def groups_columns(solution: Solution, color_by: ColorBy) -> bool:
+    """Whether `color_by` groups the columns or categories, and not the individuals."""
+    given = as_series(color_by)
+    if given is None or len(given) == solution.row_count != len(solution.columns):
+        return False
+    return bool((find(solution.columns.labels, given.index[:1000]) >= 0).mean() > 0.5) if len(given) else False
+
+
 def rows_and_groups(solution: Solution, color_by: ColorBy, most: int) -> tuple[Cloud, pd.Series | None]:
     """The rows, or a sample of about `most`; and their groups in the same order, where labels cannot tell them."""
     given = as_series(color_by)
@@ -69,7 +77,7 @@ def grouped_by_label(layers: list[Layer], groups: pd.Series) -> list[Layer]:
     best = max(range(len(layers)), key=fit)
     if not fit(best)[0]:
         raise InputError(
-            f"color_by is matched by label, and no point on this map has any of its labels ({listing(groups.index, 3)}). "
+            f"color_by is matched by label, and none of its labels is on this map ({listing(groups.index, 3)}). "
             f"Index it by labels such as {listing(layers[0].cloud.labels[:2])}."
         )
     used = np.zeros(len(groups) + 1, bool)

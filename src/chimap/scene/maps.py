@@ -71,8 +71,6 @@ class MapScene:
     """Their titles. With one, heights only keep the points apart; with none, there is only the caption."""
     caption: str
     curves: Sequence[Curve] = ()
-    square: bool = False
-    """Whether the picture is as high as it is wide by nature."""
 
     @property
     def keys(self) -> list[Key]:

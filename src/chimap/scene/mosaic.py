@@ -131,6 +131,7 @@ def _scene(
     tiles = np.column_stack([part.ravel() for part in (starts[1], starts[0], lengths[1], lengths[0])])
     classes = 2 - np.sign(residuals.ravel()).astype(int) * np.digitize(abs(residuals.ravel()), (2, 4), right=True)
     caption = f"A tile's area is its count. Blue cells hold more than {model} would give, and red cells fewer."
+    caption += " Tiles come in the same order in every band." * (counts.shape[1] > 8)
     return MosaicScene(
         tiles, [SHADES[at].colour for at in classes], counts.ravel() == 0, edges, " ".join([caption, *remarks])
     )

@@ -15,10 +15,9 @@ from chimap.errors import InputError, check_choice
 from chimap.methods.cca import CCASolution
 from chimap.methods.mca import IndicatorSolution
 from chimap.methods.solution import Solution
-from chimap.scene.groups import ColorBy, as_series, grouped, grouped_by_label, rows_and_groups
+from chimap.scene.groups import ColorBy, as_series, grouped, grouped_by_label, groups_columns, rows_and_groups
 from chimap.scene.layers import DIAMETER, Layer, Sites, column_layers, constraint_layers, row_layers
 from chimap.scene.style import NEUTRAL
-from chimap.tables.labels import find
 
 Dims: TypeAlias = int | Sequence[int]
 Show: TypeAlias = Literal["both", "rows", "columns"]
@@ -128,8 +127,9 @@ def _layers(solution: Solution, options: Selection) -> list[Layer]:
     if show is None:
         # In MCA and JCA, individuals would bury the categories, so they wait until they are asked for.
         hidden = isinstance(solution, IndicatorSolution) or solution.rows_withheld
-        of_columns = series is not None and (find(solution.columns.labels, series.index[:1000]) >= 0).any()
-        show = "columns" if hidden and (options.color_by is None or of_columns) else "both"
+        show = (
+            "columns" if hidden and (options.color_by is None or groups_columns(solution, options.color_by)) else "both"
+        )
     layers, groups = [], None
     if show != "columns":
         rows, groups = rows_and_groups(solution, options.color_by, options.most_rows)
@@ -156,6 +156,9 @@ def _in_grey(layer: Layer, grey: str = "#4b5560") -> Layer:
 
 def _individuals(layer: Layer, options: Selection, accompanied: bool) -> Layer:
     """A few are named. Many are dots."""
+    if not options.name_individuals:
+        # The order of the lines would tell who is who.
+        layer = layer.take(np.lexsort(layer.cloud.coordinates[:, :2].T))
     count, numbered = len(layer), layer.cloud.labels.dtype.kind in "iu"
     if count <= (PROMINENT if numbered and not options.top else ALL_NAMED):
         return replace(layer, anonymous=not options.name_individuals)

@@ -82,7 +82,7 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     if circle:
         caption += " Arrows that reach the circle are fully shown; among those, a small angle means a high correlation."
     curves = [Curve(_CIRCLE, NEUTRAL, "guide", 0)] * circle
-    return MapScene(marks, [axis_title(solution, dim) for dim in shown], caption, curves, square=len(shown) == 2)
+    return MapScene(marks, [axis_title(solution, dim) for dim in shown], caption, curves)
 
 
 def _variable_layers(solution: Solution) -> tuple[list[Layer], str]:
