@@ -8,6 +8,7 @@ from chimap.errors import ChimapWarning, ConvergenceError, InputError
 if TYPE_CHECKING:
     from chimap import datasets
     from chimap.api.models import load
+    from chimap.api.pictures import mosaic
     from chimap.api.surveys import famd, jca, mca
     from chimap.api.tables import crosstab, distances, independence, profiles, read_records, read_table
     from chimap.api.twoway import ca, cca, lra, nsca, pca
@@ -17,13 +18,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "ChimapWarning", "Cloud", "ConvergenceError", "File", "InputError", "ca", "cca", "crosstab", "datasets",
-    "distances", "famd", "independence", "jca", "load", "lra", "mca", "nsca", "pca", "profiles",
+    "distances", "famd", "independence", "jca", "load", "lra", "mca", "mosaic", "nsca", "pca", "profiles",
     "read_records", "read_table",
 ]  # fmt: skip
 
 # Names load on first use, so that `chimap --help` imports no numerical library.
 _HOMES = {
     "api.models": "load",
+    "api.pictures": "mosaic",
     "api.surveys": "famd jca mca",
     "api.tables": "crosstab distances independence profiles read_records read_table",
     "api.twoway": "ca cca lra nsca pca",

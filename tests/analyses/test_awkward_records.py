@@ -99,7 +99,7 @@ def test_a_forgotten_column_of_counts_is_a_question():
 
 @pytest.mark.parametrize("kind", ["counts", "weights"])
 def test_weights_of_0_take_no_part_and_bad_ones_are_errors(kind):
-    records = pd.concat([CLEAN.assign(w=1.0), pd.DataFrame([list("zzzz") + [0.0]], [100], [*CLEAN, "w"])])
+    records = pd.concat([CLEAN.assign(w=1.0), pd.DataFrame([[*"zzzz", 0.0]], [100], [*CLEAN, "w"])])
     assert_same_result(chimap.mca(records, **{kind: "w"}), WANTED)
     for weight, message in [(-1, "negative"), (np.nan, "empty"), (np.inf, "finite"), ("two", "'two'")]:
         with pytest.raises(InputError, match=f"Row '100', column 'w'.*{message}"):
@@ -188,3 +188,9 @@ def test_a_long_table_with_many_labels_becomes_sparse(count):
     assert table.sparse.density < 0.001
     assert table[7].iloc[:2].tolist() == [count, 0]
     assert chimap.independence(table).n == 8000 * count
+
+
+@pytest.mark.parametrize("table", [chimap.datasets.hair_eye(), chimap.datasets.smoke()])
+def test_a_table_of_counts_is_sent_to_ca(table):
+    with pytest.raises(InputError, match="chimap ca"):
+        chimap.mca(table)

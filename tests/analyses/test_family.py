@@ -163,3 +163,15 @@ def test_famd_checks_its_numbers():
     for columns, other in ((["x", "y"], "pca"), (["A", "B"], "mca")):
         with pytest.raises(InputError, match=other):
             chimap.famd(records[columns])
+
+
+def test_famd_and_cca_do_not_take_faulty_numbers_for_variables():
+    typed = mixed().astype({"x": object})
+    typed.loc[7, "x"] = "n/a"
+    for analysis in (chimap.famd, lambda records: chimap.cca(counts(60, 5).to_numpy(), records)):
+        with pytest.raises(InputError, match="Row '7', column 'x' holds 'n/a' among numbers"):
+            analysis(typed)
+    with pytest.raises(InputError, match="'respondent_id' looks like an identifier"):
+        chimap.famd(mixed().assign(respondent_id=range(60)))
+    with pytest.raises(InputError, match="set counts to 'Freq'"):
+        chimap.famd(chimap.datasets.hair_eye_sex())

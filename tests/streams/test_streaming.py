@@ -91,7 +91,7 @@ def test_only_what_needs_the_individuals_reads_the_files_again(tmp_path, monkeyp
     result = chimap.mca(files, columns=list("ABCD"))
     str(result), result.to_dict(), result.save(tmp_path / "model.chimap")
     assert len(reads) == 3
-    result.rows.principal, result.rows.cos2
+    assert len(result.rows.principal) == len(result.rows.cos2) == 900
     assert len(reads) == 6
 
 

@@ -21,7 +21,8 @@ from chimap.methods.adjustments import Inertia
 from chimap.results.surveys import FAMDResult, JCAResult, MCAResult
 from chimap.tables.labels import Labels, as_list
 from chimap.tables.records import Records, design_of, open_records, tally_records, with_weights
-from chimap.tables.survey import Design, Missing, Unseen
+from chimap.tables.screening import named_like_counts, screen_counts
+from chimap.tables.survey import Design, Missing, Unseen, encode
 
 
 def _opened(records: Any, bins: Mapping[Hashable, Any] | None, counts: Any, weights: Any) -> Records:
@@ -154,6 +155,12 @@ def famd(
     numbers = tuple(name for name in design.active if name not in codes and opened.held.holds_numbers(name))
     if len(numbers) == len(design.active):
         raise InputError("Every variable holds numbers. Name those that are codes in categorical, or use pca.")
+    if any(map(named_like_counts, numbers)):
+        coded = Design(
+            tuple(name for name in design.active if name not in numbers or named_like_counts(name)),
+            weight=design.weight,
+        )
+        screen_counts(encode(opened.held, coded), coded, codes)
     design = replace(
         design, active=tuple(name for name in design.active if name not in numbers), numeric=numbers, mixed=True
     )

@@ -14,6 +14,7 @@ from chimap.engine.storage import Sparse
 from chimap.engine.threads import spans
 from chimap.errors import InputError, check_choice, check_fits, warn
 from chimap.files.file import Cells, File
+from chimap.files.sources import paths_of
 from chimap.methods.independence import inertia, test_notes
 from chimap.results.independence import Independence
 from chimap.tables.active import active_part, without_totals
@@ -184,4 +185,6 @@ def independence(
         from chimap.inference.permutation import permutation_p_value
 
         by_permutation = permutation_p_value(checked, size, permutations, seed)
-    return Independence(checked.shape, inertia(checked), checked.total, size, checked, notes, by_permutation)
+    return Independence(
+        checked.shape, inertia(checked), checked.total, size, checked, paths_of(table), notes, by_permutation
+    )

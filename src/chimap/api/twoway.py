@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -11,7 +10,7 @@ import numpy as np
 
 from chimap.engine.axes import Components
 from chimap.errors import InputError, listing, warn
-from chimap.files.file import as_file
+from chimap.files.sources import paths_of
 from chimap.methods import ca as ca_method
 from chimap.methods import cca as cca_method
 from chimap.methods import lra as lra_method
@@ -36,7 +35,7 @@ S = TypeVar("S", bound=Solution)
 def finished(solution: S, *sources: Any) -> S:
     """Raise the notes, and remember which files were read."""
     warn(solution.notes)
-    paths = tuple(os.path.abspath(file.path) for file in map(as_file, sources) if file)
+    paths = paths_of(*sources)
     return replace(solution, inputs=solution.inputs + paths) if paths else solution
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from chimap.errors import InputError, named
-from chimap.files.file import Batch, File
+from chimap.files.file import Batch, File, as_file
 
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
 LARGE_TEXT = 64 * 2**20
@@ -37,6 +37,11 @@ def matches(file: File) -> tuple[str, ...]:
     pattern = os.path.join(glob.escape(path), "*.parquet") if os.path.isdir(path) else path
     found = (os.path.abspath(match) for match in glob.glob(pattern, recursive=True) if os.path.isfile(match))
     return tuple(sorted(found, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)))
+
+
+def paths_of(*inputs: object) -> tuple[str, ...]:
+    """The files behind those of a user's inputs that are paths."""
+    return tuple(path for file in map(as_file, inputs) if file for path in matches(file))
 
 
 def is_large(file: File) -> bool:

@@ -109,7 +109,7 @@ def small_count_notes(small: Vector, shape: tuple[int, int]) -> list[str]:
     count, least = (small[0], 5) if small[0] > 0.2 * cells else (small[1], 1)
     return [
         f"Expected counts are below {least} in {count:,} of the {cells:,} cells, so the chi-square p-value is rough. "
-        "The permutation test does not depend on them: set permutations in independence."
+        "The permutation test holds all the same: use permutation_p_value, or set permutations."
     ]
 
 

@@ -18,12 +18,12 @@ MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 
 def write_workbook(
     path: str | os.PathLike[str],
-    figures: Mapping[str, Any],
-    notes: Iterable[str],
     tables: Mapping[str, pd.DataFrame],
+    figures: Mapping[str, Any] | None = None,
+    notes: Iterable[str] = (),
     inputs: Iterable[str] = (),
 ) -> None:
-    """A first sheet of figures and notes, then a sheet for each table."""
+    """A first sheet of any figures and notes, then a sheet for each table."""
     for name, table in tables.items():
         if len(table) >= MOST_ROWS or table.shape[1] + table.index.nlevels > MOST_COLUMNS:
             raise InputError(
@@ -36,11 +36,12 @@ def write_workbook(
         xlsxwriter.Workbook(stream, options) as book,
     ):
         bold, decimals = book.add_format({"bold": True}), book.add_format({"num_format": "0.0000"})
-        about = book.add_worksheet("about")
-        about.set_column(0, 0, 24, bold)
-        about.set_column(1, 1, 24, book.add_format({"align": "left"}))
-        for at, line in enumerate([*figures.items(), *(("note", note) for note in notes)]):
-            _write(about, at, line)
+        if figures:
+            about = book.add_worksheet("about")
+            about.set_column(0, 0, 24, bold)
+            about.set_column(1, 1, 24, book.add_format({"align": "left"}))
+            for at, line in enumerate([*figures.items(), *(("note", note) for note in notes)]):
+                _write(about, at, line)
         for name, table in tables.items():
             _write_table(book.add_worksheet(name[:31]), table, bold, decimals)
 

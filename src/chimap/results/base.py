@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
-from chimap.files.file import as_file
+import pandas as pd
+
 from chimap.files.output import atomic
-from chimap.files.sources import matches
+from chimap.files.sources import paths_of
 from chimap.results.core import S
 from chimap.results.pictures import Pictures
 from chimap.summary.sheets import export_notes, figures, sheets
@@ -19,12 +20,14 @@ from chimap.tables.survey import Unseen
 class Result(Pictures[S]):
     """An immutable analysis. Print it for the summary."""
 
-    def to_excel(self, path: str | os.PathLike[str]) -> None:
-        """Write a workbook with a sheet for each table."""
+    def to_excel(self, path: str | os.PathLike[str], *, extra: Mapping[str, pd.DataFrame] | None = None) -> None:
+        """Write a workbook with a sheet for each table, and one for each `extra` frame."""
         from chimap.render.workbook import write_workbook
 
         solution = self._solution
-        write_workbook(path, figures(solution), export_notes(solution), sheets(solution), solution.inputs)
+        write_workbook(
+            path, {**sheets(solution), **(extra or {})}, figures(solution), export_notes(solution), solution.inputs
+        )
 
     def to_json(self, path: str | os.PathLike[str]) -> None:
         """Write `to_dict()` as JSON."""
@@ -45,9 +48,9 @@ class Result(Pictures[S]):
         """
         from chimap.render.scores import score_frame, write_batches
 
-        solution, file = self._solution, as_file(new)
+        solution = self._solution
         clouds = solution.row_batches() if new is None else solution.projection(new, unseen, row_labels)
-        return write_batches(path, map(score_frame, clouds), solution.inputs + (matches(file) if file else ()))
+        return write_batches(path, map(score_frame, clouds), solution.inputs + paths_of(new))
 
     def save(self, path: str | os.PathLike[str], *, individuals: bool | None = None) -> None:
         """Save the model, for `chimap.load`.

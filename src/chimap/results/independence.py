@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
@@ -15,6 +16,9 @@ from chimap.summary.sheets import plain
 from chimap.summary.twoway import test_sentence
 from chimap.tables.table import Table
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Independence(ChiSquare):
@@ -24,6 +28,7 @@ class Independence(ChiSquare):
     """
 
     _table: Table
+    _inputs: tuple[str, ...]
     notes: tuple[str, ...]
     permutation_p_value: float | None = None
     """None unless `permutations` was given."""
@@ -66,6 +71,23 @@ class Independence(ChiSquare):
         """The figures and notes, in the types of JSON."""
         names = ("n", "chi2", "df", "p_value", "g2", "g2_p_value", "permutation_p_value", "cramers_v", "notes")
         return {name: plain(getattr(self, name)) for name in names}
+
+    def plot(
+        self, by: Literal["rows", "columns"] = "rows", ax: Axes | None = None, *, title: str | None = None
+    ) -> Axes:
+        """Draw the mosaic, shaded by the Pearson residuals."""
+        from chimap.render.mosaic import draw_mosaic
+        from chimap.scene.mosaic import table_mosaic
+
+        return draw_mosaic(table_mosaic(self._table, self.sample_size, by), ax, title)
+
+    def to_excel(self, path: str | os.PathLike[str]) -> None:
+        """Write a workbook with the test, the expected counts and both kinds of residual."""
+        from chimap.render.workbook import write_workbook
+
+        figures = self.to_dict()
+        tables = {name: getattr(self, name) for name in ("expected", "pearson_residuals", "adjusted_residuals")}
+        write_workbook(path, tables, figures, figures.pop("notes"), self._inputs)
 
     def __repr__(self) -> str:
         return str(self.summary())

@@ -72,6 +72,12 @@ class CAResult(SymmetricResult[CASolution], Inference[CASolution]):
         """Of the test of independence. None for cells that are not counts, unless `sample_size` was given."""
         return self._solution.test.p_value
 
+    def permutation_p_value(self, n: int = 9999, seed: int = 0) -> float:
+        """Of the test of independence, from `n` random tables with the same margins. It holds for small counts."""
+        from chimap.inference.permutation import permutation_p_value
+
+        return permutation_p_value(self._solution.held_table, self._solution.sample_size, n, seed)
+
 
 class NSCAResult(TableResult[NSCASolution]):
     """A non-symmetric correspondence analysis."""

@@ -110,8 +110,8 @@ def load(path: str | os.PathLike[str]) -> Solution:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] == "chimap" and manifest["version"] > VERSION:
                 raise InputError(
-                    f"{path} was saved by a newer chimap ({manifest.get('written_by')}) in format {manifest['version']}, "
-                    f"and this one reads up to format {VERSION}. Upgrade chimap."
+                    f"{path} was saved by a newer chimap ({manifest.get('written_by')}) in format "
+                    f"{manifest['version']}, and this one reads up to format {VERSION}. Upgrade chimap."
                 )
             solution: Solution = _decode(manifest["model"], archive)
             return replace(solution, inputs=(path,))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import pandas as pd
+
 from chimap.errors import listing, plural, text
 from chimap.methods.ca import CASolution
 from chimap.methods.cca import CCASolution
@@ -89,8 +91,8 @@ def _cca_sections(solution: CCASolution, view: View) -> list[Section]:
     ):
         if len(owners):
             names = (
-                f"{text(predictors.names[at])} ({'categorical' if predictors.names[at] in predictors.categorical else 'numeric'})"
-                for at in dict.fromkeys(owners)
+                f"{text(name)} ({'categorical' if name in predictors.categorical else 'numeric'})"
+                for name in dict.fromkeys(predictors.names[at] for at in owners)
             )
             about.append(f"{role}: {', '.join(names)}.")
     parts = [
@@ -134,3 +136,14 @@ def _cca_sections(solution: CCASolution, view: View) -> list[Section]:
         *point_sections(solution.columns, "Species", view),
         *point_sections(solution.held_rows, "Sites, as linear combinations of the constraints", view),
     ]
+
+
+def constraint_test_sections(frame: pd.DataFrame, by: str) -> list[Section]:
+    """For what a CCA's `test` returns."""
+    what = {"model": "the model", "terms": "each term, after those before it", "margin": "each term, after all others"}
+    rows = [
+        [text(label), str(df), inertia_text(inertia), f"{pseudo_f:.2f}", f"{p_value:.3g}"]
+        for label, df, inertia, pseudo_f, p_value in frame.itertuples()
+    ]
+    title = f"Permutation test of {what.get(by, 'each dimension, after those before it')}"
+    return [Section("test", title, grid=Grid(["", "df", "inertia", "pseudo-F", "p"], rows))]

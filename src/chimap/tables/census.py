@@ -82,7 +82,7 @@ class Census:
         mine, theirs = self.witnesses, other.witnesses
         if not mine.columns.equals(theirs.columns):
             raise InputError(
-                f"Blocks of the table differ in their columns: {listing(mine.columns)} against {listing(theirs.columns)}."
+                f"Blocks differ in their columns: {listing(mine.columns)} against {listing(theirs.columns)}."
             )
         both = Table.of(np.vstack([mine.dense(), theirs.dense()]), mine.rows.append(theirs.rows), mine.columns)
         return Census(

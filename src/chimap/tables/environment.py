@@ -62,7 +62,7 @@ def site_lines(records: Records, sites: pd.Index, given: pd.Index, row_labels: H
 def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
     """Read one variable. A missing value is an error."""
     remedy = "Fill it in, or leave out the site or the variable."
-    if lines.holds_numbers(name) and not categorical:
+    if not categorical and lines.holds_numbers(name):
         values = lines.numbers(name)
         check_complete(lines, (name,), values[:, None], remedy)
         return Term(name, values)

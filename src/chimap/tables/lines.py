@@ -69,9 +69,21 @@ class Lines:
         return f"Row {quote(self.labels(None)[position])}, column {quote(name)}"
 
     def holds_numbers(self, name: Hashable) -> bool:
-        """Whether a column is one of numbers, as opposed to text, truth values or declared categories."""
+        """Whether a column is one of numbers, as opposed to text, truth values or declared categories.
+
+        Numbers with a stray word among them are an error, since reading them as categories would be silently wrong.
+        """
         column = self.series(name)
-        return pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal")
+        if pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal"):
+            return True
+        levels = pd.Series(column.dropna().unique(), dtype=object)
+        words = levels[pd.to_numeric(levels, errors="coerce").isna()]
+        if len(words) and len(levels) > max(7, 4 * len(words)) and not getattr(column.dtype, "ordered", False):
+            place = self.place(int((column == words.iloc[0]).fillna(False).argmax()), name)
+            raise InputError(
+                f"{place} holds {quote(words.iloc[0])} among numbers. Correct it, or name the column in categorical."
+            )
+        return False
 
     def numbers(self, name: Hashable) -> Vector:
         """A column as new floats, with NaN where it is empty. Text and infinities are errors."""

@@ -19,6 +19,7 @@ _MEASURE_NAME = re.compile(
     r"(^|[\W_])(age|âge|alter|income|salary|price|amount|height|weight|years?|hours|minutes|score)($|[\W_])",
     re.IGNORECASE,
 )
+_ID_NAME = re.compile(r"(^|[\W_])(?i:id|respondent|respid|caseid|record|serial|index)($|[\W_])|[a-z]I[Dd]$|^Unnamed")
 FEW_LEVELS = 10
 MANY_CODES = 20
 
@@ -27,34 +28,63 @@ def _numbers(levels: Sequence[Any]) -> list[float] | None:
     return [float(level) for level in levels] if all(isinstance(level, Real) for level in levels) else None
 
 
+def named_like_counts(name: Hashable) -> bool:
+    """Whether a column's name is one that frequency forms give their counts."""
+    return _COUNT_NAME.fullmatch(str(name).strip()) is not None
+
+
 def screen_counts(survey: Survey, design: Design, categorical: Collection[Hashable]) -> None:
     """Refuse a forgotten column of counts."""
     active = list(zip(survey.variables[: len(design.active)], survey.codes, strict=False))
     for variable, _ in active:
-        if (
-            design.weight is None
-            and variable.name not in categorical
-            and _COUNT_NAME.fullmatch(str(variable.name).strip())
-        ):
-            others = pd.DataFrame({at: codes for at, (other, codes) in enumerate(active) if other is not variable})
-            numeric = all(
-                isinstance(level, Real) or str(level).isdecimal() or level == MISSING for level in variable.levels
+        if design.weight is not None or variable.name in categorical or not named_like_counts(variable.name):
+            continue
+        others = pd.DataFrame({at: codes for at, (other, codes) in enumerate(active) if other is not variable})
+        numeric = all(
+            isinstance(level, Real) or str(level).isdecimal() or level == MISSING for level in variable.levels
+        )
+        if numeric and len(others) > 1 and not others.duplicated().any():
+            raise InputError(
+                f"Column {quote(variable.name)} looks like the number of cases on each line. If it is, set counts to "
+                f"{quote(variable.name)}. If it is a question, name it in categorical, or rename it."
             )
-            if numeric and len(others) > 1 and not others.duplicated().any():
-                raise InputError(
-                    f"Column {quote(variable.name)} looks like the number of cases on each line. "
-                    f"If it is, set counts to {quote(variable.name)}. If it is a question, name it in categorical."
-                )
+
+
+def screen_numbers(survey: Survey, design: Design) -> None:
+    """Refuse an identifier among active numeric variables."""
+    for name, values in zip(design.numeric, survey.numbers.T, strict=True):
+        if len(values) >= FEW_LEVELS and _ID_NAME.search(str(name)) and len(pd.unique(values)) == len(values):
+            raise InputError(
+                f"Column {quote(name)} looks like an identifier. Name it in row_labels to label the lines, "
+                "or in exclude to leave it out."
+            )
+
+
+def _is_table(survey: Survey, design: Design) -> bool:
+    """Whether, after any labels, every column holds numbers that are mostly distinct and too large for codes."""
+    count = len(design.active)
+    numbers = [_numbers(variable.levels) if variable.kind == "found" else None for variable in survey.variables[:count]]
+    distinct = [len(np.unique(codes)) for codes in survey.codes[:count]] if all(numbers[1:]) else []
+    if not distinct or not (numbers[0] or (count > 2 and distinct[0] == len(survey))):
+        return False
+    largest = max(max(own) for own in numbers if own)
+    return bool(largest > 2 * len(survey) and np.median(distinct) > 0.6 * len(survey))
 
 
 def screen_survey(survey: Survey, design: Design, categorical: Collection[Hashable]) -> list[str]:
     """Screen the active variables of some lines, before anything large is built from them."""
     screen_counts(survey, design, categorical)
+    if design.mixed:
+        screen_numbers(survey, design)
+    if not categorical and 0 < len(survey) < 1000 and _is_table(survey, design):
+        raise InputError(
+            "Every column holds numbers that differ from line to line, so these look like a table and not like "
+            "answers. Analyse counts with ca (chimap ca FILE) and measurements with pca, or name codes in categorical."
+        )
     found = []
     for variable, codes in zip(survey.variables[: len(design.active)], survey.codes, strict=False):
         if len(variable.levels) > min(FEW_LEVELS, len(survey) - 1) and variable.name not in design.bins:
-            lines = np.bincount(codes, minlength=len(variable.levels))
-            found.append((variable, lines))
+            found.append((variable, np.bincount(codes, minlength=len(variable.levels))))
     return screen(found, len(design.active), categorical)
 
 

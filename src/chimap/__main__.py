@@ -1,0 +1,5 @@
+"""`python -m chimap` is the command line."""
+
+from chimap.cli.main import main
+
+main(prog_name="chimap")
