@@ -203,3 +203,9 @@ def test_a_stream_decodes_across_blocks(saved, small_blocks, encoding):
 def test_a_stream_names_the_file_that_lacks_a_column(saved):
     with pytest.raises(InputError, match=r"f\.csv: There is no column 'sax'"):
         streamed(saved(CLEAN), ["sax"])
+
+
+def test_a_long_column_of_identifiers_stays_text_but_one_of_many_words_does_not(saved):
+    frame = read_records(saved("id,word\n" + "".join(f"R{at} ,w{at % 30_000}\n" for at in range(100_000))))
+    assert not isinstance(frame["id"].dtype, pd.CategoricalDtype)
+    assert (frame["id"].iloc[-1], len(frame["word"].cat.categories)) == ("R99999", 30_000)

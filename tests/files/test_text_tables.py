@@ -29,11 +29,15 @@ FORMS = {
     "named corner": "Hair" + CLEAN,
     "short header": CLEAN[1:],
     "write.table": '"Brown" "Blue" "Green"\n"Black" 1268 20 5\n"Light red" 26 17 14\n"Blond" 7 94 16\n',
-    "aligned": "Hair colour   Brown   Blue   Green\n" + "-" * 34 + "\nBlack   1268  20   5\nLight red   26   17   14\nBlond    7    94   16\n",
-    "aligned, titled": "Hair by eye colour\n\n    Brown  Blue  Green\nBlack  1268  20  5\nLight red  26  17  14\nBlond  7  94  16\n\nSource: Snee, 1974\n",
-    "R's matrix": "          Brown Blue Green\nBlack      1268   20     5\nLight red    26   17    14\nBlond         7   94    16\n",
+    "aligned": "Hair colour   Brown   Blue   Green\n" + "-" * 34 + "\n"
+    "Black   1268  20   5\nLight red   26   17   14\nBlond    7    94   16\n",
+    "aligned, titled": "Hair by eye colour\n\n    Brown  Blue  Green\nBlack  1268  20  5\nLight red  26  17  14\n"
+    "Blond  7  94  16\n\nSource: Snee, 1974\n",
+    "R's matrix": "          Brown Blue Green\nBlack      1268   20     5\n"
+    "Light red    26   17    14\nBlond         7   94    16\n",
     "spaces around cells": CLEAN.replace(",", " , "),
-    "spaces before quotes": '"", "Brown", "Blue", "Green"\n"Black", 1268, 20, 5\n"Light red", 26, 17, 14\n"Blond", 7, 94, 16\n',
+    "spaces before quotes": '"", "Brown", "Blue", "Green"\n"Black", 1268, 20, 5\n'
+    '"Light red", 26, 17, 14\n"Blond", 7, 94, 16\n',
     "no-break spaces": CLEAN.replace("Light red", "Light\u00a0red\u00a0"),
     "line break in a label": CLEAN.replace("Light red", '"Light\nred"'),
     "quoted thousands": CLEAN.replace("1268", '"1,268"'),
@@ -51,7 +55,7 @@ FORMS = {
     "blank columns": ",,Brown,,Blue,Green,\n,Black,1268,,20,5,\n,Light red,26,,17,14,\n,Blond,7,,94,16,\n",
     "delimiter after data only": CLEAN.replace("\n", ",\n").replace("Green,", "Green"),
     "groups above the header": ",Dark,Light,\n" + CLEAN,
-}  # fmt: skip
+}
 
 
 def assert_clean(table):
@@ -138,7 +142,8 @@ def test_percentages_among_counts_are_noted(saved, noted):
         "           Eye\nHair        Blue Green\n  Black       20     5\n  Light red   17    14\n",
         "Eye        Blue  Green\nHair\nBlack        20      5\nLight red    17     14\n",
         "Count of id,Eye,,\nHair,Blue,Green,Grand Total\nBlack,20,5,25\nLight red,17,14,31\nGrand Total,37,19,56\n",
-        "Hair * Eye,,,,\nCount,,,,\n,,Eye,,Total\n,,Blue,Green,\nHair,Black,20,5,25\n,Light red,17,14,31\nTotal,,37,19,56\n",
+        "Hair * Eye,,,,\nCount,,,,\n,,Eye,,Total\n,,Blue,Green,\n"
+        "Hair,Black,20,5,25\n,Light red,17,14,31\nTotal,,37,19,56\n",
         "Hair \\ Eye,Blue,Green\nBlack,20,5\nLight red,17,14\n",
     ],
     ids=["R", "pandas", "pivot", "SPSS", "corner"],
@@ -204,7 +209,10 @@ def test_a_place_counts_titles_blank_lines_and_line_breaks_in_cells(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (PADDED.replace("17", "about 17"), r"Row 'Light red', column 'Blue' \(f.csv, line 5, column 3\) holds 'about 17'"),
+        (
+            PADDED.replace("17", "about 17"),
+            r"Row 'Light red', column 'Blue' \(f.csv, line 5, column 3\) holds 'about 17'",
+        ),
         (CLEAN.replace("17", "−17"), r"line 3, column 3\) holds -17"),
         (CLEAN.replace("17", "inf"), r"line 3, column 3\) holds inf"),
         (";a;b\nx;1,5;2,5\ny;3.5;4\n", "holds '3.5', which is not a number with \",\" as the decimal mark"),
@@ -225,7 +233,7 @@ def test_a_place_counts_titles_blank_lines_and_line_breaks_in_cells(saved):
         ("id,A,B,C\n1,x,a,u\n2,x,b,u\n3,y,a,v\n4,x,a,u\n", "chimap mca f.csv --row-labels id$"),
         ("A,B,C\n1,2,1\n1,2,1\n2,1,1\n2,2,3\n1,1,2\n", "chimap mca f.csv$"),
     ],
-)  # fmt: skip
+)
 def test_an_error_names_the_culprit(saved, text, message):
     with pytest.raises(InputError, match=message):
         chimap.ca(saved(text))

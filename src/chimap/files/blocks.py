@@ -22,57 +22,51 @@ class Block(NamedTuple):
     data: bytes
 
 
-def guess_encoding(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
+def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[str, ...]]:
     """The encoding of a whole file, with a note if that is only a guess."""
     # Loading chardet's models takes longer than analysing a small table.
-    if data.isascii() and b"\0" not in data[:200]:
+    if all(chunk.isascii() for chunk in chunks) and b"\0" not in chunks[0][:200]:
         return "utf-8", ()
     import chardet
 
+    data = b"".join(chunks)
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_GUESSES)["encoding"]
     if found is None or found.lower().startswith("utf"):
         return found or "utf-8", ()
     return found, (f"{name} is not UTF-8, and was read as {found}. If its labels look wrong, set encoding.",)
 
 
-def in_utf8(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
-    """The same text in UTF-8. A byte that does not belong is an error that names its line."""
+def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", line: int = 1) -> Iterator[Block]:
+    """Chunks cut anywhere, as blocks that end where a line does. A stray byte is an error that names its line."""
     try:
-        "".encode(encoding)
+        "".encode(encoding)  # Unlike the next line, this refuses codecs such as "zip".
         decoder = codecs.getincrementaldecoder(encoding)()
     except LookupError as error:
         raise InputError(f'There is no encoding {encoding!r}. Try "utf-8", "utf-16" or "cp1252".') from error
-    plain, line = codecs.lookup(encoding).name.startswith("utf-8"), 1
+    plain, rest = codecs.lookup(encoding).name.startswith("utf-8"), b""
     try:
         for chunk in chunks:
             if not (plain and chunk.isascii() and not decoder.getstate()[0]):
                 chunk = decoder.decode(chunk).replace("\ufeff", "").encode()
-            line += _line_count(chunk)
-            yield chunk
+            cut = _last_end(chunk, rest.count(b'"'))
+            if not cut and len(rest) + len(chunk) > LINE_LIMIT:
+                raise InputError(
+                    f"{name} has a line of more than {size(LINE_LIMIT)}, which is the limit. "
+                    "Save so wide a table as npz."
+                )
+            if cut:
+                block, rest = Block(line, b"".join([rest, memoryview(chunk)[:cut]])), b""
+                line += _line_count(block.data)
+                yield block
+            rest += chunk[cut:]
         decoder.decode(b"", final=True)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
-            line += _line_count(error.object[: error.start].decode(error.encoding, "ignore").encode())
+            line += _line_count(rest + error.object[: error.start].decode(encoding, "ignore").encode())
         raise InputError(
             f"{name}, line {line} holds a byte that is not {encoding}. Set encoding to the one that the file was saved "
             'in, such as "cp1252" or "utf-16".'
         ) from error
-
-
-def whole_lines(chunks: Iterable[bytes], name: str, line: int = 1) -> Iterator[Block]:
-    """Chunks cut anywhere, as blocks that end where a line does. The last line may lack its end."""
-    rest = b""
-    for chunk in chunks:
-        data = rest + chunk
-        cut = _last_end(data)
-        rest = data[cut:]
-        if len(rest) > LINE_LIMIT:
-            raise InputError(
-                f"{name} has a line of more than {size(LINE_LIMIT)}, which is the limit. Save so wide a table as npz."
-            )
-        if cut:
-            yield (block := Block(line, data[:cut]))
-            line += _line_count(block.data)
     if rest:
         yield Block(line, rest)
 
@@ -86,11 +80,11 @@ def _line_count(data: bytes) -> int:
     return occurrences(data, b"\n") or occurrences(data, b"\r")
 
 
-def _last_end(data: bytes) -> int:
+def _last_end(data: bytes, quotes_before: int) -> int:
     """Just after the last line end that is outside quotes. A lone quote far back is a stray, such as an inch mark."""
     end = b"\n" if b"\n" in data else b"\r"
     cut = last = data.rfind(end) + 1
-    inside = occurrences(data, b'"', cut) % 2
+    inside = (quotes_before + occurrences(data, b'"', cut)) % 2
     for _ in range(200):
         if not inside or not cut:
             return cut

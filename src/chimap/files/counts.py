@@ -20,8 +20,8 @@ def read_counts(
 ) -> tuple[Matrix, list[str]]:
     """The `used` columns as an array, of integers if they are whole and with NaN where empty; and any notes."""
     shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
-    if all(pa.types.is_integer(cell.type) or pa.types.is_floating(cell.type) or cell.type == "bool" for cell in cells):
-        return np.array([np.asarray(cell.cast("float64") if cell.null_count else cell) for cell in cells]).T, []
+    if all(cell.type != pa.string() for cell in cells):
+        return np.array([np.asarray(cell) for cell in cells]).T, []
     texts = pa.chunked_array([chunk for cell in cells for chunk in cell.cast(pa.string()).chunks], pa.string())
     if (whole := cast(texts, pa.int64())) is not None:
         return np.asarray(whole).reshape(shape).T, []
@@ -51,9 +51,10 @@ def read_counts(
 
 
 def _mixture_note(texts: pa.ChunkedArray, numbers: Matrix) -> list[str]:
-    if cast(texts, pa.float64()) is not None or not (signed := matches(texts, "%")).any():
+    if not any(chunk.buffers()[2] and b"%" in chunk.buffers()[2].to_pybytes() for chunk in texts.chunks):
         return []
-    if not (plain := int((~signed & (numbers > 0)).sum())):
+    signed = matches(texts, "%")
+    if not signed.any() or not (plain := int((~signed & (numbers > 0)).sum())):
         return []
     return [f"Some cells are percentages, and {plural(plain, 'is', 'are')} not. Check that counts are not mixed in."]
 

@@ -118,9 +118,8 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
         best = _best_delimited(head)
         fitting = _fitting(best, head)
         # Commas in aligned text, between thousands or before decimals, leave cells that hold several numbers.
-        if len(fitting) > 1 and not any(
-            re.search(r"[0-9] +[0-9]", cell) for _, row in fitting[:20] for cell in row[:50]
-        ):
+        crowded = any(re.search(r"[0-9] +[0-9]", cell) for _, row in fitting[:20] for cell in row[:50])
+        if len(fitting) > 1 and not (crowded and best.delimiter == ","):
             return best
         rivals = [best, *(rival for rival in rivals if len(_fitting(rival, head)) > head.count("\n") // 3)]
     return max(rivals, key=lambda dialect: _merit(dialect, head))

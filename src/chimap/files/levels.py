@@ -18,6 +18,7 @@ from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, 
 MISSING = "(missing)"
 FEW_CODES = 10
 """More whole numbers than this in a column are measurements, among which NA is no answer."""
+_NO_NUMBER = rf"^[\s\x{{a0}}]*({'|'.join(NOT_AVAILABLE)})?\s*$"
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\ufeff"))
 
 
@@ -53,13 +54,14 @@ def natural_key(level: str) -> tuple[Any, ...]:
 
 def as_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | None:
     """Texts as an Arrow array of numbers, if they all are numerals, and none a code such as 01 that would change."""
-    digits = texts.filter(pc.starts_with(pc.ascii_ltrim(texts, " "), "0"))
-    if texts.null_count == len(texts) or matches(digits, "^ *0[0-9xX]").any():
+    first = texts[:50].drop_null()
+    if texts.null_count == len(texts) or not (matches(first) | matches(first, _NO_NUMBER)).all():
+        return None
+    # Arrow would also take 0x1F for a number.
+    if matches(texts.filter(pc.starts_with(pc.ascii_ltrim(texts, " "), "0")), "^ *0[0-9xX]").any():
         return None
     if (whole := cast(texts, pa.int64())) is not None:
         return whole, []
-    if not matches(texts[:50].drop_null(), rf"[0-9]|^\s*({'|'.join(NOT_AVAILABLE)})?\s*$").all():
-        return None
     numbers = read_numbers(texts, mark)
     others = set(map(tidy, pc.unique(texts.filter(~np.isfinite(numbers))).drop_null().to_pylist())) - {""}
     if not others.issubset(NOT_AVAILABLE) or np.isnan(numbers).all():

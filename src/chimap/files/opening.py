@@ -64,8 +64,8 @@ def opened(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
         raise InputError(f"Cannot read {name_of(file)}: {error.strerror or error}.") from error
 
 
-def whole_text(file: File) -> bytes:
-    """All the bytes of a text file that is within the limit."""
+def whole_text(file: File, chunk: int) -> list[bytes]:
+    """All the bytes of a text file that is within the limit, in chunks."""
     remedy = "Records of any length are streamed by mca and crosstab; save a table as Parquet, or as npz if sparse."
     with opened(file) as handle, open(local_path(file), "rb") as packed:
         length = packed.seek(0, os.SEEK_END)
@@ -74,7 +74,7 @@ def whole_text(file: File) -> bytes:
             length = handle.seek(WHOLE_LIMIT + 10**8)
             handle.seek(0)
         check_unpacked(file, length, remedy)
-        return handle.read()
+        return list(iter(lambda: handle.read(chunk), b""))
 
 
 def check_unpacked(file: File, length: int, remedy: str) -> None:

@@ -15,7 +15,7 @@ from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS, format_of
 from chimap.files.grid import Grid
-from chimap.files.levels import as_numbers, line_labels, merged, natural_key
+from chimap.files.levels import as_numbers, line_labels, merged, natural_key, tidy_all
 from chimap.files.numerals import cast, decimal_mark, matches, two_readings
 from chimap.files.opening import name_of, no_data
 from chimap.files.text import read_text
@@ -86,6 +86,14 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Batc
     return Batch(frame, notes, lambda row, name: f"{name_of(file)}, row {row + 1}")
 
 
+def _are_identifiers(texts: Any) -> bool:
+    """Whether a long column shows no repeats. Sorting it into categories would take longer than reading the file."""
+    if len(texts) < 100_000:
+        return False
+    sample = texts.take(np.sort(np.random.default_rng(0).choice(len(texts), 20_000, replace=False)))
+    return len(sample.unique()) == len(sample)
+
+
 class _Texts:
     """A column of text: either its distinct texts with a code for each row, or the text of each row."""
 
@@ -107,7 +115,7 @@ class _Texts:
     def mark(self) -> tuple[str | None, int | None]:
         """What `decimal_mark` finds, in a column that is mostly numerals."""
         sample = self.texts[:200].drop_null()
-        if cast(self.texts, pa.int64()) is not None or 2 * matches(sample).sum() < len(sample):
+        if 2 * matches(sample).sum() < len(sample) or cast(self.texts, pa.int64()) is not None:
             return None, None
         return decimal_mark(self.texts)
 
@@ -116,6 +124,8 @@ class _Texts:
         if (found := as_numbers(name, self.texts, mark)) is not None:
             return self._spread(found[0]), found[1]
         if self.codes is None:
+            if _are_identifiers(self.texts):
+                return tidy_all(self.texts).to_pandas().array, []
             self._code(pc.dictionary_encode(self.texts))
         used = np.flatnonzero(self.counts)
         called, notes = merged(name, self.texts.take(used), self.counts[used], case)

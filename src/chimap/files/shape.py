@@ -12,7 +12,7 @@ from chimap.engine.arrays import Vector
 from chimap.errors import InputError, listing, quote
 from chimap.files.file import File
 from chimap.files.grid import Grid
-from chimap.files.numerals import in_sequence, is_numeral, matches, read_numbers
+from chimap.files.numerals import cast, in_sequence, is_numeral, matches, read_numbers
 
 COUNT_NAME = re.compile(r"n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|effectifs?|anzahl", re.IGNORECASE)
 TOTAL = re.compile(r"(grand )?total.*|sum|all|base.*", re.IGNORECASE)
@@ -25,10 +25,11 @@ _SAMPLE = 2000
 
 def holds_text(grid: Grid, column: int) -> bool:
     """Whether most of a column's first cells are words."""
-    cells = grid.body.column(column)[:_SAMPLE].drop_null()
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
+    if grid.body.column(column).type != pa.string():
         return False
-    texts = cells.cast(pa.string())
+    texts = grid.body.column(column)[:_SAMPLE].drop_null()
+    if cast(texts, pa.float64()) is not None:
+        return False
     words = (matches(texts, r"\pL") & ~matches(texts) & ~matches(texts, "^ *(NA|NaN|nan) *$")).sum()
     return bool(words > 1 and 2 * words > len(texts))
 

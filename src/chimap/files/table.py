@@ -66,12 +66,16 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cell
         frame = frame.reset_index(allow_duplicates=True, names=[level or "" for level in frame.index.names])
     names = [tidy(str(label)) for label in frame.columns]
     try:
-        columns = [pa.array(column, from_pandas=True) for _, column in frame.items()]
-        columns = [column if column.type in ("int64", "double") else column.cast(pa.string()) for column in columns]
+        columns = [pa.array(column.astype(int) if column.dtype == bool else column) for _, column in frame.items()]
+        columns = [column if _is_number(column.type) else column.cast(pa.string()) for column in columns]
     except pa.ArrowException as error:
         raise InputError(f"{name} holds lists or the like, not counts. Save only the table.") from error
     body, header = pa.table(columns, names), Header(0, names, [""] * len(names))
     return _from_grid(Grid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
 def _from_grid(grid: Grid, file: File) -> Cells:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from chimap.errors import InputError
-from chimap.files.blocks import Block, guess_encoding, in_utf8, occurrences, whole_lines
+from chimap.files.blocks import Block, guess_encoding, occurrences, whole_lines
 from chimap.files.dialect import Dialect, find_dialect
 from chimap.files.file import File
 from chimap.files.grid import FOOT, Grid, body_of, schema_of, stacked
@@ -66,7 +66,9 @@ class Text:
             lines = cache(lambda: [number for number, _ in rows()])
             return replace(self.head, body=body, line=lambda row: lines()[row])
         if len(data) > 2 * PIECE:
-            pieces = list(whole_lines(chunks_of(data, PIECE), name, block.line))
+            pieces = list(
+                whole_lines((data[at : at + PIECE] for at in range(0, len(data), PIECE)), name, line=block.line)
+            )
             if len(pieces) > 1:
                 return stacked([self._split(piece, schema) for piece in pieces])
         found, width = list(rows()), len(schema)
@@ -99,17 +101,13 @@ class Text:
             return None
 
 
-def chunks_of(data: bytes, length: int) -> Iterator[bytes]:
-    return (data[start : start + length] for start in range(0, len(data), length))
-
-
 def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     """Find the dialect and the header in the first lines."""
     name = name_of(file)
-    blocks = whole_lines(in_utf8(chunks, encoding, name), name)
-    data, later = b"".join(block.data for block in islice(blocks, 1)), list(islice(blocks, 1))
-    if later and len(later[0].data) < PIECE:
-        data += later.pop().data
+    blocks = whole_lines(chunks, name, encoding)
+    data = b"".join(block.data for block in islice(blocks, 1))
+    if len(data) < PIECE:  # The last line comes by itself if it has no end.
+        data += b"".join(block.data for block in islice(blocks, 1))
     ends = [0, *(found.end() for found in islice(_LINE_END.finditer(data), 200)), len(data)]
     stop = next((end for end in ends[12:-1] if end > PIECE // 4), ends[min(200, len(ends) - 1)])
     if max(data.count(mark, 0, stop) for mark in b",;\t| ") > 13 * COLUMN_LIMIT:
@@ -129,14 +127,14 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     decimal = "." if dialect.delimiter == "," else None
     first = Grid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
     first = replace(first, points=dialect.delimiter != ";", printed=bool(dialect.aligned))
-    return Text(first, dialect, chain([Block(numbers[0], data[ends[numbers[0] - 1] :])], later, blocks))
+    return Text(first, dialect, chain([Block(numbers[0], data[ends[numbers[0] - 1] :])], blocks))
 
 
 def read_text(file: File, *, records: bool) -> Grid:
     """A whole text file. For `records`, the columns whose answers repeat are coded by a dictionary."""
-    data = whole_text(file)
-    encoding, notes = (file.encoding, ()) if file.encoding else guess_encoding(data, name_of(file))
-    text = open_text(file, chunks_of(data, BLOCK), encoding)
+    chunks = whole_text(file, BLOCK)
+    encoding, notes = (file.encoding, ()) if file.encoding else guess_encoding(chunks, name_of(file))
+    text = open_text(file, (chunks.pop(0) for _ in range(len(chunks))), encoding)
     coded = [records and len(column.unique()) < len(column) / 2 for column in text.head.body.columns]
     return replace(stacked(list(text.grids(coded))), notes=notes)
 
