@@ -51,6 +51,10 @@ CASES = [
     Case("table 200 × 8, sparse", (200, 8), 2_000, 2, 1.5, 150, 600),
     Case("table 150 × 50, sparse", (150, 50), 3_000, 2, 1.5, 40, 200),
     Case("table 600 × 250, sparse", (600, 250), 20_000, 2, 1.5, 4, 20),
+    Case("table 3 × 3, tiny", (3, 3), 40, 2, 1.5, 600, 600),
+    Case("table 3 × 3, huge n", (3, 3), 1_000_000, 1, 1.5, 600, 2000),
+    Case("table 10 × 8, huge n", (10, 8), 1_000_000, 2, 1.5, 200, 1500),
+    Case("table 1,500 × 10, sparse", (1_500, 10), 30_000, 2, 1.0, 30, 100),
     Case("table 4 × 4, noise", (4, 4), 50, 0, 0, 0, 2000),
     Case("table 12 × 10, noise", (12, 10), 5_000, 0, 0, 0, 1500),
     Case("table 30 × 20, sparse noise", (30, 20), 300, 0, 0, 0, 800),
@@ -60,6 +64,7 @@ CASES = [
     Case("survey 8 × 4, weighted", (4,) * 8, 800, 2, 0.9, 100, 400, weighted=True),
     Case("survey 8 × 4, passive", (4,) * 8, 800, 2, 0.9, 100, 400, options={"passive": {0: [0], 1: [2]}}),
     Case("survey 6 × 10, sparse", (10,) * 6, 300, 2, 1.2, 60, 200),
+    Case("survey 3 × 5, large", (5,) * 3, 10_000, 1, 1.5, 60, 300),
     Case("survey 4 × 3, noise", (3,) * 4, 100, 0, 0, 0, 1500),
     Case("survey 6 × 3, weighted noise", (3,) * 6, 1_500, 0, 0, 0, 800, weighted=True),
 ]
@@ -136,7 +141,7 @@ def measured(case: Case) -> dict[str, list[float]]:
         result = analysed(case, chances, random)
         kept = result.test_dimensions(DRAWS, sample)["p_value"] <= 0.05
         found["false"].append(kept.get(case.real + 1, False))
-        found["power"] += [kept[case.real]] if case.real else []
+        found["power"] += [kept.get(case.real, False)] if case.real else []
         if sample < case.mapped:
             regions, (points, eigenvalues) = result.bootstrap(RESAMPLES, sample), truth(case, chances, result)
             for side, places in points.items():

@@ -110,7 +110,8 @@ def cluster(
         points = fetch(firsts)
     if len(points) < (n_clusters or 2):
         raise InputError(
-            f"There can be at most {plural(len(points), 'cluster')}, one for each leaf of the tree, not {n_clusters or 2:,}."
+            f"The tree has {plural(len(points), 'leaf', 'leaves')}, so it cannot give {n_clusters or 2:,} clusters. "
+            "Ask for fewer, or use more dimensions or points."
         )
     weights = np.bincount(leaves, masses)
     linkage = ward(points, weights)

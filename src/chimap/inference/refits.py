@@ -59,7 +59,19 @@ def _joined(fits: list[Axes]) -> Axes:
     return Axes(np.stack(eigenvalues), *([np.stack(part) for part in zip(*side, strict=True)] for side in sides))
 
 
-def stacked_product(storage: Storage, right: Matrix) -> Matrix:
+def _redrawn(counts: Vector, total: int, random: np.random.Generator, size: int) -> Matrix:
+    """`size` multinomial samples of `total` cases, in proportion to `counts`."""
+    units, whole = len(counts), counts.astype(np.intp) if counts.sum() <= 8 * len(counts) else None
+    if whole is None or total > 8 * units or (whole != counts).any():
+        return random.multinomial(total, counts / counts.sum(), size)
+    # With few cases to a unit, picking each case is several times quicker than a binomial for each unit.
+    owners = np.repeat(np.arange(units), whole)
+    picked = owners.take(random.integers(len(owners), size=(size, total)))
+    picked += units * np.arange(size)[:, None]
+    return np.bincount(picked.ravel(), minlength=size * units).reshape(size, units)
+
+
+def _stacked_product(storage: Storage, right: Matrix) -> Matrix:
     """A matrix times each of a stack."""
     fits, length, count = right.shape
     flat = storage.product(np.ascontiguousarray(right.transpose(1, 0, 2)).reshape(length, fits * count))
@@ -99,8 +111,7 @@ class TableRefit:
 
     def resample(self, random: np.random.Generator, size: int) -> Matrix:
         """Counts for the units, from as many cases as were observed."""
-        total = cases(self.solution.sample_size, "The bootstrap")
-        return random.multinomial(total, self.cells.data / self.cells.data.sum(), size)
+        return _redrawn(self.cells.data, cases(self.solution.sample_size, "The bootstrap"), random, size)
 
     def stack(self, counts: Matrix) -> Matrix:
         """Dense tables with these values in the units."""
@@ -157,7 +168,7 @@ class TableRefit:
         for axis, table in enumerate((self.table, self.table.T)):
             standard = np.zeros((len(axes.eigenvalues), table.shape[1], axes.eigenvalues.shape[1]))
             standard[:, self.solution.shown(1 - axis)] = axes.standard[1 - axis]
-            means = stacked_product(table.cells, standard) / table.row_sums[:, None]
+            means = _stacked_product(table.cells, standard) / table.row_sums[:, None]
             found.append((means - (table.column_masses @ standard)[:, None])[:, self.solution.shown(axis)])
         return found
 
@@ -197,10 +208,8 @@ class SurveyRefit:
     def resample(self, random: np.random.Generator, size: int) -> Matrix:
         """Weights for the lines, from as many cases as were observed. A respondent brings their weight along."""
         if self.counted:
-            total = cases(self.solution.sample_size, "The bootstrap")
-            return random.multinomial(total, self.weights / self.weights.sum(), size)
-        lines = len(self.weights)
-        return self.weights * [np.bincount(random.integers(lines, size=lines), minlength=lines) for _ in range(size)]
+            return _redrawn(self.weights, cases(self.solution.sample_size, "The bootstrap"), random, size)
+        return np.asarray(self.weights * _redrawn(np.ones(len(self.weights)), len(self.weights), random, size))
 
     @cached_property
     def _pairs(self) -> Any:

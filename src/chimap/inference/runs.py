@@ -35,7 +35,7 @@ def batch_size(numbers: float) -> int:
 def in_batches(work: Callable[[slice], T], take: Callable[[T], object], n: int, batch: int, description: str) -> None:
     """Do `work` for each batch of `range(n)`, and hand the results to `take` in order, on the calling thread.
 
-    An error or Ctrl-C lets the batches in hand finish, starts no other, and is then raised.
+    An error or Ctrl-C is raised at once. The batches in hand run out, and no other starts.
     """
     batches = spans(slice(0, n), batch)
     waiting, stop = iter(batches), Event()
