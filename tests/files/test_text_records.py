@@ -23,6 +23,8 @@ FORMS = {
     "blank lines and columns": CLEAN.replace("\n", ",,\n\n"),
     "spaces": CLEAN.replace(",", " , "),
     "header repeated": CLEAN.replace("F,not", "sex,answer,age\nF,not"),
+    "Qualtrics": CLEAN.replace("age\n", "age\nSex?,Do you?,Age?\n" + ",".join(['"{""ImportId"":""Q""}"'] * 3) + "\n"),
+    "details set apart": "Exported,2024-01-02,by Ann\n\n" + CLEAN,
     "CR": CLEAN.replace("\n", "\r"),
 }
 
@@ -86,6 +88,17 @@ def test_na_among_measurements_is_missing_with_a_note(saved, noted):
     assert notes == ["Read 'NA' among the numbers of column 'a' as missing."]
 
 
+def test_a_word_among_measurements_is_noted_with_its_place(saved, noted):
+    found, notes = noted(column, saved, [*(f"{at}.5" for at in range(20)), "about 7"])
+    assert found.dtype == "category"
+    assert "holds 'about 7' (f.csv, line 22, column 1)" in notes[0]
+    assert noted(column, saved, [*range(12), "12+"])[1] == []
+
+
+def test_curly_and_straight_apostrophes_are_one(saved):
+    assert column(saved, ["McD's", "McD’s", "McD's"]).tolist() == ["McD's"] * 3
+
+
 def test_a_numeral_with_two_readings_is_settled_by_another_column_or_refused(saved):
     assert read_records(saved("a;b\n1.200;0,5\n300;2\n"))["a"].tolist() == [1200, 300]
     with pytest.raises(InputError, match=r"line 3, column 1 holds '1\.200'.*Set decimal"):
@@ -141,6 +154,14 @@ def test_a_last_case_that_answered_little_is_no_footnote(saved):
     answer = "I agree with all of this"
     assert read_records(saved(f"a,b,c\n{answer},u,1\nno,v,2\n{answer},,\n"))["a"].tolist() == [answer, "no", answer]
     assert len(read_records(saved("id,b,c\nr1,u,1\nr2,v,2\nr3,,\n"))) == 3
+
+
+def test_answers_that_are_also_column_names_are_no_second_header(saved):
+    assert len(read_records(saved("a,b\na,b\nb,a\na,a\n"))) == 3
+
+
+def test_a_single_column_is_not_split_at_its_spaces(saved):
+    assert read_records(saved("my view\nnot sure\nvery good\n"))["my view"].tolist() == ["not sure", "very good"]
 
 
 def test_an_empty_row_is_a_case_only_where_every_question_has_gaps(saved, noted):

@@ -33,7 +33,8 @@ def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[str, ...]
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_GUESSES)["encoding"]
     if found is None or found.lower().startswith("utf"):
         return found or "utf-8", ()
-    return found, (f"{name} is not UTF-8, and was read as {found}. If its labels look wrong, set encoding.",)
+    note = f"{name} is not UTF-8, and was read as {found}. If its labels look wrong, set encoding."
+    return found, () if data.isascii() else (note,)
 
 
 def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", line: int = 1) -> Iterator[Block]:

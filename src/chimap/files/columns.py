@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError, listing, quote
 from chimap.files.grid import Grid
-from chimap.files.numerals import matches
+from chimap.files.numerals import is_numeral, matches
 
 LABELS = ""
 """The name of the column that the file marks as the labels of its lines."""
@@ -54,12 +54,7 @@ def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
             keep[:] = True
         elif not grid.spaced:
             notes.append(f"Left out the rows of {grid.source} in which every cell is empty.")
-    repeats = np.ones(len(keep), bool)
-    for at in reversed(columns.values()):
-        if repeats.any() and (name := grid.header.names[at]):
-            repeats &= _equal(grid, at, name)
-    if len(columns) > 1 and not any(name.isdecimal() for name in columns):
-        keep &= ~repeats
+    keep &= ~_repeated_headers(grid, columns)
     first = next(iter(columns.values()))
     label = grid.body.column(first)[-1].as_py() if len(keep) > 2 else None
     if label and re.fullmatch(r"\s*(grand )?totals?:?\s*", label, re.IGNORECASE):
@@ -69,6 +64,14 @@ def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
             keep[-1] = False
             notes.append(f"Left out the line {quote(label)} ({grid.where(len(keep) - 1, first)}): it holds totals.")
     return replace(grid.keep(keep), notes=tuple(notes))
+
+
+def _repeated_headers(grid: Grid, columns: dict[str, int]) -> Vector:
+    """Where files were joined end to end: rows that equal the header, whose names are no answers elsewhere."""
+    named = [at for at in columns.values() if grid.header.names[at] and not is_numeral(grid.header.names[at])]
+    if len(named) > 1 and (rows := _equal(grid, named[-1], grid.header.names[named[-1]])).any():
+        return rows & all((_equal(grid, at, grid.header.names[at]) == rows).all() for at in named)
+    return np.zeros(len(grid.body), bool)
 
 
 def _equal(grid: Grid, column: int, text: str) -> Vector:

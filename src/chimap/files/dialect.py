@@ -85,7 +85,7 @@ class Dialect:
             line, apart = lines[number - 1], found[at + 1][0] > number + 1 and found[at + 2][0] == found[at + 1][0] + 1
             apart = apart and not any(map(is_numeral, rows[at + 1][1:2]))
             if self.aligned:
-                above = any(len(later) >= max(width - 1, 2) for later in rows[at + 1 : counts])
+                above = any(_could_head(later, width) for later in rows[at + 1 : counts])
                 title = len(row) not in (width - 1, width) or len(row) == 1 or above or apart
             else:
                 prose = self._is_prose(line) and not spaced and (len(row) != width or apart)
@@ -102,6 +102,10 @@ class Dialect:
 
 def _holds_counts(row: Row, width: int) -> bool:
     return len(row) == width > 1 and all(map(is_numeral, row[1:]))
+
+
+def _could_head(row: Row, width: int) -> bool:
+    return len(row) >= max(width - 1, 2) and (is_numeral(row[0]) or not _holds_counts(row, len(row)))
 
 
 def find_dialect(head: str, delimiter: str | None) -> Dialect:
@@ -121,6 +125,8 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
         crowded = any(re.search(r"[0-9] +[0-9]", cell) for _, row in fitting[:20] for cell in row[:50])
         if len(fitting) > 1 and not (crowded and best.delimiter == ","):
             return best
+        if not re.search(r'  |" | [0-9]', head):
+            return best  # One column, of answers that have several words.
         rivals = [best, *(rival for rival in rivals if len(_fitting(rival, head)) > head.count("\n") // 3)]
     return max(rivals, key=lambda dialect: _merit(dialect, head))
 

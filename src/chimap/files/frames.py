@@ -55,8 +55,8 @@ def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
             f'Reading {name_of(file)}, a {NOUNS[kind]}, needs an extra. Install it with: pip install "chimap[spss]"'
         ) from error
     path, read = str(local_path(file)), pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
-    about = read(path, metadataonly=True)[1]
-    _check_shape(file, about.number_rows or 0, about.number_columns)
+    about: Any = read(path, metadataonly=True)[1]
+    _check_shape(file, about.number_rows or 0, len(about.column_names))
     # Stata's own missing codes, .a to .z, are not numbers and arrive as gaps.
     frame, about = read(path, user_missing=kind == "spss")
     declared = []

@@ -13,20 +13,21 @@ from chimap.files.numerals import is_numeral
 
 Row: TypeAlias = list[str]
 
+_RULE = re.compile(r"(:?---+:?)?")
 _CREDIT = re.compile(r"(sources?|notes?|quellen?|fuente|fonte|bron|champ|lecture|nb)\s*:", re.IGNORECASE)
-_FOOTNOTE = re.compile(r"[*†‡©]|# |[(\[]?[0-9a-z][)\]] |(sources?|notes?|base)\b|n ?=|[^:]+: ", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"[*†‡©]|# |[(\[]?[0-9a-z][)\]] |(sources?|notes?|base)\b|n ?=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Header:
     """The names of the columns, and where they were found."""
 
-    position: int
-    """Among the rows that were searched."""
     names: Row
     """One for each cell of a line of data; "" where there is none."""
     above: Row
     """The row just above, which may name a variable or groups of columns."""
+    start: int = 0
+    """The number of the first line of data."""
 
 
 def filled(row: Row) -> int:
@@ -44,10 +45,13 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(lengths, key=lambda length: (lengths[length] * min(length, 8), length), default=1)
 
 
-def find_header(rows: Sequence[Row]) -> Header | None:
-    """The first row that names most of the columns in use."""
+def find_header(head: Sequence[tuple[int, Row]]) -> Header | None:
+    """Among numbered rows, the first that names most of the columns in use. None if no data follow it."""
+    head = [(number, row) for number, row in head if any(row) and not all(map(_RULE.fullmatch, row))]
+    head = head[_preamble(head) :]
+    rows = [row for _, row in head]
     width = usual_width(rows)
-    body = [row for row in rows if len(row) == width and filled(row) > 1] or [row for row in rows if any(row)][1:]
+    body = [row for row in rows if len(row) == width and filled(row) > 1] or rows[1:]
     used = [at for at in range(width) if any(row[at] for row in body if at < len(row))]
 
     def names_most(row: Row, above: Row) -> bool:
@@ -75,7 +79,32 @@ def find_header(rows: Sequence[Row]) -> Header | None:
     if len(names) == width - 1 and _extent(names) == reach - 1:
         names = ["", *names]
     width = max(width, _extent(names))
-    return Header(position, _padded(names, width), _padded(rows[position - 1] if position else [], width))
+    above = rows[position - 1] if position else []
+    # Under its names, Qualtrics gives the wording of each question and then an identifier.
+    position += next(
+        (at for at, row in enumerate(rows[position : position + 3]) if row[0].startswith('{"ImportId"')), 0
+    )
+    if position + 1 == len(rows):
+        return None
+    return Header(_padded(names, width), _padded(above, width), head[position + 1][0])
+
+
+def _preamble(head: Sequence[tuple[int, Row]]) -> int:
+    """How many rows, however full, a blank line sets apart from a row that can only be a header."""
+    rows = [row for _, row in head]
+    for at in range(1, min(12, len(head) - 2)):
+        row, below = rows[at], rows[at + 1 :]
+        if head[at][0] == head[at - 1][0] + 1 or head[at + 1][0] > head[at][0] + 1 or len(row) != len(below[0]):
+            continue
+        if not all(row[1:]) or any(map(is_numeral, row)) or _is_data(row, [*rows[:at], *below]):
+            continue
+        # More than one full row could be data, or another table.
+        if sum(filled(other) >= min(3, len(row)) for other in rows[:at]) > 1:
+            break
+        last = [other[-1] for other in below if len(other) == len(row) and other[-1]]
+        if len(row) > 1 and len(last) > 1 and (all(map(is_numeral, last[:5])) or len(set(last)) < len(last) / 3):
+            return at
+    return 0
 
 
 def _padded(row: Row, width: int) -> Row:
@@ -92,6 +121,12 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     return len(words) < 2 and (len(steps) > 1 or 0 in steps)
 
 
+def _is_credit(row: Row) -> bool:
+    """Whether a row is a remark however many cells it has, and not counts with a label such as "Source: radio"."""
+    first, *rest = filter(None, row)
+    return _CREDIT.match(first) is not None and not (len(rest) > 1 and all(map(is_numeral, rest)))
+
+
 def find_foot(rows: Sequence[Row], ragged: Callable[[int], bool], apart: Callable[[int], bool]) -> int:
     """How many of the last rows of a file are data, and not footnotes or blank.
 
@@ -100,7 +135,7 @@ def find_foot(rows: Sequence[Row], ragged: Callable[[int], bool], apart: Callabl
     firsts = [next(filter(None, row), "") for row in rows]
     start = len(rows)
     while start and (
-        filled(rows[start - 1]) < min(2, len(rows[0])) or ragged(start - 1) or _CREDIT.match(firsts[start - 1])
+        filled(rows[start - 1]) < min(2, len(rows[0])) or ragged(start - 1) or _is_credit(rows[start - 1])
     ):
         start -= 1
     answers, end = {cell for row in rows[:start] for cell in row}, start
@@ -110,7 +145,9 @@ def find_foot(rows: Sequence[Row], ragged: Callable[[int], bool], apart: Callabl
             continue
         if at and text not in answers and not is_numeral(text):
             worded = not any(map(is_numeral, rows[at][1:2]))
-            if _FOOTNOTE.match(text) or (worded and (text.count(" ") > 3 or not firsts[at - 1] or apart(at))):
+            if _FOOTNOTE.match(text) or (
+                worded and (": " in text or text.count(" ") > 3 or not firsts[at - 1] or apart(at))
+            ):
                 break
         end = at + 1
     return end

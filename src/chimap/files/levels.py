@@ -98,7 +98,7 @@ def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[
     identifiers = len(texts) > 30 and (counts == 1).all()
     if identifiers and case != "merge":
         return spaced, []
-    keys = pc.dictionary_encode(spaced if case == "keep" else pc.utf8_lower(spaced))
+    keys = pc.dictionary_encode(pc.replace_substring(spaced if case == "keep" else pc.utf8_lower(spaced), "’", "'"))
     codes = keys.indices.to_numpy()
     shared = np.flatnonzero((np.bincount(codes)[codes] > 1) & np.asarray(pc.not_equal(spaced, "")))
     if not len(shared):
@@ -110,7 +110,9 @@ def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[
     if case == "detect":
         alone = len(set(keys.dictionary.to_pylist()) - {""}) == 1
         for spellings in sorted(map(sorted, groups.values())):
-            if len(spellings) > 1 and (alone or not all(map(_ordinary_case, spellings))):
+            if len({spelling.replace("’", "'") for spelling in spellings}) > 1 and (
+                alone or not all(map(_ordinary_case, spellings))
+            ):
                 raise InputError(
                     f"Column {quote(name)} holds {listing(spellings)}, which differ only in letter case. Set case to "
                     '"keep" if they are different levels, or to "merge" if they are one.'
@@ -124,7 +126,7 @@ def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[
     )
     note = (
         f"In column {quote(name)}, merged {listing(changed)} into {listing(sorted(chosen.values()))}: "
-        f"they differ only in spacing or letter case.{remedy}"
+        f"they differ only in spacing, letter case or typography.{remedy}"
     )
     return pa.array(called, pa.string()), [note]
 

@@ -10,12 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.errors import InputError
+from chimap.errors import InputError, quote
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS, format_of
 from chimap.files.grid import Grid
-from chimap.files.levels import as_numbers, line_labels, merged, natural_key, tidy_all
+from chimap.files.levels import FEW_CODES, as_numbers, line_labels, merged, natural_key, tidy_all
 from chimap.files.numerals import cast, decimal_mark, matches, two_readings
 from chimap.files.opening import name_of, no_data
 from chimap.files.text import read_text
@@ -64,6 +64,12 @@ def _from_grid(grid: Grid, file: File) -> Batch:
             raise two_readings(grid.where(column.row_of(doubtful), places[name]), column.texts[doubtful].as_py())
         data[name], remarks = column.typed(name, mark or ".", file.case)
         notes += remarks
+        if isinstance(data[name], pd.Categorical) and (stray := column.stray()) is not None:
+            notes.append(
+                f"Column {quote(name)} is read as text, since among its numbers it holds "
+                f"{quote(column.texts[stray].as_py())} ({grid.where(column.row_of(stray), places[name])}). "
+                "If it is a measurement, correct that cell or leave it empty."
+            )
     index = pd.Index(line_labels(grid.texts(places[LABELS])).to_pandas()) if LABELS in places else None
     return Batch(pd.DataFrame(data, index, copy=False), (*grid.notes, *notes), _locator(grid, places))
 
@@ -98,7 +104,8 @@ class _Texts:
     """A column of text: either its distinct texts with a code for each row, or the text of each row."""
 
     def __init__(self, column: Any) -> None:
-        self.texts, self.codes = column, None
+        self.texts = column
+        self.codes: Any = None
         if pa.types.is_dictionary(column.type):
             self._code(column)
 
@@ -118,6 +125,15 @@ class _Texts:
         if 2 * matches(sample).sum() < len(sample) or cast(self.texts, pa.int64()) is not None:
             return None, None
         return decimal_mark(self.texts)
+
+    def stray(self) -> int | None:
+        """The position of one of the few words in a column of measurements."""
+        if len(self.texts) <= FEW_CODES or matches(self.texts[:200]).mean() < 0.7:
+            return None
+        numerals = matches(self.texts)
+        words = np.flatnonzero(~numerals & matches(self.texts, r"\S"))
+        measured = numerals.sum() > 3 * FEW_CODES or matches(self.texts.filter(numerals), "[.,]").any()
+        return int(words[0]) if measured and 0 < len(words) <= 3 else None
 
     def typed(self, name: Any, mark: str, case: str) -> tuple[Any, list[str]]:
         """As numbers if they all are, and otherwise as categories; with any notes."""

@@ -39,33 +39,47 @@ def refuse_records(grid: Grid, file: File, used: list[int]) -> None:
     names, words = grid.header.names, [at for at in used[:200] if holds_text(grid, at)]
     head = grid.body[:_SAMPLE]
     distinct = {at: len(head.column(at).cast(pa.string()).unique()) for at in used[:200]}
-    repeats = distinct[used[0]] <= 0.75 * len(head) and len(head) > 3
+    share = 0.999 if COUNT_NAME.fullmatch(names[used[-1]]) else 0.75
+    repeats = distinct[used[0]] <= share * len(head) and len(head) > 3
     if not repeats and words in ([], used[:1]):
         return
+    long = len(used) == 3 and used[-1] not in words
     # An identifier is no variable, unless it is one side of a long table.
-    variables = [at for at in distinct if names[at] and (distinct[at] < len(head) or len(head) < 3)]
+    variables = [at for at in distinct if names[at] and (distinct[at] < len(head) or long)]
     numeric = [at for at in distinct if at not in words and at != used[0]]
     counts = next((at for at in numeric if COUNT_NAME.fullmatch(names[at])), None)
     if counts is None and used[-1] in numeric and 2 < len(used) < 6:
         keys = [head.column(at).cast(pa.string()).to_pylist() for at in variables if at != used[-1]]
         counts = used[-1] if len(keys) > 1 and len(set(zip(*keys, strict=True))) == len(head) else None
     variables = sorted((at for at in variables if at != counts), key=lambda at: at not in words)
+    text = [at for at in words if at != used[0]]
+    if len(variables) < 2 and text:
+        raise InputError(
+            f"Column {quote(names[text[0]])} ({grid.where(0, text[0])}) holds text, which in a table only the first "
+            "column may. Move it there if it labels the rows, or else delete it."
+        )
     if len(variables) < 2:
         return
-    path, extra = shlex.quote(str(file.path)), "" if counts is None else f" --counts {shlex.quote(names[counts])}"
-    if file.sheet is not None:
-        path += f" --sheet {shlex.quote(str(file.sheet))}"
-    row, column = (shlex.quote(names[at]) for at in variables[:2])
-    labels = f" --row-labels {shlex.quote(names[used[0]])}" if names[used[0]] and used[0] not in variables else ""
-    every = f" To analyse them all: chimap mca {path}{extra}{labels}" if len(variables) > 2 else ""
-    text = [at for at in words if at != used[0]]
     sign = f"column {quote(names[text[0]])} holds text" if text else "the values in its first column repeat"
+    if len(text) == 1 and used[0] not in variables:
+        sign += " (if this is a table, delete that column)"
+    labels = names[used[0]] if used[0] not in variables else ""
     raise InputError(
         f"{grid.source} looks like one line per {'case' if counts is None else 'cell'}, not a table of counts: {sign}. "
-        f"Name two variables as row and column: chimap ca {path} --row {row} --column {column}{extra}"
-        + "\n" * bool(every)
-        + every.strip()
+        + _commands(file, [names[at] for at in variables], "" if counts is None else names[counts], labels)
     )
+
+
+def _commands(file: File, variables: list[str], counts: str, labels: str) -> str:
+    def command(analysis: str, **options: object) -> str:
+        given = {"sheet": file.sheet, "encoding": file.encoding, "delimiter": file.delimiter, **options}
+        pairs = [f"--{key.replace('_', '-')} {shlex.quote(str(value))}" for key, value in given.items() if value]
+        return " ".join(["chimap", analysis, shlex.quote(str(file.path)), *pairs])
+
+    two = f"Name two variables as row and column: {command('ca', row=variables[0], column=variables[1], counts=counts)}"
+    if len(variables) == 2:
+        return two
+    return f"{two}\nTo analyse them all: {command('mca', counts=counts, row_labels=labels)}"
 
 
 def _numbers(labels: list[str]) -> Vector | None:

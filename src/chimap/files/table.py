@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
 
@@ -55,9 +56,10 @@ def _first_of_numbers(grids: list[Grid]) -> Grid:
 
 
 def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cells:
-    """A stored index labels the rows. Without one, the first column must, as in a text file."""
+    """A stored index labels the rows. Without one the first column must, unless the frame is a bare array."""
     name = name_of(file)
-    if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
+    bare = list(map(str, frame.columns)) == list(map(str, range(frame.shape[1])))
+    if bare or not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
         if frame.index.is_unique and all(kind.kind in "biuf" for kind in frame.dtypes):
             values = frame.to_numpy(float, na_value=np.nan)
             return Cells(
@@ -70,7 +72,7 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cell
         columns = [column if _is_number(column.type) else column.cast(pa.string()) for column in columns]
     except pa.ArrowException as error:
         raise InputError(f"{name} holds lists or the like, not counts. Save only the table.") from error
-    body, header = pa.table(columns, names), Header(0, names, [""] * len(names))
+    body, header = pa.table(columns, names), Header(names, [""] * len(names))
     return _from_grid(Grid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
 
 
@@ -152,5 +154,5 @@ def _column_labels(grid: Grid, used: list[int]) -> list[str]:
     labels = [grid.header.names[at] or over for at, over in zip(used, above, strict=True)]
     if len(set(labels)) == len(labels) or filled(above) < 2:
         return labels
-    groups = accumulate(above, lambda last, group: group or last)
+    groups: Iterable[str] = accumulate(above, lambda last, group: group or last)
     return [label if group in ("", label) else f"{group}: {label}" for group, label in zip(groups, labels, strict=True)]

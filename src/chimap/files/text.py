@@ -115,14 +115,13 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     head = data[:stop].decode()
     dialect = find_dialect(head, file.delimiter)
     found = dialect.head_rows(head)
-    header = find_header([row for _, row in found])
-    if header is None or header.position + 1 == len(found):
+    if (header := find_header(found)) is None:
         for _ in dialect.rows(head, name):
             pass  # An open quote is the likelier cause, and has its own message.
         raise no_data(name)
     if len(header.names) > COLUMN_LIMIT:
         raise _too_wide(name)
-    below = found[header.position + 1 :]
+    below = [(number, row) for number, row in found if number >= header.start]
     numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
     decimal = "." if dialect.delimiter == "," else None
     first = Grid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)

@@ -72,7 +72,7 @@ def _numbers(grid: Grid, name: str, column: int, mark: str | None) -> tuple[Any,
             raise two_readings(grid.where(doubtful, column), texts[doubtful].as_py())
     numbers = read_numbers(texts, mark or ".")
     unread = np.flatnonzero(np.isnan(numbers) & np.asarray(texts.is_valid()))
-    for row, cell in zip(unread, texts.take(unread).to_pylist(), strict=True):
+    for row, cell in zip(unread.tolist(), texts.take(unread).to_pylist(), strict=True):
         if tidy(cell) not in ("", *NOT_AVAILABLE):
             raise InputError(
                 f"Column {quote(name)} ({grid.where(row, column)}) holds {quote(cell)}, which is not a number. "

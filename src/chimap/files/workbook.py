@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from chimap.errors import InputError, check_fits, named, quote, unknown
 from chimap.files.file import File
 from chimap.files.grid import Grid, body_of, schema_of
-from chimap.files.layout import Row, find_header
+from chimap.files.layout import find_header
 from chimap.files.levels import tidy
 from chimap.files.opening import check_unpacked, local_path, name_of, no_data, parsing
 
@@ -88,17 +88,15 @@ def _grid(file: File, sheet: Any, merges: bool) -> Grid | None:
                 row[column - left] = spanned[0][column - left]
     mark = file.decimal or "."
     rows = [[cell if type(cell) is str else _text(cell, mark) for cell in row] for row in cells]
-    head = [(at, [tidy(cell) for cell in row]) for at, row in enumerate(rows[:200]) if any(row)]
-    header = find_header([row for _, row in head])
-    if header is None or header.position + 1 == len(head):
+    header = find_header([(at, [tidy(cell) for cell in row]) for at, row in enumerate(rows[:200])])
+    if header is None:
         return None
-    start = head[header.position + 1][0]
-    body: list[Row] = rows[start:]
+    start = header.start
     fractions = any(type(cell) is float and not cell.is_integer() for row in cells[start:] for cell in row)
     return Grid(
         f"{name_of(file)}, sheet {quote(sheet.name)}",
         header,
-        body_of(body, schema_of([False] * len(header.names))),
+        body_of(rows[start:], schema_of([False] * len(header.names))),
         lambda row: top + start + row + 1,
         lambda line, column: f"cell {_letters(left + column)}{line}",
         mark if fractions else None,
