@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -105,7 +106,7 @@ def draw_profiles(scene: ProfileScene, target: Target, title: str | None = None)
     ax.set_xlim(0, 1)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     Caption(ax, scene.caption)
-    finish(ax, title, scene.keys, beside=parts > 8)
+    finish(ax, title, scene.keys, beside=4 * (parts > 8))
     return ax
 
 
@@ -121,7 +122,7 @@ def draw_residuals(scene: HeatScene, target: Target, title: str | None = None) -
     grid = (np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5)
     mesh = ax.pcolormesh(*grid, scene.residuals, cmap=scale, vmin=-limit, vmax=limit, edgecolors="white", lw=0.5)
     beyond = bool(abs(scene.residuals).max() > limit)
-    bar = ax.figure.colorbar(mesh, ax=ax, fraction=0.04, pad=0.02, aspect=28, extend="both" if beyond else "neither")
+    bar = ax.figure.colorbar(mesh, ax.inset_axes((1.025, 0, 0.03, 1)), extend="both" if beyond else "neither")
     bar.set_label("Pearson residual", size=10, color=INK)
     quiet(bar.ax)
     if width <= 12 and height <= 20:
@@ -131,7 +132,7 @@ def draw_residuals(scene: HeatScene, target: Target, title: str | None = None) -
             ax.text(column, row, written, ha="center", va="center", size=9.5, color=ink)
     _name_lines(ax, range(height), down)
     step = 0.8 * extent(ax)[0] / width
-    slant = {} if 72 * margins[1] < step else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {} if 72 * margins[1] < step else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(range(width), across, size=min(10, step / 1.3), color=INK, **slant, **literal(*across))
     ax.tick_params(length=0)
     ax.set_ylabel(scene.names[0], size=11, color=INK, weight="bold", **literal(scene.names[0]))

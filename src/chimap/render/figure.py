@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, IdentityTransform
+from matplotlib.transforms import Bbox, IdentityTransform, offset_copy
 
 from chimap.errors import InputError
 from chimap.files.output import atomic
@@ -110,11 +111,11 @@ class BeforeDrawing(Artist):
 
 
 class Caption(Artist):
-    """Sentences under the axes, wrapped to whatever width they have."""
+    """Sentences under the axes, wrapped to whatever width they have, with room for a `remark` as long as `spare`."""
 
-    def __init__(self, ax: Axes, sentences: str) -> None:
+    def __init__(self, ax: Axes, sentences: str, spare: str = "") -> None:
         super().__init__()
-        self.ax, self.sentences, self.remark = ax, sentences, ""
+        self.ax, self.sentences, self.spare, self.remark = ax, sentences, spare, ""
         self.text = Text(text=sentences, size=9.5, color=MUTED, va="top", linespacing=1.35, **literal(sentences))
         self.text.set(figure=ax.figure, transform=IdentityTransform())
         ax.add_artist(self)
@@ -132,8 +133,7 @@ class Caption(Artist):
         self.text.set_position((left, bottom - 8 * ax.figure.dpi / 72))
 
     def get_window_extent(self, renderer: Any = None) -> Bbox:
-        # Room is kept for the remark, or its arrival would resize the axes and so move the labels again.
-        self._arrange(renderer, self.remark and "0,000 of 0,000 points are unlabelled.")
+        self._arrange(renderer, self.spare)
         box = self.text.get_window_extent(renderer)
         return Bbox.from_extents(self.ax.bbox.x0, box.y0, self.ax.bbox.x1, box.y1)
 
@@ -143,8 +143,11 @@ class Caption(Artist):
             self.text.draw(renderer)
 
 
-def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: bool = False, heading: str = "") -> None:
-    """Add the legend, above the axes where it takes at most two lines, and the title."""
+def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: float = 0, heading: str = "") -> None:
+    """Add the legend and the title, and see that everything fits.
+
+    The legend goes above the axes if it takes at most two lines, unless it is asked to stand so many points `beside`.
+    """
     lines, size = 0, 10.5
     if keys:
         names = [key.name for key in keys]
@@ -155,6 +158,7 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: boo
         if beside or (lines > 2 and len(keys) > 4):
             lines, size = 0, min(10, max(6, extent(ax)[1] / len(keys) / 1.5))
             place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "title": heading, "alignment": "left"}
+            place["bbox_transform"] = offset_copy(ax.transAxes, ax.get_figure(root=True), beside, units="points")
         legend = ax.legend(
             list(map(_handle, keys)),
             ["key"] * len(keys),
@@ -174,6 +178,28 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: boo
     if title:
         title = str(title)
         ax.set_title(title, loc="left", size=15, weight="bold", color=INK, pad=10 + 17 * lines, **literal(title))
+    _make_room(ax)
+
+
+def _make_room(ax: Axes) -> None:
+    """In a figure with no layout engine, shrink the axes until their labels, legend and caption are on the page."""
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    if figure.get_layout_engine() is not None or ax.get_axes_locator() is not None:
+        return
+    unit, slot = figure.dpi / 72, ax.bbox.frozen()
+    page = ax.figure.bbox.padded(-4 * unit).extents
+    if any(other.bbox.y1 <= slot.y0 for other in figure.axes):
+        page[1] = slot.y0 - 20 * unit
+    for _ in range(3):
+        needed = ax.get_tightbbox()
+        assert needed is not None
+        excess = np.maximum((page - needed.extents) * (1, 1, -1, -1), 0)
+        box = Bbox((ax.bbox.extents + excess * (1, 1, -1, -1)).reshape(2, 2))
+        if excess.max() < 1 or (box.size < 0.25 * slot.size).any():
+            return
+        ax.set_position(box.transformed(ax.figure.transSubfigure.inverted()))
+        ax.set_in_layout(True)
 
 
 def _handle(key: Key) -> Line2D:

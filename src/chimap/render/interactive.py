@@ -15,11 +15,11 @@ from bokeh.models import (
     PanTool,
     Range1d,
     SaveTool,
-    Span,
     WheelZoomTool,
     ZoomInTool,
     ZoomOutTool,
 )
+from bokeh.models.annotations.geometry import Span
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
@@ -37,6 +37,7 @@ from chimap.scene.style import INK, MUTED, RULE, STROKES
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3
 MOST_CORNERS = 40
+_COSTS = ("CROSSING", "STRIKE", "AMBIGUITY", "UNLABELLED", "HOPELESS", "TANGLE")
 
 
 class _Pool:
@@ -85,7 +86,7 @@ def interactive_map(solution: Solution, options: Selection, regions: Regions | N
         "placement": {
             "directions": placement.DIRECTIONS.round(3).tolist(),
             "reaches": placement.REACHES.tolist(),
-            **{name.lower(): getattr(placement, name) for name in ("CROSSING", "STRIKE", "AMBIGUITY", "UNLABELLED")},
+            **{name.lower(): getattr(placement, name) for name in _COSTS},
         },
     }
 
@@ -174,8 +175,8 @@ def _figure(*, flat: bool) -> Any:
     plot: Any = figure(
         name="map",
         sizing_mode="stretch_both",
-        x_range=Range1d(-1, 1),
-        y_range=Range1d(-1, 1),
+        x_range=Range1d(start=-1, end=1),
+        y_range=Range1d(start=-1, end=1),
         tools=[PanTool(), BoxZoomTool(match_aspect=True), wheel, ZoomInTool(), ZoomOutTool(), SaveTool(filename="map")],
         toolbar_location="above",
         outline_line_color=RULE,

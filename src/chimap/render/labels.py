@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from chimap.engine.arrays import Matrix, largest
+from chimap.engine.arrays import Matrix, Vector, largest
 from chimap.render.figure import Caption, extent, literal
 from chimap.render.placement import Field, Placement, place
 from chimap.scene.maps import MapScene
@@ -17,6 +17,10 @@ from chimap.scene.maps import MapScene
 MOST_LABELS = 160
 FULLEST = 0.42
 """The share of the frame that labels may cover."""
+
+
+def _inside(places: Matrix, frame: tuple[float, float]) -> Vector:
+    return np.asarray(((places >= 0) & (places <= frame)).all(axis=1))
 
 
 class Labels:
@@ -29,7 +33,7 @@ class Labels:
         self.points = np.array([marks.xy[at] for marks, at in solid]).reshape(-1, 2)
         self.radii = np.array([marks.layer.sizes[at] / 2 + 0.6 for marks, at in solid])
         self.backdrop = np.vstack([np.empty((0, 2)), *(marks.xy[marks.layer.minor] for marks in dots)])
-        self.total = sum(len(marks.layer) for marks in dots if not marks.layer.anonymous)
+        self.named = np.vstack([np.empty((0, 2)), *(marks.xy for marks in dots if not marks.layer.anonymous)])
         priority = np.array([-1.0 if marks.layer.anonymous else marks.priority[at] for marks, at in solid])
         self.owners = largest(priority, min(MOST_LABELS, int((priority >= 0).sum())))
         crowded = len(self.backdrop) or len(dots) < len(scene.marks)
@@ -40,7 +44,8 @@ class Labels:
         for marks, at in (solid[owner] for owner in self.owners):
             line, colour = marks.layer.text(at), to_rgba(marks.layer.colours[at], 0.55 + 0.45 * marks.opacity[at])
             style = "italic" if marks.layer.role == "supplementary" else "normal"
-            text = ax.text(*marks.xy[at], line, size=size, color=colour, style=style, va="bottom", **literal(line))
+            x, y = marks.xy[at]
+            text = ax.text(x, y, line, size=size, color=colour, style=style, va="bottom", **literal(line))
             text.set(zorder=6, in_layout=False, bbox=plate)
             self.texts.append(text)
         self.leaders = LineCollection([], linewidths=0.6, zorder=3, gid="leaders", in_layout=False)
@@ -77,13 +82,12 @@ class Labels:
                 self.texts[at].set(position=tuple(anchor), ha=("left", "center", "right")[end], visible=True)
         self.leaders.set_segments(list(in_data(found.leaders[found.led]).reshape(-1, 2, 2)))
         self.leaders.set_color([to_rgba(self.texts[at].get_color(), 0.6) for at in tried[found.led]])
-        left = self.total - int(found.shown.sum())
-        self.caption.remark = f"{left:,} of {self.total:,} points {'is' if left == 1 else 'are'} unlabelled." * bool(
-            left
-        )
+        total = int(_inside(self._on_paper(self.named), frame).sum())
+        left = total - int(found.shown.sum())
+        self.caption.remark = f"{left:,} of {total:,} points {'is' if left == 1 else 'are'} unlabelled." * bool(left)
 
     def _placed(self, frame: tuple[float, float], points: Matrix, sizes: Matrix) -> tuple[Matrix, Placement]:
-        visible = ((points[self.owners] >= 0) & (points[self.owners] <= frame)).all(axis=1)
+        visible = _inside(points[self.owners], frame)
         tried = np.flatnonzero(visible & ((sizes.prod(axis=1) * visible).cumsum() <= FULLEST * frame[0] * frame[1]))
         clutter = [self._on_paper(self.backdrop)]
         for line in map(self._on_paper, self.lines):

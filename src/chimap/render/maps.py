@@ -42,7 +42,7 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
     for marks in scene.marks:
         ax.update_datalim(marks.xy)
         if marks.dense and not flat:
-            _density(ax, marks)
+            _density(ax, marks, 0.45 if any(other.layer.side for other in scene.marks) else 0.9)
         else:
             _markers(ax, marks)
         if marks.rays:
@@ -53,15 +53,16 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
             fills = to_rgba_array(colours, stroke.fill) if stroke.fill else "none"
             style = {"linewidths": stroke.width, "linestyles": "--" if stroke.dashed else "-", "zorder": 2, "gid": kind}
             edges = to_rgba_array(colours, stroke.opacity)
-            ax.add_collection(PolyCollection(shapes, closed=False, edgecolors=edges, facecolors=fills, **style))  # type: ignore[arg-type]
+            ax.add_collection(PolyCollection(shapes, closed=False, edgecolors=edges, facecolors=fills, **style))
+    ax.autoscale_view()
+    caption = Caption(ax, scene.caption, "0,000 of 0,000 points are unlabelled.")
     finish(ax, title, scene.keys)
     named = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
     room = np.prod(extent(ax)) / max(named, 1) / (1 + flat)
     size = font_size or (13 if room > 18_000 else 11.5 if room > 9_000 else 10)
-    labels = Labels(ax, scene, Caption(ax, scene.caption), float(size), lines)
+    labels = Labels(ax, scene, caption, float(size), lines)
     ax.add_artist(BeforeDrawing(labels.arrange))
-    ax.autoscale_view()
-    if target is None and (engine := ax.figure.get_layout_engine()):  # type: ignore[union-attr]
+    if target is None and (engine := ax.figure.get_layout_engine()):
         engine.execute(ax.figure)  # type: ignore[arg-type]
     if target is None or target is ax:
         ax.apply_aspect()
@@ -97,11 +98,12 @@ def _markers(ax: Axes, marks: Marks) -> None:
         colours[:, 3] = marks.opacity[at]
         hollow, outlined = layer.role == "supplementary", layer.role == "means"
         ax.scatter(
-            *marks.xy[at].T,
+            marks.xy[at, 0],
+            marks.xy[at, 1],
             s=layer.sizes[at] ** 2 * (0.6 if shape == "diamond" else 0.8 if shape == "square" else 1),
             marker=MARKERS["circle" if shape == "arrow" else shape],
             facecolors="none" if hollow else colours,
-            edgecolors=colours if hollow else "white" if outlined else "none",
+            edgecolors=colours.tolist() if hollow else "white" if outlined else "none",
             linewidths=1.2 if hollow or outlined else 0,
             zorder=2.5 if layer.minor.all() else 4,
             rasterized=len(at) > 2_000,
@@ -127,7 +129,7 @@ def _arrows(ax: Axes, marks: Marks, flat: bool) -> list[Matrix]:
     return shafts
 
 
-def _density(ax: Axes, marks: Marks) -> None:
+def _density(ax: Axes, marks: Marks, darkest: float) -> None:
     """Opacity shows how many individuals there are, and hue the groups that they belong to."""
     from scipy.ndimage import gaussian_filter
 
@@ -142,7 +144,7 @@ def _density(ax: Axes, marks: Marks) -> None:
     sums = [np.bincount(y * shape[1] + x, masses * ink, shape[0] * shape[1]).reshape(shape) for ink in inks.T]
     smooth = np.dstack([gaussian_filter(part, 2.5) for part in sums])
     pixels = np.where(smooth[..., 3:] > 0, ratio(smooth, smooth[..., 3:]), inks[0])
-    pixels[..., 3] = 0.9 * np.sqrt(smooth[..., 3] / smooth[..., 3].max())
+    pixels[..., 3] = darkest * np.sqrt(smooth[..., 3] / smooth[..., 3].max())
     corners = (low[0], low[0] + cell * shape[1], low[1], low[1] + cell * shape[0])
     image = AxesImage(ax, origin="lower", extent=corners, interpolation="bilinear", zorder=0.5)
     image.set_data(np.clip(pixels, 0, 1))

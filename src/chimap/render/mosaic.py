@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import FixedFormatter, FixedLocator
-from matplotlib.transforms import offset_copy
 
 from chimap.engine.arrays import Vector
 from chimap.render.charts import rectangles
@@ -33,8 +32,8 @@ def draw_mosaic(scene: MosaicScene, target: Target, title: str | None = None) ->
     tiles.set(clip_on=False, gid="tiles")
     keys = list(SHADES)
     if scene.empty.any():
-        centres = scene.tiles[scene.empty, :2] + scene.tiles[scene.empty, 2:] / 2
-        ax.scatter(*centres.T, s=20, c=colours[scene.empty], edgecolors=INK, linewidths=0.7, clip_on=False, gid="empty")
+        x, y = (scene.tiles[scene.empty, :2] + scene.tiles[scene.empty, 2:] / 2).T
+        ax.scatter(x, y, s=20, c=colours[scene.empty], edgecolors=INK, linewidths=0.7, clip_on=False, gid="empty")
         keys.append(Key("empty cell", INK, "circle", True))
     room = np.maximum(np.array(extent(ax)) - 50 * np.array([sum(widest[::2]) + 1, 0.6 * sum(widest[1::2])]), 60)
     edges = [
@@ -44,11 +43,8 @@ def draw_mosaic(scene: MosaicScene, target: Target, title: str | None = None) ->
     for labels in edges:
         ax.add_artist(BeforeDrawing(labels.arrange))
     Caption(ax, scene.caption)
-    finish(ax, title, keys, beside=True, heading="Pearson residual")
-    shift = 72 * widest[2] + edges[2].reach + 30 if len(edges) > 2 else 8
-    legend = ax.get_legend()
-    assert legend is not None
-    legend.set_bbox_to_anchor((1, 1), offset_copy(ax.transAxes, ax.get_figure(root=True), shift, units="points"))
+    beside = 72 * widest[2] + edges[2].reach + 30 if len(edges) > 2 else 8
+    finish(ax, title, keys, beside=beside, heading="Pearson residual")
     return ax
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
 
-_SIDES = [(1, 0, 0, 0.5), (-1, 0, 1, 0.5)]
+_SIDES: list[tuple[float, ...]] = [(1, 0, 0, 0.5), (-1, 0, 1, 0.5)]
 _SIDES += [(0, up, along, up < 0) for up in (1, -1) for along in (0.5, 0.12, 0.88)]
 _SIDES += [
     (right * np.cos(angle), up * np.sin(angle), right < 0, (1 - up) / 2 + up * inset)
@@ -24,12 +24,14 @@ _SIDES += [
 ]
 DIRECTIONS = np.array(_SIDES, float)
 """A unit vector from the point, and the place on the label's edge that it meets, as shares of width and height."""
-REACHES = np.array([2.0, 9, 15, 22, 31, 42, 56, 74, 96, 125])
+REACHES = np.array([2.0, 9, 15, 22, 31, 42, 56, 74, 96, 125, 160])
 """From the marker to the label. All but the first have a leader."""
 
 GAP = 1.2
 CROSSING, STRIKE, AMBIGUITY, UNLABELLED = 60.0, 75.0, 22.0, 450.0
 """What a leader across another, a leader through a label, a stranger's point nearby and no label cost, in points."""
+HOPELESS, TANGLE = 0.06, 0.16
+"""If more than the first share of the labels find no place, a label is worth only the second share as much."""
 SWEEPS, REPAIRS = 36, 45
 _PUSHES = (8, 25, 35, 45, 60, 80)
 """What an overlap costs each label in a chain of displacements. Later ones must find a free place."""
@@ -96,24 +98,29 @@ class _Candidates:
         self.label, self.boxes, self.leaders, self.led = label, boxes, leaders, reach > 0
         self.starts = np.searchsorted(label, np.arange(len(owners) + 1))
 
-        centres, own = _Counter(field.size, field.points), np.tile(centre[free], 2)
-        near = float(np.median(field.radii)) + 8
-        has_own = (own[:, :2] >= boxes[:, :2] - near).all(axis=1) & (own[:, 2:] <= boxes[:, 2:] + near).all(axis=1)
-        strangers = np.clip(centres.within(boxes, near) - has_own, 0, 2)
-        twins = centres.within(own, near) > 1
         self.costs = REACHES[reach] + 6.0 * self.led + np.where(way < 2, 0, np.where(DIRECTIONS[way, 0], 2.0, 3.0))
-        self.costs += np.where(self.led, AMBIGUITY / 4 * strangers, AMBIGUITY * strangers + AMBIGUITY / 3 * twins)
         self.costs += np.minimum(0.6 * _Counter(field.size, field.clutter).within(boxes), 36)
-        grazed = np.zeros(len(label), bool)
-        for share in np.linspace(0.15, 0.95, 9):
-            along = leaders[:, :2] + share * (leaders[:, 2:] - leaders[:, :2])
-            grazed |= (centres.within(np.tile(along, 2), 3.5) > 0) & (share * REACHES[reach] > 3)
-        self.costs += AMBIGUITY * grazed
+        self.costs += self._ambiguity(field, centre[free], REACHES[reach])
 
         low, high = np.minimum(boxes[:, :2], leaders[:, :2]), np.maximum(boxes[:, 2:], leaders[:, :2])
         self._hulls = np.hstack([low - GAP, high + GAP]).T.copy()
         self._columns = np.hstack([boxes, leaders]).T.copy()
         self._known: dict[int, tuple[Vector, Vector, Vector]] = {}
+
+    def _ambiguity(self, field: Field, own: Matrix, reaches: Vector) -> Vector:
+        """The cost of strangers' points beside the label, which a leader lessens, and of those beside the leader."""
+        centres, radius = _Counter(field.size, field.points), float(np.median(field.radii))
+        boxes, leaders, costs = self.boxes, self.leaders, np.zeros(len(own))
+        for near, weight in ((radius + 4, 2.0), (radius + 9, 0.7)):
+            edges = np.floor(boxes[:, :2] - near), np.ceil(boxes[:, 2:] + near)
+            strangers = centres.within(boxes, near) - ((own >= edges[0]) & (own < edges[1])).all(axis=1)
+            costs += weight * np.clip(strangers, 0, 2) * np.where(self.led, 0.2, 1)
+        costs += 0.6 * (~self.led & (centres.within(np.tile(own, 2), radius + 8) > 1))
+        grazed = np.zeros(len(own), bool)
+        for share in np.linspace(0.1, 1, 13):
+            along = leaders[:, :2] + share * (leaders[:, 2:] - leaders[:, :2])
+            grazed |= (centres.within(np.tile(along, 2), radius - 0.5) > 0) & (share * reaches > 3)
+        return np.asarray(AMBIGUITY * (costs + 2 * grazed))
 
     def conflicts(self, at: int) -> tuple[Vector, Vector, Vector]:
         """The other labels' candidates that this one overlaps; and those that it troubles, with the cost."""
@@ -217,14 +224,20 @@ def place(field: Field, owners: Vector, sizes: Matrix) -> Placement:
     # From here on no overlap is allowed, and the least important give way first.
     for label in reversed(range(count)):
         choice.improve(label)
-    for _ in range(REPAIRS):
+    for turn in range(3 * REPAIRS):
+        # Only the last few labels without a place are worth further rounds.
+        if turn >= REPAIRS and not 0 < choice.chosen.count(-1) <= HOPELESS * count:
+            break
         costs = np.array([choice.cost(label) for label in range(count)])
         if not len(poor := np.flatnonzero(costs > 14)):
             break
-        odds = np.minimum(costs[poor], 150)
+        odds = np.minimum(costs[poor], 150 if turn < REPAIRS else np.inf)
         for label in random.choice(poor, min(2 * len(poor), 25), p=odds / odds.sum()).tolist():
             choice.push_in(label, noise(12))
-    for label in [*range(count)] * 2:
+    if choice.chosen.count(-1) > HOPELESS * count:
+        # Where all cannot be labelled anyway, fewer and clearer labels are worth more than a tangle.
+        choice.worth = [worth * TANGLE for worth in choice.worth]
+    for label in [*reversed(range(count)), *range(count)]:
         choice.improve(label)
     chosen = np.array(choice.chosen, int)
     shown = chosen >= 0

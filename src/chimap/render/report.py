@@ -11,11 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import jinja2
-import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
-from chimap.engine.arrays import largest
 from chimap.errors import InputError
 from chimap.files.output import atomic
 from chimap.methods.cca import CCASolution
@@ -24,6 +21,7 @@ from chimap.methods.twoway import TableSolution
 from chimap.render.charts import draw_residuals
 from chimap.render.figure import SLIDE, Detached, as_svg
 from chimap.render.interactive import bokeh_script, interactive_map
+from chimap.render.listings import full_tables
 from chimap.render.maps import draw_map
 from chimap.render.mosaic import draw_mosaic
 from chimap.scene.bars import contributions_scene, scree_scene
@@ -32,22 +30,13 @@ from chimap.scene.cells import heat_scene, profile_scene
 from chimap.scene.groups import ColorBy, groups_columns
 from chimap.scene.maps import MapScene, Regions, map_scene
 from chimap.scene.mosaic import table_mosaic
-from chimap.scene.selection import MOST_DOTS, Selection, importance, plane
+from chimap.scene.selection import MOST_DOTS, Selection
 from chimap.scene.style import ink_on, short
 from chimap.scene.surveys import individuals_scene, variables_scene
-from chimap.summary.layout import Grid, Section, Topic
+from chimap.summary.layout import Section, Topic
 from chimap.summary.sections import sections
-from chimap.summary.sheets import sheets
 
-MOST_LINES, MOST_DIMENSIONS = 300, 5
-"""Of a full table."""
 CHARTED_DIMENSIONS, CHARTED_POINTS = 3, 8
-_TITLES = {
-    "rows_wa": "Sites, as weighted averages",
-    "biplot": "Constraints",
-    "numeric": "Numeric variables",
-    "eta2": "Variables",
-}
 
 
 class Picture(NamedTuple):
@@ -78,7 +67,8 @@ def write_report(
         if not isinstance(section, Section):
             raise InputError(f"extra takes the `sections` of tests and clusters, not a {type(section).__name__}.")
     with atomic(path, solution.inputs) as temporary:
-        listed = solution.without_rows() if solution.personal and not individuals else solution
+        # The base class keeps the Burt table, from which the reading takes its strongest pairings.
+        listed = Solution.without_rows(solution) if solution.personal and not individuals else solution
         found = [*sections(listed, max_points=20), *extra]
         topics = {topic: [section for section in found if section.topic == topic] for topic in get_args(Topic)}
         topics["about"][0] = replace(topics["about"][0], title="")
@@ -87,7 +77,7 @@ def write_report(
             title=title or _subject(solution) or solution.title,
             method=solution.title,
             topics=topics,
-            tables=_full_tables(listed),
+            tables=full_tables(listed),
             scree=scree_scene(solution),
             **_maps(solution, color_by, regions, individuals),
             **_cells(solution),
@@ -153,50 +143,3 @@ def _cells(solution: Solution) -> dict[str, Any]:
         "heat": Picture.of("Residuals", heat.caption, draw_residuals(heat, Detached())),
         "profiles": profile_scene(solution, "rows"),
     }
-
-
-def _full_tables(solution: Solution) -> list[Section]:
-    """The sheets of the workbook, cut to what a page can hold."""
-    found, tables = [], sheets(solution)
-    if solution.held_rows is not None and "rows" not in tables:
-        rows = solution.held_rows
-        tables["rows"] = rows.take(np.sort(largest(importance(rows, plane(solution, (1, 2))), MOST_LINES))).to_frame()
-    for name, frame in tables.items():
-        if frame.size:
-            words = name.replace("rows", solution.nouns[0]).replace("columns", solution.nouns[1]).replace("_", " ")
-            count = solution.row_count if name == "rows" else len(frame)
-            found.append(_table(_TITLES.get(name, words.capitalize()), frame, count))
-    return found
-
-
-def _table(title: str, frame: pd.DataFrame, count: int) -> Section:
-    """`frame` holds some or all of `count` lines."""
-    parts = [str(column).rpartition("_") for column in frame.columns]
-    dims = np.array([int(tail) if tail.isdigit() else 0 for _, _, tail in parts])
-    # Standard coordinates follow from the principal ones, and would push the rest off a printed page.
-    wanted = (dims <= MOST_DIMENSIONS) & np.array([head != "standard" for head, _, _ in parts])
-    order = np.flatnonzero(wanted)[np.argsort(dims[wanted], kind="stable")]
-    cuts = [f"the first {MOST_DIMENSIONS} of {dims.max():,} dimensions"] * bool(dims.max() > MOST_DIMENSIONS)
-    values = frame.to_numpy(float)[:, order]
-    lines = np.arange(len(frame))
-    if count > MOST_LINES:
-        leading = frame.filter(regex="^contribution_[12]$")
-        if not leading.shape[1]:
-            leading = frame.filter(regex="_[12]$") ** 2
-        lines = np.sort(largest(leading.to_numpy().sum(axis=1), MOST_LINES)) if leading.shape[1] else lines[:MOST_LINES]
-        cuts.append(f"the {MOST_LINES} of {count:,} lines that matter most to dimensions 1 and 2")
-    forms = ["{:z.3f}" if 0.02 <= np.nanmax(abs(column), initial=0) < 1e4 else "{:z.3g}" for column in values[lines].T]
-    rows = [
-        [
-            short(label),
-            *("" if np.isnan(value) else form.format(value) for form, value in zip(forms, line, strict=True)),
-        ]
-        for label, line in zip(frame.index[lines], values[lines].tolist(), strict=True)
-    ]
-    header = [
-        str(frame.columns[at]).replace("_", " ").replace("contribution", "ctr").replace("principal", "coord")
-        for at in order
-    ]
-    breaks = (np.flatnonzero(np.diff(dims[order], prepend=-1)) + 1).tolist()
-    footnote = f"Shown: {'; '.join(cuts)}. The workbook and write_rows give the rest." if cuts else ""
-    return Section("points", title, grid=Grid(["", *header], rows, breaks), footnote=footnote)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from chimap.methods.solution import Solution
 from chimap.scene.captions import NO_DIMENSIONS, axis_title, joint_fit
 from chimap.scene.layers import side_name
 from chimap.scene.selection import MOST_SAMPLED, Show, check_top, plane
-from chimap.scene.style import NEUTRAL, SIDES, short
+from chimap.scene.style import NEUTRAL, SIDES, percent, short
 from chimap.summary.surveys import adjusted_rates
 
 MOST_DIMENSIONS = 20
@@ -55,12 +55,13 @@ EMPTY = BarScene((), "", NO_DIMENSIONS)
 
 def scree_scene(solution: Solution) -> BarScene:
     """The share of each dimension, as the summary tells users to read it."""
-    values, axis, form = solution.percentages, "Percentage of inertia", "{:.1f}%"
+    values, axis = solution.percentages, "Percentage of inertia"
+    form: Callable[[float], str] = percent
     if not len(values):
         return EMPTY
     sentences = ["Dimensions before the bars level off are the ones worth reading."]
     if isinstance(solution, JCASolution):
-        values, axis, form = solution.eigenvalues, "Principal inertia", "{:.3g}"
+        values, axis, form = solution.eigenvalues, "Principal inertia", "{:.3g}".format
         sentences = [*joint_fit(solution), "They are fitted together, so none has a percentage of its own."]
     elif isinstance(solution, MCASolution) and (rates := adjusted_rates(solution)) and len(rates[1]):
         values, axis = rates[1], f"{rates[0]}'s adjusted percentage of inertia"
@@ -73,7 +74,7 @@ def scree_scene(solution: Solution) -> BarScene:
         parts = [("Constrained", SIDES[0], "", values), ("Unconstrained", NEUTRAL, "U", rest)]
         sentences[0] = "Constrained dimensions, then the first dimensions (U) of what the constraints leave."
     series = [
-        Series(name, colour, [Bar(f"{mark}{dim}", v, form.format(v)) for dim, v in enumerate(own[:MOST_DIMENSIONS], 1)])
+        Series(name, colour, [Bar(f"{mark}{dim}", v, form(v)) for dim, v in enumerate(own[:MOST_DIMENSIONS], 1)])
         for name, colour, mark, own in parts
         if len(own)
     ]
@@ -97,21 +98,17 @@ def contributions_scene(solution: Solution, dim: int, show: Show | None, top: in
         shares = 100 * np.asarray(cloud.masses) * along**2 / cloud.eigenvalues[shown[0]]
         chosen = largest(shares, top)
         bars = [
-            Bar(short(cloud.labels[at], 45), np.copysign(shares[at], along[at]), _percent(shares[at])) for at in chosen
+            Bar(short(cloud.labels[at], 45), np.copysign(shares[at], along[at]), percent(shares[at])) for at in chosen
         ]
         series.append(Series(name, SIDES[side], bars, 100 / count))
         if len(chosen) < count:
             sample = " in a random sample" * (len(cloud) < count)
             noun = name.lower() if solution.personal else solution.nouns[side]
-            cuts.append(f"the {len(chosen):,} largest of {count:,} {noun}{sample} ({_percent(shares[chosen].sum())})")
+            cuts.append(f"the {len(chosen):,} largest of {count:,} {noun}{sample} ({percent(shares[chosen].sum())})")
     caption = "Bars point to the side of the dimension on which each point lies. Dashed lines mark the average."
     caption += f" Shown: {'; '.join(cuts)}." if cuts else ""
     title = axis_title(solution, shown[0])
     return BarScene(series, f"Contribution to {title[0].lower()}{title[1:]}", caption)
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1f}%" if share >= 0.095 or share < 1e-6 else f"{share:.1g}%"
 
 
 def _contributors(solution: Solution, side: int) -> tuple[Cloud, str]:

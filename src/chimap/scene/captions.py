@@ -7,6 +7,7 @@ from chimap.methods.jca import JCASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.scalings import PRINCIPAL, SCALINGS, Powers
 from chimap.methods.solution import Solution
+from chimap.scene.style import percent
 from chimap.summary.surveys import adjusted_rates
 
 NO_DIMENSIONS = "There are no dimensions to show:\nthe analysis found nothing to tell the points apart."
@@ -44,14 +45,14 @@ _SINGULAR = {"categories": "a category", "species": "a species", "individuals": 
 
 def axis_title(solution: Solution, dim: int) -> str:
     """The dimension at a position, with the percentage that the summary tells users to read."""
-    name, share = f"Dimension {dim + 1}", f"{solution.percentages[dim]:.1f}%"
+    name, share = f"Dimension {dim + 1}", percent(solution.percentages[dim])
     if isinstance(solution, JCASolution):
         return name
     if isinstance(solution, CCASolution):
         return f"Constrained dimension {dim + 1} ({share} of all inertia)"
     if isinstance(solution, MCASolution):
         if rates := adjusted_rates(solution):
-            share = f"{rates[1][dim]:.1f}% adjusted, {share} raw" if dim < len(rates[1]) else f"{share} raw"
+            share = f"{percent(rates[1][dim])} adjusted, {share} raw" if dim < len(rates[1]) else f"{share} raw"
         elif solution.inertia in ("benzecri", "greenacre"):
             share += " adjusted"
     return f"{name} ({share})"

@@ -53,6 +53,11 @@ def short(label: object, most: int = LONGEST) -> str:
     return f"{line[: most - tail - 1].rstrip()}…{line[-tail:].lstrip()}"
 
 
+def percent(share: float) -> str:
+    """A percentage with one decimal, or with enough to tell it from 0."""
+    return f"{share:.1f}%" if share >= 0.095 or share < 1e-4 else f"{share:.1g}%"
+
+
 def ramp(count: int) -> list[str]:
     """Colours in an order that shows in lightness too, for more classes than a palette can tell apart."""
     stops = ((38, 38, 110), (0, 110, 170), (70, 175, 165), (190, 215, 140), (250, 225, 130))

@@ -57,7 +57,7 @@ def individuals_scene(
         return scene
     curves = []
     for at, key, centre, place in zip(members, people.keys, centres[:, shown], scene.marks[-1].xy, strict=True):
-        departures = cloud.coordinates[np.ix_(at, shown)] - centre
+        departures = cloud.coordinates[at][:, shown] - centre
         variances, axes = np.linalg.eigh(departures.T * masses[at] @ departures / masses[at].sum())
         radii = 2 * np.sqrt(np.maximum(variances, 0))
         if len(shown) == 1:

@@ -32,8 +32,8 @@ function candidates(label, markers, shafts, frame, rules) {
       if (near.some((m) => touches(box, m.box, 0.5))) continue;
       let cost = reach + (step ? 6 : 0) + (uy ? 2 : 0);
       for (const { box: other } of near) {
-        if (touches(box, other, 7)) cost += rules.ambiguity / (step ? 4 : 1);
-        if (step && strikes(leader, other)) cost += rules.ambiguity;
+        cost += rules.ambiguity * (2 * touches(box, other, 4) + 0.7 * touches(box, other, 9)) * (step ? 0.2 : 1);
+        if (step && strikes(leader, other)) cost += 2 * rules.ambiguity;
       }
       cost += 12 * Math.min(3, shafts.filter((shaft) => strikes(shaft, box)).length);
       const hull = [Math.min(left, x), Math.min(bottom, y), Math.max(box[2], x), Math.max(box[3], y)];
@@ -97,4 +97,8 @@ function placeLabels(labels, markers, shafts, frame, rules) {
   const crowded = labels.filter((label) => !label.place || label.place.leader);
   const needy = crowded.concat(...Array(4).fill(crowded.filter((label) => !label.place)));
   for (let turn = 0; turn < Math.min(10 * needy.length, 1.2e6 / labels.length ** 2); turn++) pushIn(needy[turn % needy.length]);
+  if (labels.filter((label) => !label.place).length > rules.hopeless * labels.length) {
+    for (const label of labels) label.worth *= rules.tangle;
+  }
+  for (const label of [...labels].reverse().concat(labels)) improve(label, Infinity, 0);
 }
