@@ -73,8 +73,11 @@ def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", lin
 
 
 def occurrences(data: bytes, byte: bytes, stop: int | None = None) -> int:
-    """`data.count(byte)`, several times faster."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:stop] == ord(byte))) if byte in data else 0
+    """`data.count(byte)`, several times faster. Each slice fits the cache."""
+    if byte not in data:
+        return 0
+    codes = np.frombuffer(data, np.uint8)[:stop]
+    return sum(int(np.count_nonzero(codes[at : at + 2**18] == ord(byte))) for at in range(0, len(codes), 2**18))
 
 
 def _line_count(data: bytes) -> int:

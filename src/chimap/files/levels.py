@@ -24,11 +24,9 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\ufeff"))
 
 def tidy(text: str) -> str:
     """With single spaces, none at the ends, and accents composed."""
-    return text if text.isascii() and text.isalnum() else " ".join(_composed(text).split())
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return " ".join(text.split())
 
 
 def tidy_all(texts: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from chimap.engine.threads import over_ranges
 from chimap.errors import InputError, quote
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
@@ -52,30 +54,38 @@ def _from_grid(grid: Grid, file: File) -> Batch:
     grid = record_lines(grid, places)
     if not len(grid.body):
         raise no_data(grid.source)
-    columns = {name: _Texts(grid.body.column(at)) for name, at in places.items() if name != LABELS}
-    marks = {name: column.mark() for name, column in columns.items()}
+    names = [name for name in places if name != LABELS]
+
+    def for_each(work: Callable[[str], Any]) -> dict[str, Any]:
+        shares = over_ranges(lambda share: list(map(work, names[share])), len(names), len(names) * len(grid.body))
+        return dict(zip(names, chain.from_iterable(shares), strict=True))
+
+    columns = for_each(lambda name: _Texts(grid.body.column(places[name])))
+    marks = for_each(lambda name: columns[name].mark())
     shown = {mark for mark, _ in marks.values()} - {None}
     usual = shown.pop() if len(shown) == 1 else grid.decimal
-    data = {}
-    for name, column in columns.items():
+
+    def cell(name: str, position: int) -> tuple[str, str]:
+        return grid.where(columns[name].row_of(position), places[name]), columns[name].texts[position].as_py()
+
+    def typed(name: str) -> tuple[Any, list[str]]:
         own, doubtful = marks[name]
-        mark = file.decimal or own or usual
-        if mark is None and doubtful is not None:
-            raise two_readings(grid.where(column.row_of(doubtful), places[name]), column.texts[doubtful].as_py())
-        data[name], remarks = column.typed(name, mark or ".", file.case)
-        notes += remarks
-        if isinstance(data[name], pd.Categorical) and (stray := column.stray()) is not None:
-            notes.append(
-                f"Column {quote(name)} is read as text, since among its numbers it holds "
-                f"{quote(column.texts[stray].as_py())} ({grid.where(column.row_of(stray), places[name])}). "
+        if (mark := file.decimal or own or usual) is None and doubtful is not None:
+            raise two_readings(*cell(name, doubtful))
+        values, remarks = columns[name].typed(name, mark or ".", file.case)
+        if isinstance(values, pd.Categorical) and (stray := columns[name].stray()) is not None:
+            place, word = cell(name, stray)
+            remarks.append(
+                f"Column {quote(name)} is read as text, since among its numbers it holds {quote(word)} ({place}). "
                 "If it is a measurement, correct that cell or leave it empty."
             )
+        return values, remarks
+
+    found = for_each(typed)
+    notes += [note for _, remarks in found.values() for note in remarks]
     index = pd.Index(line_labels(grid.texts(places[LABELS])).to_pandas()) if LABELS in places else None
-    return Batch(pd.DataFrame(data, index, copy=False), (*grid.notes, *notes), _locator(grid, places))
-
-
-def _locator(grid: Grid, places: dict[str, int]) -> Callable[[int, Any], str]:
-    return lambda row, name: grid.where(row, places[name])
+    frame = pd.DataFrame({name: values for name, (values, _) in found.items()}, index, copy=False)
+    return Batch(frame, (*grid.notes, *notes), lambda row, name: grid.where(row, places[name]))
 
 
 def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Batch:
