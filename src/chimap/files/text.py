@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -42,8 +43,7 @@ class Text:
         """A grid for each block. Footnotes are left out, and any other irregular line is an error."""
         schema = schema_of(coded)
         held = replace(self.head, body=schema.empty_table())
-        for block in self.blocks:
-            grid = self._split(block, schema)
+        for grid in self._overlapped(schema):
             # Footnotes may begin in one block and end in a short last one.
             if len(grid.body) > FOOT and len(held.body):
                 held.check_lines()
@@ -54,6 +54,15 @@ class Text:
         held = held.without_foot()
         held.check_lines()
         yield held
+
+    def _overlapped(self, schema: Any) -> Iterator[Grid]:
+        """Each block is split while the next is read and cut."""
+        with ThreadPoolExecutor(1) as pool:
+            pending = pool.submit(self._split, next(self.blocks), schema)
+            for block in self.blocks:
+                done, pending = pending, pool.submit(self._split, block, schema)
+                yield done.result()
+            yield pending.result()
 
     def _split(self, block: Block, schema: Any) -> Grid:
         """Arrow splits regular lines fast, but it neither numbers lines nor takes those of another length."""
