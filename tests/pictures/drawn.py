@@ -74,10 +74,10 @@ def inside(box, frame):
 
 
 def assert_clear(ax):
-    """Units are equal, and no label touches another, a full-sized marker or the frame. Returns the labels."""
+    """A plane has equal units, and no label touches another, a full-sized marker or the frame. Returns the labels."""
     found = labels(ax)
     (x0, y0), (x1, y1) = ax.transData.transform([(0, 0), (1, 1)])
-    assert abs((x1 - x0) / (y1 - y0) - 1) < 1e-6
+    assert not ax.get_ylabel() or abs((x1 - x0) / (y1 - y0) - 1) < 1e-6
     assert not [(a, b) for (a, one), (b, other) in combinations(found, 2) if one.overlaps(other)]
     assert not [text for text, box in found if not inside(box, ax.bbox)]
     for dots in (dots for dots in markers(ax) if dots.get_zorder() >= 4):

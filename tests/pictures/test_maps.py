@@ -1,5 +1,6 @@
 """What the maps of each method show."""
 
+import dask.array
 import numpy as np
 import pandas as pd
 import pytest
@@ -214,3 +215,12 @@ def test_bad_groups_of_individuals_are_named():
         result.plot_individuals(color_by=SURVEY["x"])
     with pytest.raises(chimap.InputError, match="color_by"):
         result.plot_individuals(ellipses=True)
+
+
+def test_a_streamed_table_has_a_map_and_a_report_but_no_mosaic(tmp_path):
+    table = counts(300, 5).to_numpy()
+    result = chimap.ca(dask.array.from_array(table, chunks=(100, 5)))
+    assert_allclose(places(result.plot(show="rows")), chimap.ca(table).rows.principal[[1, 2]], atol=1e-9)
+    result.report(tmp_path / "report.html")
+    with pytest.raises(chimap.InputError, match="read in chunks"):
+        result.plot_mosaic()

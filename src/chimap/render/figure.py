@@ -128,8 +128,12 @@ class Caption(Artist):
         ax = self.ax
         below, beside = (axis.get_tightbbox(renderer) if ax.axison else None for axis in (ax.xaxis, ax.yaxis))
         left, bottom = min(ax.bbox.x0, (beside or ax.bbox).x0), min(ax.bbox.y0, (below or ax.bbox).y0)
-        letters = (ax.bbox.x1 - left) * 72 / ax.figure.dpi / (0.54 * float(self.text.get_fontsize()))
-        self.text.set_text(textwrap.fill(f"{self.sentences} {remark}".strip(), max(int(letters), 20)))
+        room, words = ax.bbox.x1 - left, f"{self.sentences} {remark}".strip()
+        letters = room * 72 / ax.figure.dpi / (0.52 * float(self.text.get_fontsize()))
+        for share in (1, 0.93, 0.86, 0.78, 0.65):
+            self.text.set_text(textwrap.fill(words, max(int(share * letters), 20)))
+            if self.text.get_window_extent(renderer).width <= room:
+                break
         self.text.set_position((left, bottom - 8 * ax.figure.dpi / 72))
 
     def get_window_extent(self, renderer: Any = None) -> Bbox:
@@ -182,13 +186,21 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: flo
 
 
 def _make_room(ax: Axes) -> None:
-    """In a figure with no layout engine, shrink the axes until their labels, legend and caption are on the page."""
+    """In a figure with no layout engine, resize the axes so that their labels, legend and caption are on the page."""
     figure = ax.get_figure(root=True)
     assert figure is not None
     if figure.get_layout_engine() is not None or ax.get_axes_locator() is not None:
         return
+    lone, sides = (
+        ax.get_position(original=True),
+        [matplotlib.rcParams["figure.subplot.left"], matplotlib.rcParams["figure.subplot.right"]],
+    )
+    if figure.axes == [ax] and np.allclose(lone.intervalx, sides):
+        # The default margins are far wider than the labels of the axes need.
+        ax.set_position((0.02, lone.y0, 0.96, lone.height))
+        ax.set_in_layout(True)
     unit, slot = figure.dpi / 72, ax.bbox.frozen()
-    page = ax.figure.bbox.padded(-4 * unit).extents
+    page = np.array(ax.figure.bbox.padded(-8 * unit).extents)
     if any(other.bbox.y1 <= slot.y0 for other in figure.axes):
         page[1] = slot.y0 - 20 * unit
     for _ in range(3):
@@ -196,7 +208,7 @@ def _make_room(ax: Axes) -> None:
         assert needed is not None
         excess = np.maximum((page - needed.extents) * (1, 1, -1, -1), 0)
         box = Bbox((ax.bbox.extents + excess * (1, 1, -1, -1)).reshape(2, 2))
-        if excess.max() < 1 or (box.size < 0.25 * slot.size).any():
+        if excess.max() < 1 or (box.size < 0.25 * np.array(slot.size)).any():
             return
         ax.set_position(box.transformed(ax.figure.transSubfigure.inverted()))
         ax.set_in_layout(True)

@@ -31,7 +31,8 @@ from chimap.methods.solution import Solution
 from chimap.render import placement
 from chimap.scene.captions import SCALING_NAMES
 from chimap.scene.layers import Layer
-from chimap.scene.maps import Curve, MapScene, Regions, arranged
+from chimap.scene.maps import Regions, arranged
+from chimap.scene.marks import Curve, MapScene
 from chimap.scene.selection import Selection, quality, select
 from chimap.scene.style import INK, MUTED, RULE, STROKES
 
@@ -64,7 +65,7 @@ def interactive_map(solution: Solution, options: Selection, regions: Regions | N
     """Everything that the page's script needs, in the types of JSON."""
     count = min(len(solution.eigenvalues), MOST_DIMENSIONS if regions is None else WITH_REGIONS)
     planes = [list(pair) for pair in combinations(range(count), 2)] or [[0]]
-    layers, remarks = select(solution, list(range(count)), options)
+    layers, remarks = select(solution, planes[0], options)
     pool, views = _Pool(), []
     for dims in planes:
         scenes = [_scene(solution, layers, remarks, dims, scaling, regions) for scaling in SCALINGS]
@@ -84,9 +85,10 @@ def interactive_map(solution: Solution, options: Selection, regions: Regions | N
         "lists": pool.lists,
         "strokes": {kind: stroke._asdict() for kind, stroke in STROKES.items()},
         "placement": {
-            "directions": placement.DIRECTIONS.round(3).tolist(),
+            "directions": placement.DIRECTIONS[: 2 if count == 1 else None].round(3).tolist(),
             "reaches": placement.REACHES.tolist(),
             **{name.lower(): getattr(placement, name) for name in _COSTS},
+            **({"ambiguity": 0} if count == 1 else {}),
         },
     }
 
@@ -112,6 +114,7 @@ def _view(scene: MapScene, pool: _Pool) -> dict[str, Any]:
         {
             "x": pool.add(part.xy[:, 0]),
             "y": pool.add(part.xy[:, 1]),
+            "anchor": pool.add((part.xy if part.anchors is None else part.anchors)[:, 0]),
             "opacity": pool.add(part.opacity, 2),
             "priority": None if part.layer.anonymous else pool.add(part.priority),
             "rays": bool(part.rays),
@@ -142,7 +145,7 @@ def _facts(layer: Layer, dims: list[int], pool: _Pool) -> dict[str, int]:
             )
     if (shown := quality(cloud, dims)) is not None:
         shares["Quality here"] = shown
-    return {name: pool.add(values, 4) for name, values in shares.items()}
+    return {name: pool.add(values) for name, values in shares.items()}
 
 
 def _described(solution: Solution, layer: Layer) -> dict[str, Any]:
@@ -188,8 +191,8 @@ def _figure(*, flat: bool) -> Any:
         axis.update(axis_label=" ", axis_label_text_font_style="normal", axis_label_text_color=INK)
         axis.update(axis_line_color=RULE, major_tick_line_color=RULE, minor_tick_line_color=None, major_tick_in=0)
         axis.major_label_text_color = MUTED
-    for way in ("height", "width")[: 2 - flat]:
-        plot.add_layout(Span(location=0, dimension=way, line_color=RULE, level="underlay"))
+    plot.add_layout(Span(location=0, dimension="height", line_color=RULE, level="underlay"))
+    plot.add_layout(Span(location=0, dimension="width", line_color=RULE, level="underlay", visible=not flat))
 
     def source(name: str, columns: str) -> ColumnDataSource:
         return ColumnDataSource({column: [] for column in columns.split()}, name=name)
@@ -219,8 +222,9 @@ def _figure(*, flat: bool) -> Any:
         "x", "y", size=22, fill_color="#ffd43b", fill_alpha=0.35, line_color=INK, source=source("found", "x y")
     )
     plot.multi_line("x", "y", source=source("leaders", "x y colour alpha width"), **stroke)
-    texts = source("labels", "x y text colour alpha style size")
+    texts = source("labels", "x y text colour alpha style size plate")
     fonts = {"text_color": "colour", "text_alpha": "alpha", "text_font_style": "style", "text_font_size": "size"}
+    fonts |= {"background_fill_color": "#ffffff", "background_fill_alpha": "plate"}
     plot.text("x", "y", "text", text_baseline="middle", source=texts, **fonts)
     # The script builds each tip from escaped text.
     plot.add_tools(HoverTool(renderers=[points], tooltips="@tip{safe}", visible=False, attachment="vertical"))

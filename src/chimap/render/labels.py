@@ -12,10 +12,10 @@ from matplotlib.colors import to_rgba
 from chimap.engine.arrays import Matrix, Vector, largest
 from chimap.render.figure import Caption, extent, literal
 from chimap.render.placement import Field, Placement, place
-from chimap.scene.maps import MapScene
+from chimap.scene.marks import MapScene
 
 MOST_LABELS = 160
-FULLEST = 0.42
+FULLEST = 0.32
 """The share of the frame that labels may cover."""
 
 
@@ -27,11 +27,16 @@ class Labels:
     """The texts and leaders of a map."""
 
     def __init__(self, ax: Axes, scene: MapScene, caption: Caption, size: float, lines: list[Matrix]) -> None:
-        self.ax, self.caption, self.lines = ax, caption, lines
+        self.ax, self.caption, self.lines, self.level = ax, caption, lines, len(scene.axes) == 1
         dots = [marks for marks in scene.marks if not marks.dense]
         solid = [(marks, at) for marks in dots for at in np.flatnonzero(~marks.layer.minor)]
-        self.points = np.array([marks.xy[at] for marks, at in solid]).reshape(-1, 2)
-        self.radii = np.array([marks.layer.sizes[at] / 2 + 0.6 for marks, at in solid])
+        points = [(marks.xy if marks.anchors is None else marks.anchors)[at] for marks, at in solid]
+        radii = [marks.layer.sizes[at] / 2 + 0.6 for marks, at in solid]
+        for (marks, at), anchor, radius in zip(solid, list(points), list(radii), strict=True):
+            if (anchor != marks.xy[at]).any():
+                points.append(marks.xy[at])
+                radii.append(radius)
+        self.points, self.radii = np.reshape(points, (-1, 2)), np.array(radii)
         self.backdrop = np.vstack([np.empty((0, 2)), *(marks.xy[marks.layer.minor] for marks in dots)])
         self.named = np.vstack([np.empty((0, 2)), *(marks.xy for marks in dots if not marks.layer.anonymous)])
         priority = np.array([-1.0 if marks.layer.anonymous else marks.priority[at] for marks, at in solid])
@@ -94,19 +99,24 @@ class Labels:
             along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
             steps = np.linspace(0, along[-1], int(min(along[-1], 3000)) + 2)
             clutter.append(np.column_stack([np.interp(steps, along, part) for part in line.T]))
-        return tried, place(Field(frame, points, self.radii, np.vstack(clutter)), self.owners[tried], sizes[tried])
+        return tried, place(
+            Field(frame, points, self.radii, np.vstack(clutter), self.level), self.owners[tried], sizes[tried]
+        )
 
     def _on_paper(self, places: Matrix) -> Matrix:
         return np.asarray((self.ax.transData.transform(places) - self.ax.bbox.p0) * 72 / self.ax.figure.dpi)
 
     def _fit_view(self) -> None:
-        """Fill the frame with exactly equal units, unless the user has chosen the limits."""
+        """Fill the frame, with exactly equal units in a plane, unless the user has chosen the limits."""
         ax = self.ax
         if not ax.get_autoscale_on() or ax.get_adjustable() != "datalim":
             return
         frame, data = np.array(extent(ax)), ax.dataLim
-        room = frame - np.minimum((56, 40), (0.2, 0.16) * frame)
-        half = (float((data.size / room).max()) or 1 / room.min()) * frame / 2
+        padding = (
+            np.minimum((300, 30), (0.42, 0.16) * frame) if self.level else np.minimum((56, 40), (0.2, 0.16) * frame)
+        )
+        units = data.size / (frame - padding)
+        half = (units if self.level and units.all() else units.max() or 1 / frame.min()) * frame / 2
         low, high = (data.p0 + data.p1) / 2 - half, (data.p0 + data.p1) / 2 + half
         ax.set_xbound(low[0], high[0])
         ax.set_ybound(low[1], high[1])

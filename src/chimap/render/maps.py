@@ -25,7 +25,7 @@ from chimap.render.figure import (
     quiet,
 )
 from chimap.render.labels import Labels
-from chimap.scene.maps import MapScene, Marks
+from chimap.scene.marks import MapScene, Marks
 from chimap.scene.style import INK, NEUTRAL, RULE, STROKES
 
 
@@ -33,7 +33,7 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
     """Labels are placed now, and again whenever the axes are drawn at another size."""
     if font_size is not None and not (isinstance(font_size, Real) and 1 <= font_size <= 100):
         raise InputError(f"font_size is a number of points from 1 to 100, such as 12, not {font_size!r}.")
-    ax = axes_for(target, SLIDE)
+    ax = axes_for(target, _dot_plot_size(scene) if len(scene.axes) == 1 else SLIDE)
     if not scene.axes:
         return message(ax, scene.caption, title)
     flat = len(scene.axes) == 1
@@ -58,8 +58,8 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
     caption = Caption(ax, scene.caption, "0,000 of 0,000 points are unlabelled.")
     finish(ax, title, scene.keys)
     named = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
-    room = np.prod(extent(ax)) / max(named, 1) / (1 + flat)
-    size = font_size or (13 if room > 18_000 else 11.5 if room > 9_000 else 10)
+    room = np.prod(extent(ax)) / max(named, 1)
+    size = font_size or (10 if flat else 13 if room > 18_000 else 11.5 if room > 9_000 else 10)
     labels = Labels(ax, scene, caption, float(size), lines)
     ax.add_artist(BeforeDrawing(labels.arrange))
     if target is None and (engine := ax.figure.get_layout_engine()):
@@ -70,9 +70,17 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
     return ax
 
 
+def _dot_plot_size(scene: MapScene) -> tuple[float, float]:
+    """As high as the lines need, in inches."""
+    width, height = np.ptp(
+        np.vstack([(0, 0), *(marks.xy for marks in scene.marks), *(c.xy for c in scene.curves)]), axis=0
+    )
+    return 11.5, float(np.clip(2.2 + 7.2 * ratio(height, width), 3.5, 20))
+
+
 def _frame(ax: Axes, scene: MapScene, flat: bool) -> None:
     shared = any(len(axes.get_siblings(ax)) > 1 for axes in (ax.get_shared_x_axes(), ax.get_shared_y_axes()))
-    ax.set_aspect("equal", adjustable="box" if shared else "datalim")
+    ax.set_aspect("auto" if flat else "equal", adjustable="box" if shared else "datalim")
     if shared:
         ax.margins(0.15)
     quiet(ax, *(["bottom"] if flat else ax.spines))
@@ -118,7 +126,8 @@ def _arrows(ax: Axes, marks: Marks, flat: bool) -> list[Matrix]:
     colours = [to_rgba(layer.colours[one], marks.opacity[one] * (0.9 if bold else 0.5)) for one in at]
     shafts = list(np.stack([tails, tips], axis=1))
     ax.add_collection(LineCollection(shafts, colors=colours, linewidths=1.2 if bold else 0.8, zorder=2, gid="arrows"))
-    # Units are equal, so a head keeps its angle at any size. A point's own marker keeps the place of the tip.
+    # Units are equal or the shaft is level, so a head keeps its angle at any size.
+    # A point's own marker keeps the place of the tip.
     back = 0.0 if bold else 0.45
     for tip, (dx, dy), colour in zip(tips, tips - tails, colours, strict=True):
         if dx or dy:

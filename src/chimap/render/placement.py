@@ -32,7 +32,7 @@ CROSSING, STRIKE, AMBIGUITY, UNLABELLED = 60.0, 75.0, 22.0, 450.0
 """What a leader across another, a leader through a label, a stranger's point nearby and no label cost, in points."""
 HOPELESS, TANGLE = 0.06, 0.16
 """If more than the first share of the labels find no place, a label is worth only the second share as much."""
-SWEEPS, REPAIRS = 36, 45
+SWEEPS, REPAIRS = 36, 60
 _PUSHES = (8, 25, 35, 45, 60, 80)
 """What an overlap costs each label in a chain of displacements. Later ones must find a free place."""
 
@@ -46,6 +46,8 @@ class Field:
     radii: Vector
     clutter: Matrix
     """Places that a label had better not cover: along lines, and under minor points."""
+    level: bool = False
+    """Whether each point has a line of its own, on which its label must stay."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,9 @@ class _Candidates:
     """The places that are inside the frame and clear of every marker, label by label, with what each costs alone."""
 
     def __init__(self, field: Field, owners: Vector, sizes: Matrix) -> None:
-        label, reach, way = np.indices((len(owners), len(REACHES), len(DIRECTIONS))).reshape(3, -1)
+        label, reach, way = np.indices((len(owners), len(REACHES), 2 if field.level else len(DIRECTIONS))).reshape(
+            3, -1
+        )
         centre, radius, unit = field.points[owners][label], field.radii[owners][label, None], DIRECTIONS[way, :2]
         # Markers are kept clear as squares, whose corners lie further out.
         end = centre + unit * ((radius + 0.2) / abs(unit).max(axis=1, keepdims=True) + REACHES[reach, None])
@@ -100,7 +104,8 @@ class _Candidates:
 
         self.costs = REACHES[reach] + 6.0 * self.led + np.where(way < 2, 0, np.where(DIRECTIONS[way, 0], 2.0, 3.0))
         self.costs += np.minimum(0.6 * _Counter(field.size, field.clutter).within(boxes), 36)
-        self.costs += self._ambiguity(field, centre[free], REACHES[reach])
+        if not field.level:
+            self.costs += self._ambiguity(field, centre[free], REACHES[reach])
 
         low, high = np.minimum(boxes[:, :2], leaders[:, :2]), np.maximum(boxes[:, 2:], leaders[:, :2])
         self._hulls = np.hstack([low - GAP, high + GAP]).T.copy()
@@ -117,10 +122,10 @@ class _Candidates:
             costs += weight * np.clip(strangers, 0, 2) * np.where(self.led, 0.2, 1)
         costs += 0.6 * (~self.led & (centres.within(np.tile(own, 2), radius + 8) > 1))
         grazed = np.zeros(len(own), bool)
-        for share in np.linspace(0.1, 1, 13):
+        for share in np.linspace(0.1, 1, 16):
             along = leaders[:, :2] + share * (leaders[:, 2:] - leaders[:, :2])
-            grazed |= (centres.within(np.tile(along, 2), radius - 0.5) > 0) & (share * reaches > 3)
-        return np.asarray(AMBIGUITY * (costs + 2 * grazed))
+            grazed |= (centres.within(np.tile(along, 2), radius + 0.5) > 0) & (share * reaches > 4.5)
+        return np.asarray(AMBIGUITY * (costs + 3 * grazed))
 
     def conflicts(self, at: int) -> tuple[Vector, Vector, Vector]:
         """The other labels' candidates that this one overlaps; and those that it troubles, with the cost."""
@@ -196,9 +201,9 @@ class _Choice:
         total, before, waiting = self.total, {label: self.chosen[label]}, [label]
         for turn, one in enumerate(waiting):
             self.improve(one, _PUSHES[turn] if turn < len(_PUSHES) else 1e9, noise if turn < len(_PUSHES) else None)
-            if self.chosen[one] >= 0 and self.overlaps[self.chosen[one]]:
-                overlapped = self.candidates.conflicts(self.chosen[one])[0]
-                for other in self.candidates.label[overlapped[self.taken[overlapped]]].tolist():
+            if self.chosen[one] >= 0 and turn < len(_PUSHES):
+                hit = np.concatenate(self.candidates.conflicts(self.chosen[one])[:2])
+                for other in dict.fromkeys(self.candidates.label[hit[self.taken[hit]]].tolist()):
                     before.setdefault(other, self.chosen[other])
                     self.put(other, -1)
                     waiting.append(other)

@@ -19,7 +19,7 @@ from chimap.methods.cca import CCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.twoway import TableSolution
 from chimap.render.charts import draw_residuals
-from chimap.render.figure import SLIDE, Detached, as_svg
+from chimap.render.figure import Detached, as_svg
 from chimap.render.interactive import bokeh_script, interactive_map
 from chimap.render.listings import full_tables
 from chimap.render.maps import draw_map
@@ -28,7 +28,8 @@ from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.captions import axis_title
 from chimap.scene.cells import heat_scene, profile_scene
 from chimap.scene.groups import ColorBy, groups_columns
-from chimap.scene.maps import MapScene, Regions, map_scene
+from chimap.scene.maps import Regions, map_scene
+from chimap.scene.marks import MapScene
 from chimap.scene.mosaic import table_mosaic
 from chimap.scene.selection import MOST_DOTS, Selection
 from chimap.scene.style import ink_on, short
@@ -111,7 +112,7 @@ def _maps(solution: Solution, color_by: ColorBy, regions: Regions | None, named:
 
     def picture(title: str, scene: MapScene) -> Picture:
         labelled = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
-        size = SLIDE if labelled > 35 else (10, 6.5)
+        size = None if labelled > 35 or len(scene.axes) == 1 else (10, 6.5)
         return Picture.of(title, scene.caption, draw_map(scene, Detached(size)))
 
     options = Selection(color_by=color_by, name_individuals=named, most_rows=MOST_DOTS - 100)

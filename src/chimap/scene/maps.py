@@ -1,10 +1,9 @@
-"""A map as data: every position, look and sentence, for Matplotlib and the report alike."""
+"""The map of a solution: its layers in a plane and a scaling, with any regions."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -16,8 +15,9 @@ from chimap.methods.scalings import SCALINGS, scaled
 from chimap.methods.solution import Solution
 from chimap.scene import captions
 from chimap.scene.layers import Layer
-from chimap.scene.selection import MOST_DOTS, PROMINENT, Dims, Selection, importance, plane, quality, select
-from chimap.scene.style import Key
+from chimap.scene.lines import as_interval, dot_plot, on_lines
+from chimap.scene.marks import Curve, MapScene, Marks
+from chimap.scene.selection import PROMINENT, Dims, Selection, importance, plane, quality, select
 
 MOST_ARROWS = 60
 
@@ -33,49 +33,6 @@ class Regions(Protocol):
 
     def intervals(self, side: Literal["rows", "columns"], dim: int, scaling: Any) -> Mapping[Any, tuple[float, float]]:
         """The lowest and highest coordinate for each label."""
-
-
-class Curve(NamedTuple):
-    """A line through some places, which belongs to the marks at position `owner`."""
-
-    xy: Matrix
-    colour: str
-    kind: Literal["chain", "region", "concentration", "interval", "guide"]
-    owner: int
-
-
-@dataclass(frozen=True, eq=False)
-class Marks:
-    """A layer in its place."""
-
-    layer: Layer
-    xy: Matrix
-    opacity: Vector
-    priority: Vector
-    """Points with more are labelled first."""
-    rays: bool = False
-    """Whether an arrow runs from the origin to each point that is not minor."""
-
-    @property
-    def dense(self) -> bool:
-        """Whether there are too many points to draw one by one."""
-        return len(self.layer) > MOST_DOTS
-
-
-@dataclass(frozen=True, eq=False)
-class MapScene:
-    """Points on axes with equal units."""
-
-    marks: Sequence[Marks]
-    axes: Sequence[str]
-    """Their titles. With one, heights only keep the points apart; with none, there is only the caption."""
-    caption: str
-    curves: Sequence[Curve] = ()
-
-    @property
-    def keys(self) -> list[Key]:
-        """The legend."""
-        return list(dict.fromkeys(key for marks in self.marks for key in marks.layer.keys))
 
 
 EMPTY = MapScene((), (), captions.NO_DIMENSIONS)
@@ -108,8 +65,8 @@ def arranged(
         rays = standard and not layer.anonymous and not isinstance(solution, CCASolution) and len(layer) <= MOST_ARROWS
         lead = {"arrows": 1.0, "means": 1.0}.get(layer.role, 0.0) * (len(layer) <= PROMINENT)
         priority = lead + importance(layer.cloud, dims)
-        marks.append(Marks(layer, xy, _opacity(layer, dims), priority, rays or layer.role == "arrows"))
-    curves = _chains(marks)
+        marks.append(Marks(layer, xy, _opacity(layer, dims, len(sides) == 2), priority, rays or layer.role == "arrows"))
+    curves = _chains(marks) if len(dims) == 2 else []
     if curves:
         sentences.append("Lines join ordered levels.")
     if any(np.ptp(part.opacity[~part.layer.minor]) > 0.1 for part in marks if not part.layer.minor.all()):
@@ -120,6 +77,14 @@ def arranged(
         curves += around
         sentences.append(regions.caption)
     caption = " ".join([*sentences, *captions.joint_fit(solution), *remarks])
+    return scene_of(solution, dims, marks, caption, curves)
+
+
+def scene_of(solution: Solution, dims: list[int], marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
+    """With the titles of its axes; and along one dimension, with what makes it a dot plot."""
+    if len(dims) == 1:
+        marks, curves = dot_plot(marks, curves)
+        caption += " Heights only keep the points apart."
     return MapScene(marks, [captions.axis_title(solution, dim) for dim in dims], caption, curves)
 
 
@@ -141,25 +106,13 @@ def _stretch(tips: Matrix, others: list[Matrix]) -> float:
     return float(f"{reach / longest:.1g}")
 
 
-def _opacity(layer: Layer, dims: list[int]) -> Vector:
+def _opacity(layer: Layer, dims: list[int], accompanied: bool) -> Vector:
     shown = None if layer.minor.all() else quality(layer.cloud, dims)
     if shown is None:
-        return np.where(layer.minor, 0.55 if layer.anonymous else 0.3, 1.0)
+        return np.where(layer.minor, 0.3 if accompanied else 0.55, 1.0)
     # In a survey no category has a high quality, so the best ones set the standard.
     good = min(0.6, max(0.7 * shown.max(), 0.2))
     return np.where(layer.minor, 0.3, 0.25 + 0.75 * np.clip(shown / good, 0, 1))
-
-
-def on_lines(places: list[Matrix]) -> list[Matrix]:
-    """For one dimension: a band for each layer, in which each point has a line of its own, in rising order."""
-    heights = [min(len(x), 30) if len(x) <= 150 else 12 for x in places]
-    width = np.ptp(np.concatenate([[0.0], *(x[:, 0] for x in places)])) or 1.0
-    step, floor, lifted = 0.5 * width / (sum(heights) + len(places)), 0.0, []
-    for x, height in zip(places, heights, strict=True):
-        floor -= height + 1
-        ranks = np.argsort(np.argsort(x[:, 0], kind="stable"))
-        lifted.append(np.column_stack([x[:, 0], (floor + (ranks + 0.5) * height / len(x)) * step]))
-    return lifted
 
 
 def _chains(marks: list[Marks]) -> list[Curve]:
@@ -192,8 +145,3 @@ def _regions(marks: list[Marks], regions: Regions, dims: list[int], scaling: str
                 curve = Curve(np.asarray(shape), layer.colours[at], "region", owner)
                 curves.append(curve if len(dims) == 2 else as_interval(curve, part.xy[at, 1]))
     return curves
-
-
-def as_interval(curve: Curve, height: float) -> Curve:
-    """A curve that holds a lowest and a highest coordinate, as a level line."""
-    return curve._replace(xy=np.column_stack([curve.xy, [height, height]]), kind="interval")

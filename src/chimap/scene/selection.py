@@ -116,7 +116,9 @@ def select(solution: Solution, dims: list[int], options: Selection) -> tuple[lis
         layer = _individuals(layer, options, len(layers) > 1) if individuals else thinned(layer, dims)
         chosen.append(_sized(layer, dims, options.size_by))
     if cuts:
-        remarks.append(f"Shown: {'; '.join(cuts)}.")
+        # The report keeps these points when its reader turns to other dimensions.
+        where = f" ({'dimensions' if dims[1:] else 'dimension'} {' and '.join(str(dim + 1) for dim in dims)})"
+        remarks.append(f"Shown: {'; '.join(cuts)}{where * any(' that ' in cut for cut in cuts)}.")
     if options.size_by:
         remarks.append(f"The area of a marker grows with its {options.size_by}.")
     return chosen, remarks
@@ -147,7 +149,7 @@ def _layers(solution: Solution, options: Selection) -> list[Layer]:
     return layers + (constraint_layers(solution) if isinstance(solution, CCASolution) else [])
 
 
-def _in_grey(layer: Layer, grey: str = "#4b5560") -> Layer:
+def _in_grey(layer: Layer, grey: str = "#39424c") -> Layer:
     """Colour then has one meaning on the map."""
     key = layer.keys[0]._replace(name=layer.name, colour=grey)
     count = len(layer)

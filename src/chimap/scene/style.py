@@ -40,6 +40,7 @@ STROKES = {
     "region": Stroke(0.7, 0.45, 0.07),
     "concentration": Stroke(1.6, 0.95, dashed=True),
     "interval": Stroke(2.0, 0.5),
+    "stem": Stroke(0.8, 0.3),
     "guide": Stroke(0.9, 0.8),
 }
 

@@ -15,10 +15,11 @@ from chimap.methods.mca import MCASolution
 from chimap.methods.pca import PCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.surveys import SurveySolution
-from chimap.scene.captions import axis_title
 from chimap.scene.groups import ColorBy
 from chimap.scene.layers import Layer, Role
-from chimap.scene.maps import EMPTY, Curve, MapScene, Marks, arranged, as_interval, on_lines
+from chimap.scene.lines import as_interval, on_lines
+from chimap.scene.maps import EMPTY, arranged, scene_of
+from chimap.scene.marks import Curve, MapScene, Marks
 from chimap.scene.selection import Dims, Selection, importance, plane, select, thinned
 from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
 from chimap.summary.surveys import variable_names
@@ -82,7 +83,7 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     if circle:
         caption += " Arrows that reach the circle are fully shown; among those, a small angle means a high correlation."
     curves = [Curve(_CIRCLE, NEUTRAL, "guide", 0)] * circle
-    return MapScene(marks, [axis_title(solution, dim) for dim in shown], caption, curves)
+    return scene_of(solution, shown, marks, caption, curves)
 
 
 def _variable_layers(solution: Solution) -> tuple[list[Layer], str]:

@@ -35,7 +35,7 @@ function candidates(label, markers, shafts, frame, rules) {
         cost += rules.ambiguity * (2 * touches(box, other, 4) + 0.7 * touches(box, other, 9)) * (step ? 0.2 : 1);
         if (step && strikes(leader, other)) cost += 2 * rules.ambiguity;
       }
-      cost += 12 * Math.min(3, shafts.filter((shaft) => strikes(shaft, box)).length);
+      cost += 25 * Math.min(2, shafts.filter((shaft) => strikes(shaft, box)).length);
       const hull = [Math.min(left, x), Math.min(bottom, y), Math.max(box[2], x), Math.max(box[3], y)];
       found.push({ box, hull, leader: step ? leader : null, cost });
     }

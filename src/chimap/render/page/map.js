@@ -39,12 +39,12 @@ function show() {
   const flat = plane.axes.length === 1;
   points = data.layers.flatMap((layer, owner) => {
     const marks = scene.marks[owner], hollow = layer.role === "supplementary";
-    const [xs, ys, opacities, priorities] = ["x", "y", "opacity", "priority"].map((key) => data.lists[marks[key]]);
+    const [xs, ys, anchors, opacities, priorities] = ["x", "y", "anchor", "opacity", "priority"].map((key) => data.lists[marks[key]]);
     return hidden.has(owner) ? [] : xs.map((x, at) => {
       const y = ys[at], alpha = opacities[at], minor = layer.minor[at], form = layer.shapes[layer.forms[at]];
       const tail = marks.rays && !minor ? [0, flat ? y : 0] : null, head = form === "arrow" && tail;
       return {
-        layer, at, x, y, alpha, minor, tail, facts: plane.facts[owner],
+        layer, at, x, y, alpha, minor, tail, anchor: anchors[at], facts: plane.facts[owner],
         text: layer.texts?.[at], label: layer.labels?.[at], priority: priorities?.[at],
         colour: layer.palette[layer.colours[at]], fill: hollow ? 0 : alpha, edge: hollow ? alpha : 0,
         size: PIXELS * layer.sizes[at] * (form === "diamond" ? 1.3 : 1),
@@ -55,7 +55,7 @@ function show() {
   });
   curves = scene.curves.filter((curve) => !hidden.has(curve[2])).map(([kind, colour, , x, y]) => {
     const { width, opacity, fill } = data.strokes[kind];
-    return { x, y, colour, width, fill, alpha: opacity };
+    return { kind, x, y, colour, width, fill, alpha: opacity };
   });
   const rays = points.filter((point) => point.tail).map(({ x, y, tail, colour, alpha }) => (
     { x: [tail[0], x], y: [tail[1], y], colour, alpha: 0.7 * alpha, width: 1.1 }));
@@ -83,6 +83,10 @@ function fit() {
     return [Math.min(...all), Math.max(...all)];
   });
   const [width, height] = frame();
+  if (data.planes[0].axes.length === 1) {
+    // A dot plot is as high as its lines need.
+    element("plot").style.height = `${Math.round(Math.min(1600, 170 + 640 * ((top - bottom) / (right - left) || 0)))}px`;
+  }
   look((left + right) / 2, (bottom + top) / 2, Math.max((right - left) / (0.9 * width), (top - bottom) / (0.9 * height)) || 0.01);
 }
 
@@ -109,12 +113,12 @@ function settle() {
 function label(unit, left, bottom) {
   const [width, height] = frame(), pixels = (x, y) => [(x - left) / unit, (y - bottom) / unit];
   const inView = points.filter((point) => point.label !== undefined).map((point) => {
-    const [x, y] = pixels(point.x, point.y), radius = point.size / 2 + 1;
+    const [x, y] = pixels(point.anchor, point.y), radius = point.size / 2 + 1;
     return { point, x, y, radius, box: [x - radius, y - radius, x + radius, y + radius], found: matches.includes(point) };
   }).filter(({ x, y }) => x >= 0 && y >= 0 && x <= width && y <= height);
   const markers = inView.filter(({ point, found }) => found || !point.minor || inView.length <= MOST_LABELS);
   const size = width < 500 ? 11 : markers.length <= 25 ? 14 : 12;
-  let room = 0.4 * width * height;
+  let room = 0.32 * width * height;
   const labels = markers.sort((a, b) => b.found - a.found || b.point.priority - a.point.priority).slice(0, MOST_LABELS).filter((one) => {
     one.style = one.found ? "bold" : one.point.layer.role === "supplementary" ? "italic" : "normal";
     ruler.font = `${one.style} ${size}px helvetica`;
@@ -122,11 +126,15 @@ function label(unit, left, bottom) {
     return (room -= one.width * one.height) > 0;
   });
   const shafts = points.filter((point) => point.tail).map(({ x, y, tail }) => [...pixels(...tail), ...pixels(x, y)]);
+  for (const { kind, x, y } of curves) {
+    if (kind === "stem" || kind === "interval") shafts.push([...pixels(x[0], y[0]), ...pixels(x[1], y[1])]);
+  }
+  const plate = points.some((point) => point.minor) ? 0.7 : 0;
   placeLabels(labels, markers, shafts, [width, height], data.placement);
   const placed = labels.filter((one) => one.place);
   fill("labels", placed.map(({ point, place: { box }, style, found }) => ({
     x: left + unit * (box[0] + 1), y: bottom + unit * (box[1] + box[3]) / 2, text: point.text, colour: point.colour,
-    alpha: found ? 1 : matches.length ? 0.35 : 0.55 + 0.45 * point.alpha, style, size: `${size}px`,
+    alpha: found ? 1 : matches.length ? 0.35 : 0.55 + 0.45 * point.alpha, style, plate, size: `${size}px`,
   })));
   fill("leaders", placed.filter((one) => one.place.leader).map(({ point, place: { leader: [x0, y0, x1, y1] } }) => ({
     x: [left + unit * x0, left + unit * x1], y: [bottom + unit * y0, bottom + unit * y1], colour: point.colour, alpha: 0.55, width: 0.8,
