@@ -138,6 +138,9 @@ def test_a_phone_and_a_printer(opened):
     assert narrow["units"][0] > wide["units"][0]
     assert all(0 < x < 360 for x, _ in narrow["pixels"])
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.locator("#plot").scroll_into_view_if_needed()
+    page.mouse.click(*at_rest(page)["pixels"][0])
+    assert page.inner_text("#matches").startswith("Northern Museum")
     assert not page.is_visible("#still img")
     page.emulate_media(media="print")
     assert page.is_visible("#still img")

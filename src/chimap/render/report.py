@@ -115,6 +115,7 @@ def _maps(solution: Solution, color_by: ColorBy, regions: Regions | None, named:
         size = None if labelled > 35 or len(scene.axes) == 1 else (10, 6.5)
         return Picture.of(title, scene.caption, draw_map(scene, Detached(size)))
 
+    # A sample of chunks varies a little in size, and must stay small enough to be drawn as dots.
     options = Selection(color_by=color_by, name_individuals=named, most_rows=MOST_DOTS - 100)
     more = []
     if solution.personal:

@@ -71,8 +71,9 @@ def arranged(
         sentences.append("Lines join ordered levels.")
     if any(np.ptp(part.opacity[~part.layer.minor]) > 0.1 for part in marks if not part.layer.minor.all()):
         sentences.append("Fainter points are less well shown here.")
-    if any(part.dense for part in marks):
-        sentences.append("Darker shading means more individuals.")
+    if len(dims) == 2 and any(part.dense for part in marks):
+        mixed = "" if marks[0].layer.groups is None else ", and colours mix where groups overlap"
+        sentences.append(f"Darker shading means more individuals{mixed}.")
     if regions is not None and (around := _regions(marks, regions, dims, scaling)):
         curves += around
         sentences.append(regions.caption)

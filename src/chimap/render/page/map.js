@@ -157,6 +157,17 @@ function search() {
   later();
 }
 
+/** A finger cannot hover, so a tap puts the nearest point's figures under the map. */
+function pick(event) {
+  const corner = element("plot").getBoundingClientRect(), { x_scale, y_scale } = view.frame;
+  const [x, y] = [event.clientX - corner.left, event.clientY - corner.top];
+  const away = (point) => Math.hypot(x_scale.compute(point.x) - x, y_scale.compute(point.y) - y);
+  const [nearest] = points.filter((point) => point.label !== undefined && away(point) < 20).sort((a, b) => away(a) - away(b));
+  if (!nearest) return;
+  fill("found", [nearest]);
+  element("matches").replaceChildren(card(nearest));
+}
+
 for (const [owner, layer] of data.layers.entries()) {
   const entry = made("label", ""), box = Object.assign(made("input", ""), { type: "checkbox", checked: true, title: layer.name });
   box.onchange = () => {
@@ -173,6 +184,7 @@ for (const [owner, layer] of data.layers.entries()) {
 element("plane").onchange = element("scaling").onchange = show;
 element("search").oninput = search;
 element("reset").onclick = fit;
+element("plot").onclick = pick;
 for (const signal of [plot.x_range.change, plot.y_range.change, plot.properties.inner_width.change, plot.properties.inner_height.change]) {
   signal.connect(later);
 }
