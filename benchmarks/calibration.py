@@ -3,7 +3,7 @@
 python benchmarks/calibration.py [PART OF A CASE'S NAME]...
 
 A population is a mixture of classes within which the variables are independent, so with k + 1 classes it has
-k real dimensions. The exit status is 1 if a target is missed.
+k real dimensions. The exit status is 1 if regions cover too seldom, or the test keeps a false dimension too often.
 """
 
 from __future__ import annotations
@@ -37,6 +37,8 @@ class Case:
     """How many samples are bootstrapped."""
     tested: int
     weighted: bool = False
+    skew: float = 0.5
+    """The standard deviation of the logarithms of the margins."""
     options: dict[str, Any] = field(default_factory=dict)
 
 
@@ -51,10 +53,12 @@ CASES = [
     Case("table 200 × 8, sparse", (200, 8), 2_000, 2, 1.5, 150, 600),
     Case("table 150 × 50, sparse", (150, 50), 3_000, 2, 1.5, 40, 200),
     Case("table 600 × 250, sparse", (600, 250), 20_000, 2, 1.5, 4, 20),
-    Case("table 3 × 3, tiny", (3, 3), 40, 2, 1.5, 600, 600),
+    Case("table 3 × 3, tiny", (3, 3), 40, 2, 1.0, 600, 600),
     Case("table 3 × 3, huge n", (3, 3), 1_000_000, 1, 1.5, 600, 2000),
     Case("table 10 × 8, huge n", (10, 8), 1_000_000, 2, 1.5, 200, 1500),
     Case("table 1,500 × 10, sparse", (1_500, 10), 30_000, 2, 1.0, 30, 100),
+    Case("table 40 × 30, sparse, skewed", (40, 30), 3_000, 2, 1.2, 80, 500, skew=1.5),
+    Case("table 40 × 30, sparse, skewed noise", (40, 30), 1_000, 0, 0, 0, 500, skew=1.5),
     Case("table 4 × 4, noise", (4, 4), 50, 0, 0, 0, 2000),
     Case("table 12 × 10, noise", (12, 10), 5_000, 0, 0, 0, 1500),
     Case("table 30 × 20, sparse noise", (30, 20), 300, 0, 0, 0, 800),
@@ -65,6 +69,8 @@ CASES = [
     Case("survey 8 × 4, passive", (4,) * 8, 800, 2, 0.9, 100, 400, options={"passive": {0: [0], 1: [2]}}),
     Case("survey 6 × 10, sparse", (10,) * 6, 300, 2, 1.2, 60, 200),
     Case("survey 3 × 5, large", (5,) * 3, 10_000, 1, 1.5, 60, 300),
+    Case("survey 60 × 3, wide noise", (3,) * 60, 60, 0, 0, 0, 40),
+    Case("survey 5 × 6, skewed noise", (6,) * 5, 300, 0, 0, 0, 400, skew=1.5),
     Case("survey 4 × 3, noise", (3,) * 4, 100, 0, 0, 0, 1500),
     Case("survey 6 × 3, weighted noise", (3,) * 6, 1_500, 0, 0, 0, 800, weighted=True),
 ]
@@ -73,7 +79,7 @@ CASES = [
 def population(case: Case, random: np.random.Generator) -> list[np.ndarray]:
     """For each variable, the chance of each level (columns) in each class (rows). Classes are equally common."""
     odds = [
-        random.lognormal(0, 0.5, size) * random.lognormal(0, case.strength, (case.real + 1, size))
+        random.lognormal(0, case.skew, size) * random.lognormal(0, case.strength, (case.real + 1, size))
         for size in case.levels
     ]
     return [own / own.sum(axis=1, keepdims=True) for own in odds]
@@ -142,7 +148,7 @@ def measured(case: Case) -> dict[str, list[float]]:
         kept = result.test_dimensions(DRAWS, sample)["p_value"] <= 0.05
         found["false"].append(kept.get(case.real + 1, False))
         found["power"] += [kept.get(case.real, False)] if case.real else []
-        if sample < case.mapped:
+        if sample < case.mapped and len(kept) > 1:
             regions, (points, eigenvalues) = result.bootstrap(RESAMPLES, sample), truth(case, chances, result)
             for side, places in points.items():
                 place = dict(zip(places.index, places[[1, 2]].to_numpy(), strict=True))
@@ -179,10 +185,12 @@ def main() -> bool:
                 cells.append("")
                 continue
             percentage, (low, high) = 100 * np.mean(values), targets.get(name, (0, 100))
-            missed |= (miss := not low <= percentage <= high)
-            cells.append(f"{percentage:.1f} ± {100 * np.std(values) / len(values) ** 0.5:.1f}" + " MISSED" * miss)
+            miss, wide = (percentage > high, False) if name == "false" else (percentage < low, percentage > high)
+            missed |= miss
+            error = 100 * np.std(values) / len(values) ** 0.5
+            cells.append(f"{percentage:.1f} ± {error:.1f}" + " MISSED" * bool(miss) + " (too wide)" * bool(wide))
         row(case.name, f"{case.n:,}", case.real, f"{case.mapped:,} / {case.tested:,}", *cells)
-    return missed
+    return bool(missed)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.errors import InputError, check_choice, plural
+from chimap.errors import InputError, check_choice, check_fits, plural
 from chimap.inference.describe import roles
 from chimap.inference.pairs import held_burt
 from chimap.inference.runs import check_whole
@@ -69,6 +69,8 @@ def cluster(
     check_choice("of", of, ("rows", "columns"))
     if n_clusters is not None:
         check_whole("n_clusters", n_clusters, 2)
+        others = solution.row_count if of == "columns" and not solution.personal else len(solution.columns)
+        check_fits(f"Describing {n_clusters:,} clusters", 20 * min(n_clusters, MOST_LEAVES) * others, "Ask for fewer.")
     kept, side = len(solution.eigenvalues), int(of == "columns")
     if not kept:
         raise InputError("This result has no dimensions: all the points coincide, so there is nothing to cluster.")
