@@ -37,7 +37,9 @@ def corpus(documents: int, words: int, length: int = 140, topics: int = 30, seed
 
 def standard_library() -> Any:
     """A real sparse table: the files of Python's standard library by the words that are in at least 3 of them."""
-    files = sorted(path for path in Path(sysconfig.get_path("stdlib")).rglob("*.py") if "site-packages" not in path.parts)
+    files = sorted(
+        path for path in Path(sysconfig.get_path("stdlib")).rglob("*.py") if "site-packages" not in path.parts
+    )
     words: dict[bytes, int] = {}
     cells = [
         (at, words.setdefault(word, len(words)), count)
@@ -61,3 +63,20 @@ def survey(people: int, levels: Sequence[int], seed: int = 0) -> pd.DataFrame:
         codes = np.minimum((size / (1 + np.exp(-score))).astype(int), size - 1)
         answers[f"q{question + 1}"] = pd.Categorical.from_codes(codes, [f"level {at + 1}" for at in range(size)])
     return pd.DataFrame({name: column.remove_unused_categories() for name, column in answers.items()})
+
+
+def community(sites: int, species: int, constraints: int, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Species counts that follow some of the constraints, and the constraints."""
+    random = np.random.default_rng(seed)
+    environment = random.normal(size=(sites, constraints))
+    effects = random.normal(size=(constraints, species)) * 0.5 * 0.7 ** np.arange(constraints)[:, None]
+    table = random.poisson(np.exp(environment @ effects) * random.lognormal(-0.5, 0.7, species))
+    return pd.DataFrame(table).add_prefix("s"), pd.DataFrame(environment).add_prefix("x")
+
+
+def mixed(people: int, seed: int = 0) -> pd.DataFrame:
+    """Ten five-level questions beside ten numbers."""
+    answers, random = survey(people, [5] * 20, seed), np.random.default_rng(seed)
+    return answers.assign(
+        **{name: answers[name].cat.codes + random.normal(size=people) for name in answers.columns[10:]}
+    )

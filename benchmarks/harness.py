@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import gc
+import shutil
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import chimap
@@ -61,7 +65,27 @@ def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def chosen(name: str, words: Sequence[str] | None = None) -> bool:
+def chosen(name: str) -> bool:
     """Whether the command line asks for a case: by a part of its name, or by naming none."""
-    words = sys.argv[1:] if words is None else words
+    words = sys.argv[1:]
     return not words or any(word in name for word in words)
+
+
+def in_r(frames: Mapping[str, Any], setup: str, *calls: str) -> list[float] | None:
+    """The median time of each call in R, with the frames loaded under their names. None without `Rscript`."""
+    if (rscript := shutil.which("Rscript")) is None:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        lines = []
+        for name, frame in frames.items():
+            frame.to_csv(Path(folder, name))
+            lines.append(f'{name} <- read.csv("{name}", row.names = 1, stringsAsFactors = TRUE)')
+        timer = (
+            "timed <- function(work) { times <- c(); while (sum(times) < 2) { start <- Sys.time(); work(); "
+            'times <- c(times, as.numeric(Sys.time() - start, units = "secs")) }; cat(median(times), "\\n") }'
+        )
+        script = "\n".join(
+            [*lines, timer, f"suppressMessages({{{setup}}})", *(f"timed(function() {call})" for call in calls)]
+        )
+        done = subprocess.run([rscript, "-"], input=script, text=True, cwd=folder, stdout=subprocess.PIPE, check=True)
+    return [float(word) for word in done.stdout.split()]

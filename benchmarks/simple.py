@@ -71,7 +71,16 @@ def gap(found: tuple[Any, Any], exact: tuple[Any, Any]) -> float:
 
 
 def main() -> None:
-    header("Table", "Dims", "chimap", "Faster than prince", "Faster than SciPy", "Extra memory / input", "chimap's error", "prince's error")
+    header(
+        "Table",
+        "Dims",
+        "chimap",
+        "Faster than prince",
+        "Faster than SciPy",
+        "Extra memory / input",
+        "chimap's error",
+        "prince's error",
+    )
     for name, make, count, prince_target, scipy_target in CASES:
         if not chosen(name):
             continue
@@ -92,7 +101,16 @@ def main() -> None:
             their_error = f"{gap(with_prince(given, count), exact):.0e}"
         size = table.data.nbytes + table.indices.nbytes if is_sparse else table.nbytes
         memory = f"{extra_bytes(ours) / size:.2f}" if size > 1e7 else ""
-        row(name, count, duration(own), theirs, against(min(by_threads) / own, scipy_target), memory, f"{error:.0e}", their_error)
+        row(
+            name,
+            count,
+            duration(own),
+            theirs,
+            against(min(by_threads) / own, scipy_target),
+            memory,
+            f"{error:.0e}",
+            their_error,
+        )
 
 
 if __name__ == "__main__":

@@ -20,8 +20,6 @@ def take(options: dict[str, Any], names: str) -> dict[str, Any]:
 def source(path: str, options: dict[str, Any]) -> Any:
     """The file with its reading options, on a cluster if one is named. No output may replace it."""
     reading = take(options, "sheet encoding delimiter decimal empty case")
-    if reading.get("delimiter") in ("\\t", "tab"):
-        reading["delimiter"] = "\t"
     file = File(path, **reading)
     for output in options.get("outputs", ()):
         check_writable(output, matches(file))

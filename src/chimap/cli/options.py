@@ -91,7 +91,7 @@ LONG = [
 READING = [
     one("--sheet", "NAME", "The sheet of a workbook, by name or number."),
     one("--encoding", "NAME", "Such as utf-8 or cp1252. [default: found]"),
-    one("--delimiter", "CHAR", "Such as ; or \\t. [default: found]"),
+    one("--delimiter", "CHAR", "Such as ; or tab or space. [default: found]"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: found]"),
     choice("--empty", "missing zero", "What an empty cell of a table means."),
     choice("--case", "detect merge keep", "Whether levels that differ only in letter case are one."),

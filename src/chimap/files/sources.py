@@ -13,6 +13,8 @@ from typing import Any
 
 from chimap.errors import InputError, named
 from chimap.files.file import Batch, File, as_file
+from chimap.files.formats import format_of
+from chimap.files.levels import natural_key
 
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
 LARGE_TEXT = 64 * 2**20
@@ -36,7 +38,7 @@ def matches(file: File) -> tuple[str, ...]:
         return (os.path.abspath(path),)
     pattern = os.path.join(glob.escape(path), "*.parquet") if os.path.isdir(path) else path
     found = (os.path.abspath(match) for match in glob.glob(pattern, recursive=True) if os.path.isfile(match))
-    return tuple(sorted(found, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)))
+    return tuple(sorted(found, key=natural_key))
 
 
 def paths_of(*inputs: object) -> tuple[str, ...]:
@@ -49,8 +51,6 @@ def is_large(file: File) -> bool:
     path = os.path.expanduser(file.path)
     if not os.path.isfile(path) or os.path.getsize(path) < 2**17:
         return False
-    from chimap.files.formats import format_of
-
     if (kind := format_of(file)) == "parquet":
         metadata = _parquet(path).metadata
         return bool(metadata.num_rows * metadata.num_columns >= LARGE_CELLS)
@@ -151,8 +151,6 @@ class Part:
 
 def parts(file: File) -> tuple[Part, ...]:
     """The parts of every file that a path or pattern names."""
-    from chimap.files.formats import format_of
-
     if not (paths := matches(file)):
         raise InputError(f"No file matches {file.path}.")
     found = []

@@ -25,7 +25,8 @@ def score_frame(cloud: Cloud) -> pd.DataFrame:
 
 def write_batches(path: str | os.PathLike[str], frames: Iterable[pd.DataFrame], inputs: Iterable[str] = ()) -> int:
     """Write frames with the same columns, their labels first, and return the number of lines."""
-    suffix, lines, writer, schema = Path(path).suffix.lower(), 0, None, None
+    suffix, lines = Path(path).suffix.lower(), 0
+    writer: Any = None
     if suffix not in (".parquet", ".csv"):
         raise InputError(f"Rows are written as .parquet or .csv, and {path} is neither.")
     with atomic(path, inputs) as temporary, ExitStack() as stack:

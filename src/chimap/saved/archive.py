@@ -7,12 +7,12 @@ import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import chimap
 from chimap.engine.cloud import Cloud
 from chimap.engine.storage import Dense, Sparse
 from chimap.errors import InputError, check_fits, quote
@@ -61,7 +61,7 @@ def save(solution: Solution, path: str | os.PathLike[str], individuals: bool | N
         atomic(path, inputs) as temporary,
         zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        manifest = {"format": "chimap", "version": VERSION, "written_by": chimap.__version__}
+        manifest = {"format": "chimap", "version": VERSION, "written_by": version("chimap")}
         archive.writestr(MANIFEST, json.dumps(manifest | {"model": _encode(solution, archive)}, allow_nan=False))
 
 

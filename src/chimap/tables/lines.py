@@ -128,7 +128,7 @@ def _from_pandas(column: pd.Series) -> tuple[Vector, list[Any], Any]:
         and (found := _from_integers(column.to_numpy()))
     ):
         return found
-    codes, levels = pd.factorize(values)
+    codes, levels = pd.factorize(column)
     return codes, levels.tolist(), "found"
 
 

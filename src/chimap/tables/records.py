@@ -14,6 +14,7 @@ import pandas as pd
 from chimap.errors import InputError, check_choice, quote, unknown
 from chimap.files import sources
 from chimap.files.file import Batch, Cells, File, as_file
+from chimap.files.levels import tidy_levels
 from chimap.tables.cells import as_arrow, as_cells
 from chimap.tables.chunks import Chunks, Held
 from chimap.tables.labels import Labels, as_list, check_unique, positions, spelling
@@ -89,8 +90,6 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
 
 
 def _streamed(file: File, *, on_cluster: bool) -> Records:
-    from chimap.files.levels import tidy_levels
-
     parts = sources.parts(file)
     file, names = replace(file, path=os.path.abspath(os.path.expanduser(file.path))), pd.Index(parts[0].names())
     check_unique(names, "column")
@@ -101,7 +100,9 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
         return Streamed(file, parts, tuple(design.columns), tuple(design.number_columns), on_cluster and counted)
 
     paths = tuple({str(part.file.path): None for part in parts})
-    return Records(names, chunks, None, paths, partial(tidy_levels, case=file.case), file.case != "keep")
+    return Records(
+        names, chunks, None, paths, partial(tidy_levels, case=file.case, decimal=file.decimal), file.case != "keep"
+    )
 
 
 def _partitions(frame: Any, design: Design) -> Partitions[Lines]:

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from chimap.errors import InputError, listing, named, quote
+from chimap.files.shape import COUNT_NAME
 from chimap.tables.survey import Design, Survey
 from chimap.tables.variables import MISSING, Variable
 
-_COUNT_NAME = re.compile(r"n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|effectifs?|anzahl", re.IGNORECASE)
 _MEASURE_NAME = re.compile(
     r"(^|[\W_])(age|âge|alter|income|salary|price|amount|height|weight|years?|hours|minutes|score)($|[\W_])",
     re.IGNORECASE,
@@ -30,7 +30,7 @@ def _numbers(levels: Sequence[Any]) -> list[float] | None:
 
 def named_like_counts(name: Hashable) -> bool:
     """Whether a column's name is one that frequency forms give their counts."""
-    return _COUNT_NAME.fullmatch(str(name).strip()) is not None
+    return COUNT_NAME.fullmatch(str(name).strip()) is not None
 
 
 def screen_counts(survey: Survey, design: Design, categorical: Collection[Hashable]) -> None:

@@ -3,7 +3,6 @@ from numbers."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +15,8 @@ import pandas as pd
 
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError, quote
+from chimap.files.levels import MISSING, natural_key
 from chimap.tables.labels import spelling
-
-MISSING = "(missing)"
 
 
 def code_type(size: int) -> type:
@@ -72,9 +70,7 @@ def _natural(level: Any) -> tuple[Any, ...]:
     """Numbers by value, and text with its digits by value: "Q2" before "Q10"."""
     if isinstance(level, Real):
         return 0, level
-    parts: list[Any] = re.split(r"([0-9]{1,18})", str(level))
-    parts[1::2] = map(int, parts[1::2])
-    return 1, parts, str(level)
+    return 1, *natural_key(str(level))
 
 
 def offsets_of(variables: Sequence[Variable]) -> Vector:
