@@ -49,7 +49,7 @@ def famd(people: int) -> None:
         found["chimap"] = result.eigenvalues, result.rows.principal, result.columns.principal
 
     def theirs() -> None:
-        model = prince.FAMD(5, random_state=0).fit(records)
+        model = prince.FAMD(n_components=5, random_state=0).fit(records)
         found["prince"] = model.eigenvalues_, model.row_coordinates(records), model.column_coordinates_
 
     own, peer = seconds(ours), seconds(theirs)

@@ -35,7 +35,7 @@ def with_chimap(records: pd.DataFrame, **options: Any) -> tuple[Any, Any, Any]:
 
 
 def with_prince(records: pd.DataFrame, found: list[Any]) -> None:
-    model = prince.MCA(5, random_state=0).fit(records)
+    model = prince.MCA(n_components=5, random_state=0).fit(records)
     found[:] = model.eigenvalues_, model.row_coordinates(records), model.column_coordinates(records)
 
 

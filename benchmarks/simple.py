@@ -43,7 +43,7 @@ def with_chimap(table: Any, count: int) -> tuple[Any, Any]:
 
 
 def with_prince(frame: pd.DataFrame, count: int) -> tuple[Any, Any]:
-    model = prince.CA(count, random_state=0).fit(frame)
+    model = prince.CA(n_components=count, random_state=0).fit(frame)
     return model.row_coordinates(frame), model.column_coordinates(frame)
 
 

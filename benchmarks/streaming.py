@@ -30,6 +30,7 @@ def run(job: str, folder: str, suffix: str) -> None:
     """In the child: do one job, and print its time, its peak memory and its eigenvalues."""
     import pyarrow.csv
     import pyarrow.parquet
+    import scipy.sparse  # noqa: F401  Imports are outside the time, for both.
 
     from chimap import mca
 

@@ -12,7 +12,7 @@ import numpy as np
 from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.lanczos import basis_size, lanczos, tied_runs
 from chimap.engine.storage import Dense
-from chimap.engine.threads import own_threads
+from chimap.engine.threads import blas_threads, own_threads
 from chimap.errors import InputError, check_fits, text
 
 Components: TypeAlias = int | Literal["all"] | None
@@ -65,11 +65,16 @@ def dimensions_wanted(n_components: Components, most: int) -> int:
     return min(int(n_components), most)
 
 
+def eigh_seconds(width: int) -> float:
+    """A rough cost of all the eigenpairs of a Gram matrix."""
+    return 1.5e-10 * width**3
+
+
 def cheapest_route(scatter: Scatter, count: int) -> str:
     """ "eigh" of the Gram matrix, "lanczos" on the data, or "both": Lanczos on the Gram matrix."""
     width, held, passes = scatter.width, basis_size(count), 20 + 2 * count
     upkeep = 3e-4 + 1e-9 * held * width + 3e-7 * held * count / 4
-    costs = {"eigh": scatter.gram_seconds + 1.5e-10 * width**3}
+    costs = {"eigh": scatter.gram_seconds + eigh_seconds(width)}
     if width > 2 * held:
         costs["lanczos"] = passes * (scatter.pass_seconds + upkeep)
         if width <= 2_000:
@@ -85,11 +90,11 @@ def solve(scatter: Scatter, count: int) -> Spectrum:
         with own_threads():
             return Spectrum(*lanczos(scatter.gram_times, width, count, scatter.noise))
     gram = scatter.gram()
-    # BLAS threads spin after a call and would slow the pass that follows, so they join only for long work.
-    with own_threads(width**2 * 100 if route == "both" or width < 600 else 0):
-        if route == "both":
+    if route == "both":
+        with own_threads():
             values, vectors = lanczos(Dense(gram).product, width, count, scatter.noise)
-        else:
+    else:
+        with blas_threads(eigh_seconds(width)):
             values, vectors = (part[..., ::-1] for part in np.linalg.eigh(gram))
     return Spectrum(values, vectors, np.diagonal(gram).copy())
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from math import prod
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.storage import Sparse, Storage
-from chimap.engine.threads import over_ranges, spans, sum_blocks
+from chimap.engine.threads import each, over_ranges, spans, sum_blocks
 
 DENSE_CATEGORIES = 2_000
 """A Burt table with more categories than this is held sparse."""
@@ -134,26 +134,33 @@ class Codes(Storage):
         groups, (height, width) = self._burt_groups, self.shape
         sizes = [prod(self.sizes[group]) for group in groups]
         unmerge = [_unmerging(self.sizes[group]) for group in groups]
-        pairs = [(g, h) for g in range(len(groups)) for h in range(g, len(groups))]
-        step = max(2**18, max(sizes) * 512)
-
-        def tables(share: slice) -> dict[tuple[int, int], Any]:
-            found: dict[tuple[int, int], Any] = {}
-            mine = pairs[share]
-            for rows in spans(slice(0, height), step):
-                merged = [self._merged(group, rows) for group in groups]
-                case_weights = None if weights is None else weights[rows]
-                for g, h in mine:
-                    table = _crossed(merged[g], None if g == h else merged[h], (sizes[g], sizes[h]), case_weights)
-                    found[g, h] = found[g, h] + table if (g, h) in found else table
-                    if rows.stop == height:
-                        found[g, h] = _unmerged(found[g, h], unmerge[g], unmerge[h], width > DENSE_CATEGORIES)
-            return found
-
+        pairs = [(g, h) for g in range(len(groups)) for h in range(g + 1, len(groups))]
+        step, large = max(2**19, max(sizes) * 512), width > DENSE_CATEGORIES
+        ones = np.ones(min(step, height), np.float32 if step <= 2**24 else float)
         blocks: Any = np.empty((len(groups), len(groups)), object)
-        for found in over_ranges(tables, len(pairs), self.stored):
-            for (g, h), table in found.items():
-                blocks[g, h], blocks[h, g] = table, table.T
+
+        def widened(rows: slice, group: slice) -> Vector:
+            return self._merged(group, rows).astype(np.int32 if max(sizes) < 2**15 else np.int64)
+
+        def cross(merged: list[Vector], cases: Vector, rows: slice, share: slice) -> None:
+            scaled = lru_cache(1)(lambda g, size: merged[g] * merged[g].dtype.type(size))
+            for g, h in pairs[share]:
+                table = _counted(scaled(g, sizes[h]) + merged[h], (sizes[g], sizes[h]), cases)
+                blocks[g, h] = table = table + blocks[g, h] if rows.start else table
+                if rows.stop == height:
+                    blocks[g, h] = _unmerged(table, unmerge[g], unmerge[h], large)
+                    blocks[h, g] = blocks[g, h].T
+                    # The margins of the first tables are each group's own counts.
+                    for own, axis in [(h, 0)] * (g == 0) + [(0, 1)] * (h == 1):
+                        blocks[own, own] = _unmerged(table.sum(axis=axis), unmerge[own], None, large)
+
+        for rows in spans(slice(0, height), step):
+            merged = each(partial(widened, rows), groups, self.stored)
+            cases = ones[: rows.stop - rows.start] if weights is None else weights[rows]
+            over_ranges(partial(cross, merged, cases, rows), len(pairs), self.stored)
+        if not pairs:
+            counts = np.bincount(self._merged(groups[0], slice(None)), weights, sizes[0])
+            blocks[0, 0] = _unmerged(counts, unmerge[0], None, large)
         if width <= DENSE_CATEGORIES:
             return np.block(blocks.tolist())
         from scipy import sparse
@@ -169,22 +176,22 @@ def _unmerging(sizes: tuple[int, ...]) -> Matrix | None:
     return np.hstack([np.eye(size)[codes] for size, codes in zip(sizes, answers, strict=True)])
 
 
-def _crossed(first: Vector, second: Vector | None, shape: tuple[int, int], weights: Vector | None) -> Any:
-    """The two-way table of two codes, or the one-way table of the first."""
-    if second is None:
-        return np.bincount(first, weights, shape[0])
-    if prod(shape) <= max(DENSE_CATEGORIES**2 // 4, 4 * len(first)):
-        cells = first.astype(np.int32) * shape[1]
-        np.add(cells, second, out=cells, casting="unsafe")
+def _counted(cells: Vector, shape: tuple[int, int], weights: Vector) -> Any:
+    """A two-way table from each case's flat position in it. It is sparse where it has far more cells than cases."""
+    if len(cells) < 20_000 and prod(shape) <= 2**20:
         return np.bincount(cells, weights, prod(shape)).reshape(shape)
     from scipy import sparse
 
-    return sparse.csr_array((np.ones(len(first)) if weights is None else weights, (first, second)), shape)
+    if prod(shape) > max(2**20, 4 * len(cells)):
+        return sparse.csr_array((weights, np.divmod(cells, shape[1])), shape, dtype=float)
+    # Making a sparse row dense adds up its duplicates: `bincount` without the scan for bounds, and without the GIL.
+    row = sparse.csr_array((weights, cells, np.array([0, len(cells)], cells.dtype)), (1, prod(shape)))
+    return row.toarray().reshape(shape).astype(float, copy=False)
 
 
 def _unmerged(table: Any, left: Matrix | None, right: Matrix | None, keep_sparse: bool) -> Any:
     """A table of merged codes as a table of their questions' categories."""
-    table = table.astype(float)
+    table = table.astype(float, copy=False)
     if table.ndim == 1 and left is not None:
         table = left.T * table @ left
     elif table.ndim == 2:

@@ -33,9 +33,9 @@ def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -
     check_fits(f"{count:,} dimensions of this table", sum(matrix.shape) * count, FEWER)
     wide = matrix.shape[0] < matrix.shape[1]
     tall = matrix.T if wide else matrix
-    spectrum = _spectrum(tall, count)
-    values, singular = spectrum.values, np.sqrt(spectrum.values)
-    with own_threads(matrix.storage.stored):
+    with own_threads(20 * matrix.storage.stored):
+        spectrum = _spectrum(tall, count)
+        values, singular = spectrum.values, np.sqrt(spectrum.values)
         short = spectrum.vectors / np.sqrt(tall.column_weights)[:, None]
         long = tall.coordinates(short)
         vectors = long * np.sqrt(tall.row_weights)[:, None] / singular if wide else spectrum.vectors

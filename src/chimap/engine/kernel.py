@@ -41,15 +41,15 @@ def _fused(
             out[j, 3] += x * y3
 
 
-def round_trip(csr: Any, first: int, last: int, right: Matrix, scale: Vector, middle: Matrix) -> Matrix:
+def round_trip(csr: Any, rows: slice, right: Matrix, scale: Vector, middle: Matrix) -> Matrix:
     """`Storage.round_trip` for a range of rows and a multiple of four vectors; adds to `middle`."""
     results = []
     for lane in range(0, right.shape[1], LANES):
         lanes = slice(lane, lane + LANES)
         out = np.zeros((len(right), LANES))
-        own = np.ascontiguousarray(middle[first:last, lanes])
-        arrays = csr.indptr[first : last + 1], csr.indices, csr.data
-        _fused(*arrays, np.ascontiguousarray(right[:, lanes]), scale[first:last], own, out)
-        middle[first:last, lanes] = own
+        own = np.ascontiguousarray(middle[rows, lanes])
+        arrays = csr.indptr[rows.start : rows.stop + 1], csr.indices, csr.data
+        _fused(*arrays, np.ascontiguousarray(right[:, lanes]), scale[rows], own, out)
+        middle[rows, lanes] = own
         results.append(out)
     return results[0] if len(results) == 1 else np.hstack(results)

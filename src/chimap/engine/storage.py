@@ -10,13 +10,45 @@ from typing import Any
 import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.threads import over_ranges, sum_blocks
+from chimap.engine.threads import sum_blocks
 
 BLOCK_CELLS = 2**19
 """A block of this many floats stays in cache between operations, and threads seldom wait for each other."""
 
+CELL_SECONDS = 5e-10
+"""Roughly what a pass costs for each cell of a dense array."""
+
 COMPILED_CELLS = 1_500_000
 """From this many stored cells, the compiled sparse kernel repays its import."""
+
+
+SMALL_PRODUCT = 2**19
+"""Up to this many multiplications, OpenBLAS has a kernel that skips packing and is up to four times as fast."""
+
+
+def _strips(part: Any, vectors: int) -> Matrix | None:
+    """A dense part's leading rows as a stack of strips whose products are small, where that is possible."""
+    height = SMALL_PRODUCT // max(1, part.shape[1] * vectors)
+    if not isinstance(part, np.ndarray) or not 16 <= height < len(part) or vectors < 2:
+        return None
+    return part[: len(part) // height * height].reshape(-1, height, part.shape[1])
+
+
+def times(part: Any, right: Matrix) -> Matrix:
+    """part @ right."""
+    if (strips := _strips(part, right[:1].size)) is None:
+        return np.asarray(part @ right)
+    done = strips.shape[0] * strips.shape[1]
+    return np.concatenate([(strips @ right).reshape(done, -1), part[done:] @ right])
+
+
+def transposed_times(part: Any, left: Matrix) -> Matrix:
+    """part.T @ left."""
+    if (strips := _strips(part, left[:1].size)) is None:
+        return np.asarray((left.T @ part).T if isinstance(part, np.ndarray) else part.T @ left)
+    done = strips.shape[0] * strips.shape[1]
+    stacked = left[:done].reshape(len(strips), -1, left.shape[1])
+    return np.asarray(((stacked.mT @ strips).sum(axis=0) + left[done:].T @ part[done:]).T)
 
 
 class Storage(ABC):
@@ -56,25 +88,25 @@ class Storage(ABC):
     @property
     def pass_seconds(self) -> float:
         """A rough cost of one round trip, for choosing a solver."""
-        return 5e-10 * self.stored
+        return CELL_SECONDS * self.stored
 
     def sum_parts(self, work: Callable[[slice], Any]) -> Any:
         """Add up `work` over the parts, on all threads."""
-        return sum_blocks(work, self.shape[0], self.step, self.stored)
+        return sum_blocks(work, self.shape[0], self.step, self.pass_seconds / CELL_SECONDS)
 
     def product(self, right: Matrix) -> Matrix:
         """X @ right."""
         result = np.empty((self.shape[0], *right.shape[1:]))
 
         def work(rows: slice) -> None:
-            result[rows] = self.part(rows) @ right
+            result[rows] = times(self.part(rows), right)
 
         self.sum_parts(work)
         return result
 
     def transposed_product(self, left: Matrix) -> Matrix:
         """X.T @ left."""
-        return np.asarray(self.sum_parts(lambda rows: self.part(rows).T @ left[rows]))
+        return np.asarray(self.sum_parts(lambda rows: transposed_times(self.part(rows), left[rows])))
 
     def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
         """With Y = scale * (X @ right) - left @ shift, give X.T @ (scale * Y) and Y, reading X once."""
@@ -82,8 +114,8 @@ class Storage(ABC):
 
         def work(rows: slice) -> Any:
             part, factors = self.part(rows), scale[rows, None]
-            middle[rows] += factors * (part @ right)
-            return part.T @ (factors * middle[rows])
+            middle[rows] += factors * times(part, right)
+            return transposed_times(part, factors * middle[rows])
 
         return self.sum_parts(work), middle
 
@@ -142,14 +174,22 @@ class Sparse(Storage):
         return bool(self.values.format == "csc")
 
     @property
-    def step(self) -> int:
-        # Each part of a transposed product gives a full-width array, so parts must outweigh the width.
-        cells = max(2**18, 16 * self.shape[1])
-        return max(1, self.shape[0] * cells // max(1, self.stored))
-
-    @property
     def pass_seconds(self) -> float:
-        return (2e-9 if self.stored >= COMPILED_CELLS else 6e-9) * self.stored + 2e-8 * self.shape[0]
+        return (1.5e-9 if self.stored >= COMPILED_CELLS else 3e-9) * self.stored + 2e-8 * self.shape[0]
+
+    def sum_parts(self, work: Callable[[slice], Any], step: int | None = None) -> Any:
+        """Parts hold about `step` cells each, since rows may differ in length a thousandfold."""
+        if self._by_column or not self.stored:
+            return super().sum_parts(work)
+        pointers = self.values.indptr
+
+        def of_cells(cells: slice) -> Any:
+            first, last = np.searchsorted(pointers, np.array([cells.start, cells.stop], pointers.dtype)).tolist()
+            return work(slice(first, self.shape[0] if cells.stop == self.stored else last))
+
+        # Each part of a transposed product gives a full-width array, so parts must outweigh the width.
+        step = step or max(2**18, 16 * self.shape[1])
+        return sum_blocks(of_cells, self.stored, step, self.pass_seconds / CELL_SECONDS)
 
     def part(self, rows: slice) -> Any:
         from scipy import sparse
@@ -172,19 +212,15 @@ class Sparse(Storage):
         return self.T.product(left) if self._by_column else super().transposed_product(left)
 
     def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
-        if self._by_column or self.stored < COMPILED_CELLS or right.shape[1] % 4:
+        if not self._by_column and (self.stored < COMPILED_CELLS or right.shape[1] % 4):
+            return super().round_trip(right, scale, left, shift)
+        if self._by_column:
             middle = scale[:, None] * self.product(right) - np.dot(left, shift)
             return self.transposed_product(scale[:, None] * middle), middle
         from chimap.engine.kernel import round_trip
 
-        middle, pointers = np.dot(left, -shift), self.values.indptr
-
-        def work(cells: slice) -> Matrix:
-            # Shares are of cells, since rows may differ in length a thousandfold.
-            first, last = np.searchsorted(pointers, np.array([cells.start, cells.stop], pointers.dtype))
-            return round_trip(self.values, int(first), int(last), right, scale, middle)
-
-        return np.asarray(sum(over_ranges(work, self.stored, self.stored))), middle
+        middle = np.dot(left, -shift)
+        return self.sum_parts(lambda rows: round_trip(self.values, rows, right, scale, middle), self.stored), middle
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,7 +249,7 @@ class Beside(Storage):
 
     @property
     def step(self) -> int:
-        return min(self.first.step, self.second.step)
+        return max(64, BLOCK_CELLS * self.shape[0] // max(1, self.stored))
 
     @property
     def pass_seconds(self) -> float:

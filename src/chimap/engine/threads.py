@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -70,6 +70,15 @@ def own_threads(cells: float = WORTH_THREADS) -> Iterator[int]:
                 _Hold.limit.restore_original_limits()
 
 
+@contextmanager
+def blas_threads(seconds: float) -> Iterator[None]:
+    """For one call into LAPACK of about this length. BLAS threads spin after a call, so they join only a long one."""
+    with own_threads(WORTH_THREADS if seconds > 2e-4 else 0) as threads, ExitStack() as stack:
+        if threads > 1 and seconds > 0.05:
+            stack.enter_context(_blas().limit(limits=threads))
+        yield
+
+
 def spans(rows: slice, step: int) -> list[slice]:
     """Cut a range into consecutive ranges of at most `step`."""
     return [slice(start, min(start + step, rows.stop)) for start in range(rows.start, rows.stop, step)]
@@ -88,6 +97,12 @@ def over_ranges(work: Callable[[slice], U], length: int, cells: float) -> list[U
         shares = max(1, min(threads, length))
         edges = [length * share // shares for share in range(shares + 1)]
         return in_threads(work, (slice(*pair) for pair in pairwise(edges)))
+
+
+def each(work: Callable[[T], U], items: Sequence[T], cells: float) -> list[U]:
+    """What `work` gives for each item, with the items shared among the threads."""
+    shares = over_ranges(lambda share: list(map(work, items[share])), len(items), cells)
+    return [result for share in shares for result in share]
 
 
 def sum_blocks(work: Callable[[slice], Any], length: int, step: int, cells: float) -> Any:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.threads import over_ranges
+from chimap.engine.threads import each
 from chimap.errors import InputError, quote
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
@@ -57,8 +56,7 @@ def _from_grid(grid: Grid, file: File) -> Batch:
     names = [name for name in places if name != LABELS]
 
     def for_each(work: Callable[[str], Any]) -> dict[str, Any]:
-        shares = over_ranges(lambda share: list(map(work, names[share])), len(names), len(names) * len(grid.body))
-        return dict(zip(names, chain.from_iterable(shares), strict=True))
+        return dict(zip(names, each(work, names, len(names) * len(grid.body)), strict=True))
 
     columns = for_each(lambda name: _Texts(grid.body.column(places[name])))
     marks = for_each(lambda name: columns[name].mark())
@@ -123,7 +121,12 @@ class _Texts:
         whole = column.combine_chunks()
         # An empty cell takes the last code, and a text from a line that was left out counts as empty.
         codes = (whole.indices.fill_null(len(whole.dictionary)) if whole.null_count else whole.indices).to_numpy()
-        self.counts = np.bincount(codes, minlength=len(whole.dictionary) + 1)[:-1]
+        if len(whole.dictionary) <= FEW_CODES:
+            # A few comparisons of bytes are several times as fast as `bincount`.
+            codes = codes.astype(np.int8)
+            self.counts = np.array([np.count_nonzero(codes == code) for code in range(len(whole.dictionary))], int)
+        else:
+            self.counts = np.bincount(codes, minlength=len(whole.dictionary) + 1)[:-1]
         self.texts, self.codes = pc.if_else(self.counts > 0, whole.dictionary, None), codes
 
     def row_of(self, position: int) -> int:
@@ -162,7 +165,8 @@ class _Texts:
             levels = pa.array(sorted(levels.to_pylist(), key=natural_key), pa.string())
         targets = np.full(len(self.texts) + 1, -1, np.min_scalar_type(-len(levels) - 2))
         targets[used] = pc.index_in(called, levels).fill_null(-1).to_numpy()
-        return pd.Categorical.from_codes(targets.take(self.codes), pd.Index(levels.to_pandas()), validate=False), notes
+        codes = pc.take(targets, self.codes).to_numpy(writable=True, zero_copy_only=False)
+        return pd.Categorical.from_codes(codes, pd.Index(levels.to_pandas()), validate=False), notes
 
     def _spread(self, numbers: Any) -> Any:
         """Numbers for each row. Whole ones stay whole although some are missing."""

@@ -19,7 +19,7 @@ from chimap.files.levels import natural_key
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
 LARGE_TEXT = 64 * 2**20
 LARGE_CELLS = 30_000_000
-BATCH_CELLS = 2**23
+BATCH_CELLS = 12 * 2**20
 PART_CELLS = 2**26
 
 
@@ -135,7 +135,7 @@ class Part:
 
         schema = _parquet(self.file.path).schema_arrow
         label = next(iter(_index_columns(schema)), None)
-        text = [name for name in columns if schema.field(name).type in (pa.string(), pa.large_string())]
+        text = [name for name in columns if _is_coded_text(schema.field(name).type)]
         reader = _parquet(self.file.path, read_dictionary=text, buffer_size=2**20)
         wanted, line = [*columns, *[label] * (label is not None)], self.first_line
         try:
@@ -182,6 +182,15 @@ def _parquet(path: Any, **options: Any) -> Any:
         return pq.ParquetFile(path, pre_buffer=False, **options)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+
+
+def _is_coded_text(kind: Any) -> bool:
+    """Whether to read a column as Parquet stores it, which is twice as fast as restoring its type."""
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(kind) and not kind.ordered:
+        kind = kind.value_type
+    return kind in (pa.string(), pa.large_string())
 
 
 def _index_columns(schema: Any) -> list[str]:

@@ -140,7 +140,8 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
 
 def read_text(file: File, *, records: bool) -> Grid:
     """A whole text file. For `records`, the columns whose answers repeat are coded by a dictionary."""
-    chunks = whole_text(file, BLOCK)
+    # Small blocks are copied within the cache. A table may be so wide that it needs large ones.
+    chunks = whole_text(file, BLOCK // 8 if records else BLOCK)
     encoding, notes = (file.encoding, ()) if file.encoding else guess_encoding(chunks, name_of(file))
     text = open_text(file, (chunks.pop(0) for _ in range(len(chunks))), encoding)
     coded = [records and len(column.unique()) < len(column) / 2 for column in text.head.body.columns]

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 
 from chimap.engine.arrays import Vector
+from chimap.engine.axes import eigh_seconds
+from chimap.engine.threads import blas_threads
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError, check_choice
 
@@ -69,7 +71,8 @@ def totals(scatter: Indicator, found: Vector, whole: bool, inertia: Inertia, *, 
     if complete or found[-1] <= 1 / questions:
         benzecri = float(adjusted(found, questions, "benzecri").sum())
     elif scatter.width <= (BENZECRI_ASKED if inertia == "benzecri" else 0 if whole else BENZECRI_SHOWN):
-        benzecri = float(adjusted(np.linalg.eigvalsh(scatter.gram()), questions, "benzecri").sum())
+        with blas_threads(eigh_seconds(scatter.width)):
+            benzecri = float(adjusted(np.linalg.eigvalsh(scatter.gram()), questions, "benzecri").sum())
     elif inertia == "benzecri":
         raise InputError(
             f"Benzécri's rates need every eigenvalue above 1/Q, which chimap finds for at most {BENZECRI_ASKED:,} "

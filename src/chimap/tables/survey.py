@@ -12,7 +12,7 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.codes import Codes
-from chimap.engine.threads import over_ranges
+from chimap.engine.threads import each
 from chimap.errors import InputError, check_choice, named, quote
 from chimap.tables.labels import spelling
 from chimap.tables.lines import Lines
@@ -144,8 +144,7 @@ def encode(lines: Lines, design: Design) -> Survey:
     def answers(name: Hashable) -> tuple[Vector, Variable]:
         return in_classes(name, lines.numbers(name), design.bins[name]) if name in design.bins else lines.answers(name)
 
-    shares = over_ranges(lambda share: list(map(answers, names[share])), len(names), len(lines) * len(names))
-    pairs = [pair for share in shares for pair in share]
+    pairs = each(answers, names, len(lines) * len(names))
     numbers = np.array([lines.numbers(name) for name in design.numeric]).reshape(len(design.numeric), len(lines)).T
     weights = None if design.weight is None else line_weights(lines, design.weight, design.sampling)
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)

@@ -144,11 +144,11 @@ def checked(cells: Cells, unread: tuple[Vector, Vector] | None = None) -> Table:
         values = _dense_copy(values)
     numbers, unit = values.data if is_sparse(values) else values, 1.0
     if numbers.dtype.kind == "f" and numbers.size:
-        least, most = numbers.min(), numbers.max()
+        least, most = float(numbers.min()), float(numbers.max())
         if not (least >= 0 and most < np.inf):
             raise _first_bad_cell(cells, values)
         if most and not 1e-60 < most < 1e60:
-            unit = float(most)
+            unit = most
             numbers /= unit
     return Table.of(values, cells.rows, cells.columns, unit)
 
@@ -202,7 +202,7 @@ def _compact(fetch: Callable[[slice], Matrix], shape: tuple[int, ...]) -> Matrix
     """A copy in the narrowest type that holds every cell exactly, so that later passes read less memory."""
     cells = int(np.prod(shape))
     step = max(1, BLOCK_CELLS * shape[0] // max(1, cells))
-    for kind in (np.uint8, np.uint16, np.float64):
+    for kind in (np.uint8, np.uint16, np.float32, np.float64):
         copy, misfits = np.empty(shape, kind), list[slice]()
 
         def work(rows: slice, copy: Matrix = copy, misfits: list[slice] = misfits) -> None:
@@ -216,10 +216,10 @@ def _compact(fetch: Callable[[slice], Matrix], shape: tuple[int, ...]) -> Matrix
 
 
 def _copied(block: Matrix, target: Matrix) -> bool:
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore", under="ignore"):
         np.copyto(target, block, casting="unsafe")
-    if target.dtype.kind == "f" or block.dtype.kind == "b":
+    if target.dtype == float or block.dtype == bool:
         return True
-    if block.dtype.kind == "f":
+    if "f" in (block.dtype.kind, target.dtype.kind):
         return bool((target == block).all())
     return bool(0 <= np.bitwise_or.reduce(block, axis=None) <= np.iinfo(target.dtype).max)
