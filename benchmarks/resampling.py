@@ -35,7 +35,7 @@ def loop_over_prince(records: pd.DataFrame) -> None:
     random = np.random.default_rng(0)
     for _ in range(PRINCE_REFITS):
         sample = records.iloc[random.integers(len(records), size=len(records))].reset_index(drop=True)
-        prince.MCA(2, random_state=0).fit(sample).column_coordinates(sample)
+        prince.MCA(n_components=2, random_state=0).fit(sample).column_coordinates(sample)
 
 
 def main() -> None:

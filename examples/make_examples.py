@@ -17,17 +17,35 @@ chimap.datasets.hair_eye().to_csv(HERE / "hair_eye.csv")
 
 # Each place and each impression has a position on two hidden axes: calm to lively, and rough to refined.
 places = {
-    "Amber Coast": (0.5, -0.2), "Bellmoor Spa": (-0.9, 1.0), "Cinder Peaks": (-0.3, -1.3), "Dunmere Lakes": (-1.1, -0.4),
-    "Eastgate City": (1.2, 0.5), "Fernhollow": (-1.3, 0.1), "Gull Islands": (0.1, -0.7), "Harbour Lights": (1.4, -0.3),
-    "Ivory Hills": (-0.2, 1.3), "Juniper Valley": (-0.6, 0.4), "Kingsbridge Old Town": (0.5, 1.0), "Lantern Bay": (0.9, -0.8),
-}  # fmt: skip
+    "Amber Coast": (0.5, -0.2),
+    "Bellmoor Spa": (-0.9, 1.0),
+    "Cinder Peaks": (-0.3, -1.3),
+    "Dunmere Lakes": (-1.1, -0.4),
+    "Eastgate City": (1.2, 0.5),
+    "Fernhollow": (-1.3, 0.1),
+    "Gull Islands": (0.1, -0.7),
+    "Harbour Lights": (1.4, -0.3),
+    "Ivory Hills": (-0.2, 1.3),
+    "Juniper Valley": (-0.6, 0.4),
+    "Kingsbridge Old Town": (0.5, 1.0),
+    "Lantern Bay": (0.9, -0.8),
+}
 impressions = {
-    "Peace and quiet": (-1.4, 0.1), "Lively nightlife": (1.5, -0.1), "Good for hiking": (-0.6, -1.2),
-    "Fine food and wine": (0.1, 1.2), "Easy on the budget": (0.5, -1.1), "Museums and history": (0.6, 0.9),
-    "Unspoilt nature": (-1.1, -0.7), "Great for shopping": (1.1, 0.5), "Romantic": (-0.6, 0.9),
-    "Good with children": (-0.1, -0.3), "Water sports": (0.7, -0.7), "Luxury hotels": (-0.2, 1.5),
-    "Easy to reach": (0.7, 0.1), "Friendly locals": (-0.5, -0.1),
-}  # fmt: skip
+    "Peace and quiet": (-1.4, 0.1),
+    "Lively nightlife": (1.5, -0.1),
+    "Good for hiking": (-0.6, -1.2),
+    "Fine food and wine": (0.1, 1.2),
+    "Easy on the budget": (0.5, -1.1),
+    "Museums and history": (0.6, 0.9),
+    "Unspoilt nature": (-1.1, -0.7),
+    "Great for shopping": (1.1, 0.5),
+    "Romantic": (-0.6, 0.9),
+    "Good with children": (-0.1, -0.3),
+    "Water sports": (0.7, -0.7),
+    "Luxury hotels": (-0.2, 1.5),
+    "Easy to reach": (0.7, 0.1),
+    "Friendly locals": (-0.5, -0.1),
+}
 affinity = np.array(list(places.values())) * [0.42, 0.32] @ np.array(list(impressions.values())).T
 sizes = np.outer(random.uniform(0.6, 1.6, len(places)), random.uniform(0.7, 1.4, len(impressions)))
 holidays = pd.DataFrame(

@@ -197,3 +197,11 @@ def test_heavy_libraries_load_only_when_needed(arguments, unwanted):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded
     assert not loaded & set(unwanted.split())
+
+
+def test_regions_follow_a_flip_and_are_refused_on_another_result():
+    run("ca", TABLE, "--flip 1 --bootstrap 100 -o map.png")
+    result = chimap.ca(TABLE)
+    for dims in ((1, 2), (1,)):
+        with pytest.raises(chimap.InputError, match="before a flip"):
+            result.flip(1).save_plot("other.png", dims=dims, regions=result.bootstrap(100))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -238,9 +239,14 @@ class Beside(Storage):
     def stored(self) -> int:
         return self.first.stored + self.second.stored
 
+    @cached_property
+    def _joined(self) -> Sparse:
+        """For many passes, which repay putting the two together."""
+        return Sparse(self.part(slice(0, self.shape[0])))
+
     @property
     def T(self) -> Storage:
-        return Sparse(self.part(slice(0, self.shape[0])).T)
+        return self._joined.T
 
     @property
     def squares(self) -> Beside | None:
@@ -253,12 +259,15 @@ class Beside(Storage):
 
     @property
     def pass_seconds(self) -> float:
-        return 2e-8 * self.stored
+        return 4e-9 * self.stored
 
     def part(self, rows: slice) -> Any:
         from scipy import sparse
 
         return sparse.hstack([sparse.csr_array(side.part(rows)) for side in (self.first, self.second)], format="csr")
+
+    def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
+        return self._joined.round_trip(right, scale, left, shift)
 
     def block(self, rows: slice) -> Matrix:
         return np.hstack([self.first.part(rows), self.second.block(rows)])

@@ -9,8 +9,8 @@ import numpy as np
 
 from chimap.engine.arrays import Vector
 from chimap.engine.axes import eigh_seconds
-from chimap.engine.threads import blas_threads
 from chimap.engine.cloud import Cloud
+from chimap.engine.threads import blas_threads
 from chimap.errors import InputError, check_choice
 
 if TYPE_CHECKING:

@@ -23,6 +23,7 @@ def draw_dendrogram(
     n_clusters: int,
     leaf_clusters: Sequence[int] | Vector,
     ax: Target = None,
+    title: str | None = None,
 ) -> Axes:
     """A tree in SciPy's linkage format, whose heights are inertia gains, cut into `n_clusters`.
 
@@ -69,5 +70,5 @@ def draw_dendrogram(
         ax.axvline((above + below) / 2, color=MUTED, lw=0.9, ls="--")
         caption += f" The dashed line cuts the tree into {plural(n_clusters, 'cluster')}."
     Caption(ax, caption + f" Shown: the last {len(tips):,} branches, of {count:,} leaves." * bool(first))
-    finish(ax, None, [Key(f"Cluster {number}", colour) for number, colour in palette.items()][:MOST_LEAVES])
+    finish(ax, title, [Key(f"Cluster {number}", colour) for number, colour in palette.items()][:MOST_LEAVES])
     return ax

@@ -102,7 +102,7 @@ class Clusters(Finding):
             dims, ax=ax, show=side, color_by=self.labels.rename("Cluster"), title=title
         )
 
-    def plot_dendrogram(self, ax: Axes | None = None) -> Axes:
+    def plot_dendrogram(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the tree and its cut."""
         from chimap.render.dendrogram import draw_dendrogram
 
@@ -112,7 +112,7 @@ class Clusters(Finding):
             text(label) if size == 1 else f"({plural(size, 'point')})"
             for label, size in zip(found.labels[firsts], sizes, strict=True)
         ]
-        return draw_dendrogram(found.linkage, names, self.n_clusters, found.leaf_clusters, ax)
+        return draw_dendrogram(found.linkage, names, self.n_clusters, found.leaf_clusters, ax, title)
 
     def sections(self) -> list[Section]:
         return cluster_sections(self._found)

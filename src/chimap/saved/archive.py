@@ -77,7 +77,9 @@ def _encode(value: Any, archive: zipfile.ZipFile) -> Any:
         return [part if type(part) is str else _encode(part, archive) for part in value]
     if isinstance(value, np.ndarray):
         name = f"arrays/{len(archive.filelist)}.npy"
-        with archive.open(name, "w", force_zip64=True) as member:
+        # Coordinates do not compress, and trying takes most of the time.
+        entry = zipfile.ZipInfo(name) if value.dtype == float else name
+        with archive.open(entry, "w", force_zip64=True) as member:
             np.save(member, value, allow_pickle=False)
         return {"type": "array", "file": name}
     if type(value) in _NAMES:

@@ -144,5 +144,11 @@ def _regions(marks: list[Marks], regions: Regions, dims: list[int], scaling: str
         for at in np.flatnonzero(~layer.minor):
             if (shape := found[layer.side].get(layer.cloud.labels[at])) is not None and np.isfinite(shape).all():
                 curve = Curve(np.asarray(shape), layer.colours[at], "region", owner)
+                low, high = np.min(shape, axis=0), np.max(shape, axis=0)
+                if (abs((low + high) / 2 - part.xy[at, : len(dims)]) > (high - low) / 50 + 1e-9).any():
+                    raise InputError(
+                        "These regions do not lie round this map's points, so they come from another result, "
+                        "or from before a flip. Call bootstrap on this result."
+                    )
                 curves.append(curve if len(dims) == 2 else as_interval(curve, part.xy[at, 1]))
     return curves

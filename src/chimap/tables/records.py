@@ -100,9 +100,8 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
         return Streamed(file, parts, tuple(design.columns), tuple(design.number_columns), on_cluster and counted)
 
     paths = tuple({str(part.file.path): None for part in parts})
-    return Records(
-        names, chunks, None, paths, partial(tidy_levels, case=file.case, decimal=file.decimal), file.case != "keep"
-    )
+    tidy = partial(tidy_levels, case=file.case, decimal=file.decimal)
+    return Records(names, chunks, None, paths, tidy, file.case != "keep")
 
 
 def _partitions(frame: Any, design: Design) -> Partitions[Lines]:
