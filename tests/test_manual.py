@@ -53,5 +53,5 @@ def test_page(page, tmp_path, monkeypatch):
         if os.environ.get("CHIMAP_UPDATE_DOCS"):
             picture = Image.open(name).convert("RGB")
             picture.thumbnail((1600, 1600), Image.Resampling.LANCZOS)
-            picture.quantize(128).save(ROOT / "docs/img" / name, optimize=True)
+            picture.save(ROOT / "docs/img" / name, optimize=True)
         assert np.corrcoef(outline(name), outline(ROOT / "docs/img" / name))[0, 1] > 0.8, name

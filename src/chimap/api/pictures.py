@@ -14,7 +14,9 @@ from chimap.tables.active import active_part
 from chimap.tables.labels import Labels
 from chimap.tables.lines import Lines
 from chimap.tables.margins import Totals
-from chimap.tables.records import design_of, open_records, tally_records, with_weights
+from chimap.tables.passes import tally_records
+from chimap.tables.records import open_records
+from chimap.tables.roles import design_of, with_weights
 from chimap.tables.survey import Design, Survey, split
 from chimap.tables.variables import Variable
 

@@ -20,7 +20,9 @@ from chimap.methods import mca as mca_method
 from chimap.methods.adjustments import Inertia
 from chimap.results.surveys import FAMDResult, JCAResult, MCAResult
 from chimap.tables.labels import Labels, as_list
-from chimap.tables.records import Records, design_of, open_records, tally_records, with_weights
+from chimap.tables.passes import tally_records
+from chimap.tables.records import Records, open_records
+from chimap.tables.roles import design_of, with_weights
 from chimap.tables.screening import named_like_counts, screen_counts
 from chimap.tables.survey import Design, Missing, Unseen, encode
 

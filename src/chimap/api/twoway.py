@@ -25,7 +25,8 @@ from chimap.tables.cells import as_cells
 from chimap.tables.environment import site_lines, term
 from chimap.tables.labels import Labels, as_list
 from chimap.tables.margins import Totals
-from chimap.tables.records import measurements, open_records
+from chimap.tables.records import open_records
+from chimap.tables.roles import measurements
 from chimap.tables.streams import OnCluster
 from chimap.tables.tall import open_blocks
 

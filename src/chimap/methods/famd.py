@@ -18,7 +18,8 @@ from chimap.errors import InputError, named
 from chimap.methods.surveys import SurveySolution, missing_notes, padded, survey_fields, test_factors
 from chimap.tables.burt import Formed
 from chimap.tables.chunks import Held
-from chimap.tables.records import Records, Tallied
+from chimap.tables.passes import Tallied
+from chimap.tables.records import Records
 from chimap.tables.survey import Design, Survey, Unseen
 from chimap.tables.variables import category_index
 

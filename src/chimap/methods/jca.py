@@ -14,7 +14,8 @@ from chimap.engine.codes import DENSE_CATEGORIES
 from chimap.errors import ConvergenceError, InputError, plural
 from chimap.methods.mca import Indicator, IndicatorSolution
 from chimap.methods.surveys import missing_notes, survey_fields
-from chimap.tables.records import Records, Tallied
+from chimap.tables.passes import Tallied
+from chimap.tables.records import Records
 from chimap.tables.survey import Design
 from chimap.tables.variables import category_index
 

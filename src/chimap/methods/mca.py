@@ -24,7 +24,8 @@ from chimap.methods.solution import rarity_notes
 from chimap.methods.surveys import SurveySolution, missing_notes, padded, survey_fields, test_factors
 from chimap.tables.burt import Formed, Unformed
 from chimap.tables.labels import Labels, positions
-from chimap.tables.records import Records, Tallied
+from chimap.tables.passes import Tallied
+from chimap.tables.records import Records
 from chimap.tables.survey import Design, Survey, Unseen
 from chimap.tables.tally import Moments
 from chimap.tables.variables import MISSING, Variable, category_index, offsets_of

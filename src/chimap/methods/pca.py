@@ -22,7 +22,7 @@ from chimap.tables.active import new_lines
 from chimap.tables.cells import as_numbers, bad_cell, is_sparse
 from chimap.tables.chunks import Chunks, Held
 from chimap.tables.labels import aligned
-from chimap.tables.records import measurements
+from chimap.tables.roles import measurements
 from chimap.tables.survey import Unseen
 
 

@@ -18,7 +18,8 @@ from chimap.methods.solution import Solution, sampled
 from chimap.tables.chunks import Chunks, Held, Mapped
 from chimap.tables.labels import find
 from chimap.tables.lines import Lines
-from chimap.tables.records import Records, Tallied, open_records
+from chimap.tables.passes import Tallied
+from chimap.tables.records import Records, open_records
 from chimap.tables.survey import Design, Survey, Unseen, check_complete, encode, split
 from chimap.tables.variables import MISSING, Variable, offsets_of
 

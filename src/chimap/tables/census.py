@@ -41,6 +41,10 @@ class Selection:
                 keep[at] = not np.allclose(table.row(at) * table.unit, sums, rtol=1e-12, atol=0)
         return table.take(keep)
 
+    def narrowed(self, columns: pd.Index, kept: Vector) -> Selection:
+        """With only some of its present columns."""
+        return Selection(self.column_labels, columns[kept], tuple((label, row[kept]) for label, row in self.totals))
+
     def active(self, cells: Cells) -> Table:
         table = self.whole(cells)
         return table.take(table.row_sums > 0)
@@ -137,10 +141,7 @@ def tall_part(chunks: Chunks[Cells], totals: Totals, sample_size: float | None, 
         sample = census.witnesses.take(columns=used)
         rows = replace(Side.of(sample), count=census.count, sums=census.sums[used], largest=census.largest[used].copy)
         if found := total_line(Side.of(sample.T), "column", totals):
-            kept = columns != sample.columns[found[0]]
-            selection = Selection(
-                column_labels, columns[kept], tuple((label, cells[kept]) for label, cells in selection.totals)
-            )
+            selection = selection.narrowed(columns, columns != sample.columns[found[0]])
         elif found := total_line(rows, "row", totals):
             line = sample.rows[found[0]], census.witnesses.dense()[found[0]]
             selection = replace(selection, totals=(*selection.totals, line))
@@ -152,9 +153,7 @@ def tall_part(chunks: Chunks[Cells], totals: Totals, sample_size: float | None, 
         notes.append(many if census.empty > 5 else empty_note("row", census.empty_labels))
     if not used.all():
         notes.append(empty_note("column", columns[~used]))
-        selection = Selection(
-            column_labels, columns[used], tuple((label, cells[used]) for label, cells in selection.totals)
-        )
+        selection = selection.narrowed(columns, used)
     sums = census.sums[used]
     by_column = Table.of(
         np.vstack([sample.dense(), np.maximum(sums - sample.column_sums, 0)]).T,

@@ -12,7 +12,9 @@ from chimap.errors import InputError, named, quote
 from chimap.files.file import Cells
 from chimap.tables.burt import Formed
 from chimap.tables.cells import is_sparse
-from chimap.tables.records import design_of, open_records, tally_records, with_weights
+from chimap.tables.passes import tally_records
+from chimap.tables.records import open_records
+from chimap.tables.roles import design_of, with_weights
 from chimap.tables.survey import Missing
 from chimap.tables.variables import MISSING
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from chimap.files.file import Batch, File
-from chimap.files.sources import Part, changed, matches, stamp
+from chimap.files.sources import Part, changed, matches, parts, stamp
 from chimap.progress import progress
 from chimap.tables.chunks import Chunks, total
 from chimap.tables.lines import Lines
@@ -35,16 +36,27 @@ class Streamed(Chunks[Lines]):
     numbers: tuple[Hashable, ...]
     on_cluster: bool = False
 
+    @classmethod
+    def of(cls, file: File, on_cluster: bool) -> Streamed:
+        """With all the columns of the first file."""
+        found = parts(file)
+        absolute = replace(file, path=os.path.abspath(os.path.expanduser(file.path)))
+        return cls(absolute, found, tuple(found[0].names()), (), on_cluster)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(str(part.file.path) for part in self.parts))
+
     def _check(self) -> None:
-        if set(matches(self.file)) != {part.file.path for part in self.parts}:
+        if matches(self.file) != self.paths:
             raise changed(f"The set of files at {self.file.path}")
         for part in self.parts:
             if stamp(str(part.file.path)) != part.stamp:
                 raise changed(str(part.file.path))
 
-    def _lines(self, parts: tuple[Part, ...], start: int) -> Iterator[Lines]:
+    def _lines(self, chosen: tuple[Part, ...], start: int) -> Iterator[Lines]:
         empty = True
-        for part in parts:
+        for part in chosen:
             for batch in part.batches(self.columns, self.numbers):
                 yield Lines(batch, start)
                 start, empty = start + len(batch.data), False

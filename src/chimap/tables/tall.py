@@ -14,6 +14,7 @@ from chimap.engine.threads import spans
 from chimap.errors import InputError
 from chimap.files import sources
 from chimap.files.file import Cells, as_file
+from chimap.files.formats import format_of
 from chimap.progress import progress
 from chimap.tables.cells import as_cells
 from chimap.tables.chunks import Chunks, Mapped
@@ -65,19 +66,12 @@ def open_blocks(data: Any) -> Blocks | None:
     file = data.file if on_cluster else as_file(data)
     if file is None or not (on_cluster or sources.is_pattern(file) or sources.is_large(file)):
         return None
-    parts = sources.parts(file)
-    if other := next((part for part in parts if part.kind != "parquet"), None):
-        if len(parts) == 1 and not on_cluster:
-            return None
+    if not (on_cluster or sources.is_pattern(file) or format_of(file) == "parquet"):
+        return None
+    lines = Streamed.of(file, on_cluster)
+    if other := next((part for part in lines.parts if part.kind != "parquet"), None):
         raise InputError(f"A table is read in blocks only from Parquet, and {other.file.path} is not Parquet.")
-    lines = Streamed(
-        replace(file, path=os.path.abspath(os.path.expanduser(file.path))),
-        parts,
-        tuple(parts[0].names()),
-        (),
-        on_cluster,
-    )
-    return Blocks(Mapped(lines, _line_cells), tuple({str(part.file.path): None for part in parts}))
+    return Blocks(Mapped(lines, _line_cells), lines.paths)
 
 
 def _dask_blocks(data: Any) -> Chunks[Cells]:
