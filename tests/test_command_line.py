@@ -166,9 +166,11 @@ def test_project_scores_new_records_as_the_fit_placed_them():
         ("ca good.csv -o nowhere/map.png", "no folder"),
         ("ca good.csv --row Hair", "--column"),
         ("ca good.csv --dims 1 7", "no dimension 7"),
-        ("ca good.csv -n none", "n_components"),
+        ("ca good.csv -n none", "--n-components"),
         ("ca good.csv --supplementary-rows blond", "'Blond'"),
         ("ca good.csv --plot variables -o map.png", "no variables plot"),
+        ("ca good.csv --plot mosaic", "-o mosaic.png"),
+        ("ca good.csv --supplementary-rows Red,Blond", "repeat the option"),
         ("mca good.csv", "chimap ca"),
         ("show good.csv", "not a chimap model"),
     ],
@@ -205,3 +207,13 @@ def test_regions_follow_a_flip_and_are_refused_on_another_result():
     for dims in ((1, 2), (1,)):
         with pytest.raises(chimap.InputError, match="before a flip"):
             result.flip(1).save_plot("other.png", dims=dims, regions=result.bootstrap(100))
+
+
+def test_an_option_with_one_value_cannot_be_repeated():
+    assert "--row takes one value" in run("ca", SURVEY, "--row A --row B --column C", status=2).stderr
+
+
+def test_the_sites_of_a_cca_are_coloured_by_a_constraint():
+    run("cca", TABLE, SITES, "--color-by soil -o map.svg -o report.html")
+    # Once at its centroid, and once in the legend.
+    assert Path("map.svg").read_text(encoding="utf-8").count("loam<") == 2

@@ -78,3 +78,9 @@ def test_cross_validation_with_a_level_that_is_unseen_in_a_fold():
     )
     with pytest.raises(chimap.InputError, match="'rare'"):
         MCA(unseen="error").fit(records[1:]).transform(records)
+
+
+def test_columns_with_numbers_for_names_go_by_position():
+    records = survey().set_axis([3, 2, 10, 0], axis=1)
+    assert_allclose(MCA().fit(records).transform(records), chimap.mca(survey(), 2).rows.principal)
+    assert_allclose(MCA().fit_transform(sparse.csr_array(survey().map(ord) - 97)), MCA().fit_transform(survey()))

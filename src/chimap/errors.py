@@ -72,7 +72,9 @@ def unknown(noun: str, label: object, known: Collection[object]) -> InputError:
     """The error for a label that is not among the known ones, with the nearest."""
     spellings = {text(other).casefold(): other for other in islice(known, 20_000)}
     nearest = difflib.get_close_matches(text(label).casefold(), spellings, n=1, cutoff=0.5)
-    if nearest:
+    if "," in text(label) and all(part.strip().casefold() in spellings for part in text(label).split(",")):
+        hint = " To name several, give a list, or on the command line repeat the option."
+    elif nearest:
         hint = f" Did you mean {quote(spellings[nearest[0]])}?"
     else:
         hint = f" There {'is only' if len(known) == 1 else 'are'} {listing(known, 8)}." if len(known) else ""

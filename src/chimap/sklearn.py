@@ -22,7 +22,7 @@ from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import Cloud
 from chimap.errors import ChimapWarning, InputError
 from chimap.tables.active import new_lines
-from chimap.tables.cells import as_cells
+from chimap.tables.cells import as_arrow, as_cells, is_sparse
 from chimap.tables.labels import Labels
 from chimap.tables.margins import Totals
 from chimap.tables.survey import Unseen
@@ -127,7 +127,7 @@ class MCA(_Transformer):
     A level that the fit never saw is passed over, unless `unseen` is "error".
     """
 
-    _array_options = {"dtype": None}  # noqa: RUF012
+    _array_options = {"dtype": None, "accept_sparse": True}  # noqa: RUF012
 
     def __init__(
         self,
@@ -150,7 +150,8 @@ class MCA(_Transformer):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         counts = None if sample_weight is None else np.asarray(sample_weight)
-        self.result_ = mca(self._validated(X, reset=True), counts=counts, **self.get_params())
+        records = self._records(X, reset=True)
+        self.result_, self._columns = mca(records, counts=counts, **self.get_params()), records.columns
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Matrix:
@@ -159,12 +160,19 @@ class MCA(_Transformer):
         return self._output(self.result_.rows) if every_line else self.transform(X)
 
     def transform(self, X: Any) -> Matrix:
-        X = self._validated(X, reset=False)
-        if hasattr(self, "feature_names_in_") != hasattr(X, "columns"):
-            X = pd.DataFrame(np.asarray(X, object), columns=getattr(self, "feature_names_in_", None))
-        return self._output(self.result_.project_rows(X, unseen=self.unseen))
+        # scikit-learn has checked any names, and otherwise goes by position.
+        records = self._records(X, reset=False).set_axis(self._columns, axis=1)
+        return self._output(self.result_.project_rows(records, unseen=self.unseen))
+
+    def _records(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        """In a sparse matrix of codes, 0 is an answer like any other."""
+        X = self._validated(X, reset=reset)
+        if (arrow := as_arrow(X)) is not None:
+            return arrow.to_pandas()
+        return pd.DataFrame(X.toarray() if is_sparse(X) else X, copy=False)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
         tags.input_tags.categorical = tags.input_tags.string = tags.input_tags.allow_nan = True
         return tags

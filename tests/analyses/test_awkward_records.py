@@ -149,6 +149,10 @@ def test_an_unseen_level_is_named_or_ignored():
         ({"weights": [1, 2]}, "2 weights for 100"),
         ({"missing": "skip"}, "'level', 'passive' and 'drop'"),
         ({"inertia": "adjusted"}, "'greenacre'"),
+        ({"bins": 4}, "maps each variable"),
+        ({"weights": np.ones((100, 2))}, "200 weights"),
+        ({"columns": slice(0, 2)}, "not by a slice"),
+        ({"columns": "A,B"}, "give a list"),
         ({"min_share": 5}, "0.05"),
         ({"min_share": 0.9}, "left active"),
     ],
@@ -194,3 +198,31 @@ def test_a_long_table_with_many_labels_becomes_sparse(count):
 def test_a_table_of_counts_is_sent_to_ca(table):
     with pytest.raises(InputError, match="chimap ca"):
         chimap.mca(table)
+
+
+@pytest.mark.parametrize("given", [lambda w: w / w.mean(), lambda w: 3 * w.to_numpy(), dict])
+def test_a_multiple_of_a_column_of_weights_keeps_that_column_out(given):
+    records = CLEAN.assign(w=np.arange(100) % 3 + 1)
+    assert_same_result(chimap.mca(records, weights=given(records["w"])), chimap.mca(records, weights="w"))
+
+
+def test_quantiles_are_those_of_the_lines_that_take_part():
+    records = CLEAN.assign(x=np.arange(100.0), A=CLEAN["A"].mask(CLEAN.index < 40))
+    assert_same_result(chimap.mca(records, bins={"x": 4}, missing="drop"), chimap.mca(records.dropna(), bins={"x": 4}))
+
+
+def test_a_supplementary_identifier_is_refused_too():
+    with pytest.raises(InputError, match=r"'id'.*identifier"):
+        chimap.mca(CLEAN.assign(id=range(100)), supplementary_columns="id")
+
+
+def test_crosstab_asks_about_a_forgotten_column_of_counts():
+    with pytest.raises(InputError, match="set counts to 'Freq'"):
+        chimap.crosstab(chimap.datasets.hair_eye_sex(), "Hair", "Eye")
+    assert chimap.crosstab(CLEAN.assign(id=range(100), n=2), "A", "B").to_numpy().sum() == 100
+
+
+def test_labels_that_read_csv_left_in_a_column_are_labels():
+    table = chimap.datasets.hair_eye().set_axis(range(1, 5))
+    for analysis, data in ((chimap.ca, table), (chimap.pca, table), (chimap.mca, CLEAN)):
+        assert_same_result(analysis(data.reset_index(names="Unnamed: 0")), analysis(data))

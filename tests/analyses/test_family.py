@@ -175,3 +175,18 @@ def test_famd_and_cca_do_not_take_faulty_numbers_for_variables():
         chimap.famd(mixed().assign(respondent_id=range(60)))
     with pytest.raises(InputError, match="set counts to 'Freq'"):
         chimap.famd(chimap.datasets.hair_eye_sex())
+
+
+def test_a_sparse_column_with_a_large_mean_keeps_its_digits():
+    cells = counts(3000, 300, mean=0.05).to_numpy().astype(float)
+    cells[:, 5] = 1.7e9 + 100 * np.sin(np.arange(3000))
+    assert_same_result(chimap.pca(sparse.csr_array(cells), 2), chimap.pca(cells, 2), 1e-6)
+
+
+def test_a_heywood_case_in_jca_is_named_and_held_in_bounds():
+    # B and C are independent and both follow A, which one dimension can fit only by taking A ever further out.
+    cells = pd.MultiIndex.from_product([[0, 1]] * 3, names=list("ABC")).to_frame(index=False)
+    result = chimap.jca(cells, 1, counts=[40, 25, 25, 10, 10, 25, 25, 40])
+    assert "variable 'A'" in result.notes[0]
+    assert "never settle" in result.notes[0]
+    assert result.singular_values[1] < 0.6

@@ -135,3 +135,11 @@ def test_files_of_format_1_open_for_all_time(name):
     assert f"{fresh.total_inertia:.6f}" in str(loaded)
     if name not in PERSONAL:
         assert_same_cloud(loaded.rows, fresh.rows, 1e-7)
+
+
+def test_saving_warns_of_a_level_that_one_person_chose(tmp_path):
+    records = survey()
+    records.loc[0, "A"] = "only me"
+    result = chimap.mca(records)
+    with pytest.warns(chimap.ChimapWarning, match="'A: only me' may stand for one person"):
+        result.save(tmp_path / "model.chimap")

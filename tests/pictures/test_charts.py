@@ -149,7 +149,7 @@ def test_picture_files(tmp_path):
 def test_a_refused_file_leaves_nothing_behind(tmp_path):
     result = chimap.ca(HAIR_EYE)
     for write, name, options, words in [
-        (result.save_plot, "map.gif", {}, ".svg, .pdf or .png"),
+        (result.save_plot, "map.gif", {}, "'.svg', '.pdf' and '.png'"),
         (result.save_plot, "nowhere/map.svg", {}, "no folder"),
         (result.save_plot, "map.svg", {"dims": (1, 7)}, "no dimension 7"),
         (result.report, "nowhere/report.html", {}, "no folder"),

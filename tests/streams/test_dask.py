@@ -79,7 +79,7 @@ def test_a_source_that_changed_is_an_error(client, tmp_path):
     RECORDS.to_parquet(tmp_path / "records.parquet")
     frame = dd.from_map(pd.read_parquet, [tmp_path / "records.parquet"])
     result = chimap.mca(frame, **OPTIONS)
-    RECORDS.assign(A=RECORDS["A"].to_numpy()[::-1]).to_parquet(tmp_path / "records.parquet")
+    RECORDS.assign(w=RECORDS["w"] + (RECORDS.index == 7)).to_parquet(tmp_path / "records.parquet")
     with pytest.raises(chimap.InputError, match="has changed"):
         result.rows.principal.compute()
 

@@ -10,6 +10,7 @@ from support import assert_same_result, counts, survey
 
 import chimap
 from chimap import InputError, progress
+from chimap.errors import text
 from chimap.files import sources
 
 
@@ -210,3 +211,34 @@ def test_ca_of_a_memory_map(tmp_path, monkeypatch):
         result.rows  # noqa: B018
     with pytest.raises(InputError, match="Row '400', column '0' holds -1"):
         chimap.ca(np.load(tmp_path / "table.npy", "r"))
+
+
+@pytest.mark.parametrize(
+    "index",
+    [pd.RangeIndex(1, 301), pd.RangeIndex(300, name="id"), pd.MultiIndex.from_product([range(100), list("abc")])],
+)
+def test_rows_keep_the_labels_that_pandas_stored(tmp_path, index):
+    survey(300).set_axis(index).to_parquet(tmp_path / "one.parquet", row_group_size=70)
+    streamed, whole = (
+        chimap.mca(tmp_path / name, supplementary_rows=[index[5]]) for name in ("*.parquet", "one.parquet")
+    )
+    assert_allclose(streamed.rows.principal, whole.rows.principal, atol=1e-10)
+    assert list(map(text, streamed.rows.labels)) == list(map(text, whole.rows.labels))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_column_that_only_later_files_have_is_not_lost_in_silence(tmp_path, batching, suffix):
+    lines = survey(300)
+    files = write(lines, tmp_path, suffix)
+    getattr(lines[:100].drop(columns="D"), f"to_{suffix}")(tmp_path / f"part9.{suffix}", index=False)
+    with pytest.raises(InputError, match=r"part10.* has the column 'D'"):
+        chimap.mca(files)
+    assert_same_result(chimap.mca(files, columns=list("ABC")), chimap.mca(lines, columns=list("ABC")))
+
+
+def test_ordered_levels_keep_their_order_across_files(tmp_path):
+    lines = survey(300).sort_values("B", ascending=False)
+    for at, part in enumerate((lines[:40], lines[40:])):
+        levels = [level for level in "cabd" if level in set(part["B"])]
+        part.astype({"B": pd.CategoricalDtype(levels, ordered=True)}).to_parquet(tmp_path / f"{at}.parquet")
+    assert chimap.mca(tmp_path).columns.mass["B"].index.tolist() == list("cabd")

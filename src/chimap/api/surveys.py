@@ -30,7 +30,9 @@ from chimap.tables.survey import Design, Missing, Unseen, encode
 def _opened(records: Any, bins: Mapping[Hashable, Any] | None, counts: Any, weights: Any) -> Records:
     """Quantiles, and weights given as numbers, need all the lines at once, so for them one file is read whole."""
     file = as_file(records)
-    needs_all = any(np.ndim(given) for given in (counts, weights)) or not all(map(np.ndim, (bins or {}).values()))
+    needs_all = any(np.ndim(given) for given in (counts, weights)) or (
+        isinstance(bins, Mapping) and not all(map(np.ndim, bins.values()))
+    )
     return open_records(records, whole=needs_all and file is not None and not is_pattern(file))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -24,6 +25,21 @@ class Command(click.Command):
             with formatter.section(title):
                 formatter.write_dl([record for option in options if (record := option.get_help_record(ctx))])
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            given = self.make_parser(ctx).parse_args(list(args))[2]
+            for option in given:
+                if not option.multiple and given.count(option) > 1:
+                    raise click.UsageError(f"{option.opts[-1]} takes one value, and was given more than once.", ctx)
+        return super().parse_args(ctx, args)
+
+    def _for_a_shell(self, message: object) -> str:
+        """A message of the library's, with flags in place of the names of arguments."""
+        flags = {option.name: option.opts[-1] for option in self.params if option.name and "_" in option.name}
+        flags |= {"individuals=True": "--individuals", "project_rows": "chimap project"}
+        named = re.sub(r"(?<![\w'/.-])\w+(=True)?(?![\w'])", lambda word: flags.get(word[0], word[0]), str(message))
+        return "\n".join(map(printable, named.splitlines()))
+
     def invoke(self, ctx: click.Context) -> Any:
         ctx.params = {
             name: value
@@ -37,7 +53,7 @@ class Command(click.Command):
 
             def show(message: Any, category: type[Warning], *where: Any) -> None:
                 if issubclass(category, ChimapWarning):
-                    click.echo(f"Note: {printable(str(message))}", err=True)
+                    click.echo(f"Note: {self._for_a_shell(message)}", err=True)
                 else:
                     usual(message, category, *where)
 
@@ -46,7 +62,7 @@ class Command(click.Command):
             try:
                 return super().invoke(ctx)
             except (InputError, ConvergenceError) as error:
-                raise click.ClickException("\n".join(map(printable, str(error).splitlines()))) from error
+                raise click.ClickException(self._for_a_shell(error)) from error
             except MemoryError as error:
                 raise click.ClickException("There is not enough memory. Ask for fewer dimensions.") from error
 

@@ -119,7 +119,7 @@ OUTPUT = [
         "map scree contributions mosaic profiles residuals individuals variables dendrogram",
         "Which picture to write.",
     ),
-    one("--color-by", "VAR", "Show the individuals, coloured by this variable."),
+    one("--color-by", "VAR", "Colour the individuals, or a CCA's sites, by this variable."),
     one("--title", "TEXT", "Of the picture and the report."),
     many("--flip", "DIM", "A dimension to reverse.", type=int),
     one("--max-points", "N", "Cut the summary's tables to the points that matter most. [default: 50]", type=int),

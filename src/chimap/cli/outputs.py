@@ -16,7 +16,7 @@ import pandas as pd
 from chimap.cli import findings
 from chimap.cli.inputs import take
 from chimap.errors import InputError, check_fits, listing, printable
-from chimap.files.output import atomic
+from chimap.files.output import atomic, check_suffix
 from chimap.summary.layout import Section, Summary
 
 PICTURES = (".png", ".svg", ".pdf")
@@ -26,8 +26,7 @@ OF_RESULTS = (".html", *PICTURES, ".xlsx", ".json", ".parquet", ".csv", ".chimap
 def check_kinds(paths: Sequence[str], kinds: Collection[str]) -> None:
     """Refuse an extension before any work is done."""
     for path in paths:
-        if Path(path).suffix.lower() not in kinds:
-            raise InputError(f"Cannot tell what to write to {path}. End its name in one of {listing(kinds, 10)}.")
+        check_suffix(path, kinds)
 
 
 def _print(sections: Sequence[Section]) -> None:
@@ -68,6 +67,8 @@ class Request:
         """Remove these options from those of a command."""
         own = take(options, "outputs as_json dims scaling flip max_points individuals plot color_by title")
         check_kinds(own.get("outputs", ()), OF_RESULTS)
+        if "plot" in own and not any(Path(path).suffix.lower() in PICTURES for path in own.get("outputs", ())):
+            raise InputError(f"Name a picture to write, as in -o {own['plot']}.png.")
         return cls(take(options, findings.OPTIONS), **own)
 
     def deliver(self, result: Any) -> None:

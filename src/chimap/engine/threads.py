@@ -100,9 +100,10 @@ def over_ranges(work: Callable[[slice], U], length: int, cells: float) -> list[U
 
 
 def each(work: Callable[[T], U], items: Sequence[T], cells: float) -> list[U]:
-    """What `work` gives for each item, with the items shared among the threads."""
-    shares = over_ranges(lambda share: list(map(work, items[share])), len(items), cells)
-    return [result for share in shares for result in share]
+    """What `work` gives for each item. Threads take them in turn, since costly items tend to be neighbours."""
+    with own_threads(cells) as threads:
+        shares = in_threads(lambda first: list(map(work, items[first::threads])), range(threads))
+    return [shares[at % threads][at // threads] for at in range(len(items))]
 
 
 def sum_blocks(work: Callable[[slice], Any], length: int, step: int, cells: float) -> Any:

@@ -32,6 +32,8 @@ def tidy(text: str) -> str:
 def tidy_all(texts: Any) -> Any:
     """`tidy` for an Arrow array, in which most texts need nothing."""
     texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    if (raw := texts.buffers()[-1]) is not None and (np.frombuffer(raw, np.uint8) - np.uint8(33) < 94).all():
+        return texts  # No space and nothing but ASCII, as in most identifiers.
     if not (untidy := matches(texts, "[^ -~]|^ | $|  ")).any():
         return texts
     return pc.replace_with_mask(texts, untidy, pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type))

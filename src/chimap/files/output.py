@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chimap.errors import InputError
+from chimap.errors import InputError, listing
 
 
 def check_writable(path: str | os.PathLike[str], inputs: Iterable[str] = ()) -> Path:
@@ -21,6 +21,15 @@ def check_writable(path: str | os.PathLike[str], inputs: Iterable[str] = ()) -> 
     if os.path.exists(target) and any(os.path.exists(other) and target.samefile(other) for other in inputs):
         raise InputError(f"Cannot write {target}: it is the input. Choose another name.")
     return target
+
+
+def check_suffix(path: str | os.PathLike[str], suffixes: Collection[str]) -> str:
+    """The extension of a path, which must be one of these."""
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        raise InputError(
+            f"Cannot write {path}. End its name in {'one of ' * (len(suffixes) > 1)}{listing(suffixes, 10)}."
+        )
+    return suffix
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from chimap.errors import InputError, named
 from chimap.files.file import Batch, File, as_file
 from chimap.files.formats import format_of
@@ -107,23 +109,30 @@ class Part:
         # Spellings are settled once, over all the files.
         return replace(load_records(replace(self.file, case="keep")), size=self.size)
 
-    def batches(self, columns: Sequence[Hashable], numbers: Sequence[Hashable]) -> Iterator[Batch]:
-        """At least the named columns, a bounded number of lines at a time."""
+    def batches(
+        self, columns: Sequence[Hashable], numbers: Sequence[Hashable], known: Sequence[Hashable] | None
+    ) -> Iterator[Batch]:
+        """At least the named columns, a bounded number of lines at a time. A column that is not `known` is an error."""
         self.check()
         if self.kind == "parquet" or is_large(self.file):
-            self._require(columns, self.names())
+            self._require(columns, known, self.names())
             yield from _ahead(
                 self._parquet_batches(columns) if self.kind == "parquet" else self._text_batches(columns, numbers)
             )
         else:
             batch = self._whole()
-            self._require(columns, list(batch.data.columns))
+            self._require(columns, known, list(batch.data.columns))
             yield batch
         self.check()
 
-    def _require(self, columns: Sequence[Hashable], present: list[Any]) -> None:
+    def _require(self, columns: Sequence[Hashable], known: Sequence[Hashable] | None, present: list[Any]) -> None:
         if lacking := [name for name in columns if name not in present]:
             raise InputError(f"{self.file.path} lacks the {named('column', lacking)}, which the first file has.")
+        if known is not None and (extra := [name for name in present if name not in known]):
+            raise InputError(
+                f"{self.file.path} has the {named('column', extra)}, which the first file lacks. "
+                "Give every file the same columns, or name those to analyse."
+            )
 
     def _text_batches(self, columns: Sequence[Hashable], numbers: Sequence[Hashable]) -> Iterator[Batch]:
         from chimap.files.text_stream import stream_batches
@@ -134,16 +143,16 @@ class Part:
         import pyarrow as pa
 
         schema = _parquet(self.file.path).schema_arrow
-        label = next(iter(_index_columns(schema)), None)
         text = [name for name in columns if _is_coded_text(schema.field(name).type)]
         reader = _parquet(self.file.path, read_dictionary=text, buffer_size=2**20)
-        wanted, line = [*columns, *[label] * (label is not None)], self.first_line
+        wanted, line = [*columns, *_index_columns(schema)], self.first_line
         try:
             for batch in reader.iter_batches(
                 max(1024, min(2**19, BATCH_CELLS // len(wanted))), list(self.groups), wanted
             ):
                 size = self.size * len(batch) // (self.lines or 1)
-                yield Batch(pa.table(batch), (), partial(_parquet_place, self.file.path, line), label, size)
+                table, label = _labelled(pa.table(batch), schema, line)
+                yield Batch(table, (), partial(_parquet_place, self.file.path, line), label, size)
                 line += len(batch)
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{self.file.path} is damaged after row {line:,}: {error}. Write it again.") from error
@@ -195,6 +204,25 @@ def _is_coded_text(kind: Any) -> bool:
 
 def _index_columns(schema: Any) -> list[str]:
     return [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
+
+
+def _labelled(table: Any, schema: Any, line: int) -> tuple[Any, str | None]:
+    """With the index that pandas stored, if any, as one column. Several levels are joined as their labels print."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if len(stored := _index_columns(schema)) > 1:
+        levels = (table[name].cast(pa.string()) for name in stored)
+        return table.drop_columns(stored).append_column("", pc.binary_join_element_wise(*levels, ": ")), ""
+    if stored:
+        return table, stored[0]
+    for index in (schema.pandas_metadata or {}).get("index_columns", []):
+        if (index["start"], index["step"], index["name"]) != (0, 1, None):
+            name = "" if index["name"] in (None, *table.column_names) else index["name"]
+            return table.append_column(
+                name, [index["start"] + index["step"] * np.arange(line, line + len(table))]
+            ), name
+    return table, None
 
 
 def _parquet_place(path: Any, first: int, line: int, name: Any) -> str:

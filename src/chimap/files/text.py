@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -57,12 +58,14 @@ class Text:
 
     def _overlapped(self, schema: Any) -> Iterator[Grid]:
         """Each block is split while the next is read and cut."""
-        with ThreadPoolExecutor(1) as pool:
-            pending = pool.submit(self._split, next(self.blocks), schema)
+        with ThreadPoolExecutor(2) as pool:
+            pending = deque[Future[Grid]]()
             for block in self.blocks:
-                done, pending = pending, pool.submit(self._split, block, schema)
-                yield done.result()
-            yield pending.result()
+                pending.append(pool.submit(self._split, block, schema))
+                # Small blocks wait in twos, so that no thread is idle between them.
+                while len(pending) > 1 + (len(block.data) < BLOCK // 2):
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
 
     def _split(self, block: Block, schema: Any) -> Grid:
         """Arrow splits regular lines fast, but it neither numbers lines nor takes those of another length."""
@@ -99,7 +102,10 @@ class Text:
                 pa.BufferReader(data),
                 # Each of Arrow's own blocks has a cost for every column.
                 pyarrow.csv.ReadOptions(
-                    column_names=schema.names, block_size=max(2**20, min(BLOCK, 8000 * len(schema)))
+                    column_names=schema.names,
+                    block_size=max(2**20, min(BLOCK, 8000 * len(schema))),
+                    # A thread of Arrow's that still holds the bytes when a quick run exits aborts the process.
+                    use_threads=len(data) > 2**20,
                 ),
                 pyarrow.csv.ParseOptions(delimiter=self.dialect.delimiter, newlines_in_values=b'"' in data),
                 pyarrow.csv.ConvertOptions(

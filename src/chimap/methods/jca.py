@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral
 
 import numpy as np
@@ -11,7 +12,7 @@ from chimap.engine.arrays import EPSILON, Matrix, Vector, ratio
 from chimap.engine.axes import Spectrum, dimensions_wanted, orientation, solve, tie_notes
 from chimap.engine.cloud import Cloud
 from chimap.engine.codes import DENSE_CATEGORIES
-from chimap.errors import ConvergenceError, InputError, plural
+from chimap.errors import ConvergenceError, InputError, named, plural
 from chimap.methods.mca import Indicator, IndicatorSolution
 from chimap.methods.surveys import missing_notes, survey_fields
 from chimap.tables.passes import Tallied
@@ -70,7 +71,14 @@ def jca(found: Tallied, design: Design, records: Records, n_components: int) -> 
     owner = np.repeat(np.arange(questions), np.diff(tally.offsets))
     own, gram = owner[:, None] == owner, scatter.gram()
     between = np.where(own, 0, gram)
-    spectrum, fit = _fit(between, own, count, questions)
+    blocks = [slice(*ends) for ends in pairwise(tally.offsets)]
+    free = _fit(between, own, count, blocks, np.inf)
+    if (found_fit := free or _fit(between, own, count, blocks, 1 / questions)) is None:
+        raise ConvergenceError(
+            f"JCA does not converge in {plural(count, 'dimension')}. "
+            'Ask for another number of dimensions, or use mca with inertia "greenacre".'
+        )
+    spectrum, fit = found_fit
     values = spectrum.values
     vectors = spectrum.vectors @ orientation(values, spectrum.vectors, scatter.masses, labels, count)
     observed, missed = (between**2).sum(axis=1), (np.where(own, 0, between - fit) ** 2).sum(axis=1)
@@ -81,6 +89,13 @@ def jca(found: Tallied, design: Design, records: Records, n_components: int) -> 
         if len(values)
         else ["There is no association between the variables, so there are no dimensions."]
     )
+    tops = np.array([np.linalg.eigvalsh(fit[block, block])[-1] for block in blocks]) * questions
+    if improper := [variable.name for variable, top in zip(tally.variables, tops, strict=True) if top > 1 + 1e-9]:
+        bounded = "" if free else " With no bound the fit would never settle, so it was held to that limit."
+        notes.append(
+            f"The fit asks more of {named('variable', improper)} than all of its own inertia (a Heywood case), so its "
+            f'categories lie too far out.{bounded} Try fewer dimensions, or mca with inertia "greenacre".'
+        )
     return JCASolution(
         **fields,
         columns=Cloud(labels, coordinates, values**2, None, scatter.masses, qualities=qualities),
@@ -93,9 +108,14 @@ def jca(found: Tallied, design: Design, records: Records, n_components: int) -> 
     )
 
 
-def _fit(between: Matrix, own: Matrix, count: int, questions: int) -> tuple[Spectrum, Matrix]:
-    """The fixed point, by squared extrapolation (Varadhan and Roland 2008) of the plain iteration."""
-    scale = float(np.linalg.norm(between))
+def _fit(
+    between: Matrix, own: Matrix, count: int, variables: list[slice], bound: float
+) -> tuple[Spectrum, Matrix] | None:
+    """The fixed point, if there is one, by squared extrapolation (Varadhan and Roland 2008) of the plain iteration.
+
+    No eigenvalue of a diagonal block is refilled above `bound`.
+    """
+    scale, questions = float(np.linalg.norm(between)), len(variables)
 
     def step(blocks: Vector) -> tuple[Vector, float, Spectrum, Matrix]:
         matrix = between.copy()
@@ -106,7 +126,11 @@ def _fit(between: Matrix, own: Matrix, count: int, questions: int) -> tuple[Spec
         kept = values > max(1e-9 * scale, 1e-14)
         spectrum = Spectrum(values[kept], found.vectors[:, :count][:, kept])
         fit = spectrum.vectors * spectrum.values @ spectrum.vectors.T
-        return fit[own], float(((between - fit)[~own] ** 2).sum()), spectrum, fit
+        refilled = fit.copy()
+        for block in variables if bound < np.inf else ():
+            sizes, turn = np.linalg.eigh(fit[block, block])
+            refilled[block, block] = turn * np.minimum(sizes, bound) @ turn.T
+        return refilled[own], float(((np.where(own, refilled, between) - fit) ** 2).sum()), spectrum, fit
 
     # Greenacre's adjusted MCA is the best fit with MCA's own axes, and is exact for two variables.
     blocks = step(np.zeros(own.sum()))[0] * questions / (questions - 1)
@@ -121,7 +145,4 @@ def _fit(between: Matrix, own: Matrix, count: int, questions: int) -> tuple[Spec
         stride = float(np.clip(ratio(np.linalg.norm(move), np.linalg.norm(bend)), 1, 1e4))
         leap, leap_loss, *_ = step(blocks + 2 * stride * move + stride**2 * bend)
         blocks = leap if leap_loss <= loss * (1 + 1e-12) else twice
-    raise ConvergenceError(
-        f"JCA does not converge in {plural(count, 'dimension')}: the fit keeps improving as one variable's categories "
-        'move ever further out. Ask for another number of dimensions, or use mca with inertia "greenacre".'
-    )
+    return None

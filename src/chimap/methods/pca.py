@@ -71,11 +71,12 @@ def pca(
     if len(rows) < len(r):
         storage, r = type(storage)(storage.values[r > 0]), r[r > 0]
     r = r / r.sum()
+    storage, shift = _shifted(storage)
     means, scales = storage.transposed_product(r), np.ones(len(c))
     kept, notes = c > 0, list(cells.notes)
     if standardize:
         scales = np.sqrt(_centred(storage, r, 1.0, means, scales).T.squared_distances())
-        if (constant := kept & (scales <= (1e-7 if storage.squares else 1e-13) * abs(means))).any():
+        if (constant := kept & (scales <= 1e-13 * abs(means + shift))).any():
             notes.append(f"Left out {named('column', cells.columns[constant])}: a constant cannot be standardised.")
             kept &= ~constant
     if not kept.any():
@@ -95,11 +96,22 @@ def pca(
         row_count=len(rows),
         total_inertia=found.total_inertia,
         notes=tuple(notes),
-        means=means,
+        means=means + shift[kept],
         scales=scales,
         standardized=standardize,
         given=cells.columns,
     )
+
+
+def _shifted(storage: Dense | Sparse) -> tuple[Dense | Sparse, Vector]:
+    """Sparse columns are centred after squaring, so one with no zeros is first moved near 0 to keep its digits."""
+    if isinstance(storage, Dense):
+        return storage, np.zeros(storage.shape[1])
+    entries = storage.values.tocoo()
+    full = np.bincount(entries.col, minlength=storage.shape[1]) == storage.shape[0]
+    shift = np.where(full, storage.block(slice(0, 1))[0], 0)
+    entries.data = entries.data - shift[entries.col]
+    return Sparse(entries.asformat(storage.values.format)), shift
 
 
 def _finite(cells: Cells) -> Dense | Sparse:
@@ -113,7 +125,14 @@ def _finite(cells: Cells) -> Dense | Sparse:
     values = as_numbers(cells.values)
     if not np.isfinite(values).all():
         places = np.argwhere(~np.isfinite(values))
+        if len(values) > 1 and (words := np.isnan(values).all(axis=0)).any():
+            raise InputError(
+                f"There are no numbers in {named('column', cells.columns[words])}. "
+                "Name such columns in exclude, or analyse numbers and categories together with famd."
+            )
         raise bad_cell(cells, places[0, 0], places[0, 1], abs(values[tuple(places[0])]), len(places))
+    if values.dtype == float and values.size and not 1e-100 < (max(values.max(), -values.min()) or 1) < 1e100:
+        raise InputError("The numbers are too large or too small to square. Express them in other units.")
     return Dense(values)
 
 

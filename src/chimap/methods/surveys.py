@@ -21,7 +21,7 @@ from chimap.tables.lines import Lines
 from chimap.tables.passes import Tallied
 from chimap.tables.records import Records, open_records
 from chimap.tables.survey import Design, Survey, Unseen, check_complete, encode, split
-from chimap.tables.variables import MISSING, Variable, offsets_of
+from chimap.tables.variables import MISSING, Variable, category_index, offsets_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -96,6 +96,17 @@ class SurveySolution(Solution):
 
     def without_rows(self) -> Self:
         return replace(super().without_rows(), design=replace(self.design, supplementary_rows=()))
+
+    def disclosure_notes(self) -> list[str]:
+        """A note on categories of about one individual, whose coordinates are in effect that individual's."""
+        cases = self.row_count if self.design.sampling else self.weight
+        if not (lone := self.shares * cases < 1.5).any():
+            return []
+        which = named("category", category_index(self.variables)[lone], "categories")
+        return [
+            f"The model holds no individuals, but the {which} may stand for one person, whose position and answers "
+            "it then shows. Merge rare levels before you share it."
+        ]
 
     def with_rows(self) -> Self:
         return replace(self, lines=Held(self.survey()), loose=False)

@@ -8,7 +8,6 @@ import textwrap
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -22,7 +21,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform, offset_copy
 
 from chimap.errors import InputError
-from chimap.files.output import atomic
+from chimap.files.output import atomic, check_suffix
 from chimap.scene.style import INK, MUTED, RULE, Key
 
 SLIDE = (40 / 3, 7.5)
@@ -246,9 +245,7 @@ def _write(ax: Axes, target: Any, suffix: str) -> None:
 
 def save(draw: Callable[[], Axes], path: str | os.PathLike[str], inputs: Iterable[str]) -> None:
     """Write a picture whole or not at all, with its text as text."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in _FORMATS:
-        raise InputError(f"Cannot write a picture to {path}. End the name in .svg, .pdf or .png.")
+    suffix = check_suffix(path, _FORMATS)
     with atomic(path, inputs) as temporary:
         _write(draw(), temporary, suffix)
 

@@ -14,7 +14,7 @@ import jinja2
 from matplotlib.axes import Axes
 
 from chimap.errors import InputError
-from chimap.files.output import atomic
+from chimap.files.output import atomic, check_suffix
 from chimap.methods.cca import CCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.twoway import TableSolution
@@ -64,6 +64,7 @@ def write_report(
     individuals: bool,
 ) -> None:
     """Write the page whole or not at all. Unless `individuals`, respondents are nameless dots and nothing more."""
+    check_suffix(path, (".html", ".htm"))
     for section in extra:
         if not isinstance(section, Section):
             raise InputError(f"extra takes the `sections` of tests and clusters, not a {type(section).__name__}.")

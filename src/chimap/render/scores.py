@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError, text
-from chimap.files.output import atomic
+from chimap.files.output import atomic, check_suffix
 
 
 def score_frame(cloud: Cloud) -> pd.DataFrame:
@@ -25,10 +25,8 @@ def score_frame(cloud: Cloud) -> pd.DataFrame:
 
 def write_batches(path: str | os.PathLike[str], frames: Iterable[pd.DataFrame], inputs: Iterable[str] = ()) -> int:
     """Write frames with the same columns, their labels first, and return the number of lines."""
-    suffix, lines = Path(path).suffix.lower(), 0
+    suffix, lines = check_suffix(path, (".parquet", ".csv")), 0
     writer: Any = None
-    if suffix not in (".parquet", ".csv"):
-        raise InputError(f"Rows are written as .parquet or .csv, and {path} is neither.")
     with atomic(path, inputs) as temporary, ExitStack() as stack:
         for frame in frames:
             table = _table(frame, suffix == ".csv")

@@ -10,7 +10,7 @@ import pandas as pd
 import xlsxwriter
 
 from chimap.errors import InputError, text
-from chimap.files.output import atomic
+from chimap.files.output import atomic, check_suffix
 from chimap.summary.sheets import plain
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
@@ -29,6 +29,7 @@ def write_workbook(
             raise InputError(
                 f"The table {name!r} is {len(table):,} by {table.shape[1]:,}, too large for a sheet. Write JSON."
             )
+    check_suffix(path, (".xlsx",))
     options = {"constant_memory": True}
     with (
         atomic(path, inputs) as temporary,

@@ -129,7 +129,8 @@ class Pictures(Core[S]):
         """
         from chimap.render.report import write_report
 
-        write_report(self._solution, path, title, color_by, regions, tuple(extra), individuals)
+        parts = tuple(extra.sections() if hasattr(extra, "sections") else extra)
+        write_report(self._solution, path, title, color_by, regions, parts, individuals)
 
 
 class TablePictures(Core[S]):

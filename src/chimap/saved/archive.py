@@ -15,7 +15,7 @@ import pandas as pd
 
 from chimap.engine.cloud import Cloud
 from chimap.engine.storage import Dense, Sparse
-from chimap.errors import InputError, check_fits, quote
+from chimap.errors import InputError, check_fits, quote, warn
 from chimap.files.output import atomic
 from chimap.methods.adjustments import Totals
 from chimap.methods.ca import CASolution
@@ -28,6 +28,7 @@ from chimap.methods.mca import MCASolution
 from chimap.methods.nsca import NSCASolution
 from chimap.methods.pca import PCASolution
 from chimap.methods.solution import Solution
+from chimap.methods.surveys import SurveySolution
 from chimap.methods.twoway import Margin
 from chimap.saved.labels import INDEXES, SCALARS, index_parts, is_json
 from chimap.tables.burt import Formed, Unformed
@@ -55,6 +56,8 @@ def save(solution: Solution, path: str | os.PathLike[str], individuals: bool | N
     """Write a solution. By default it keeps the rows of a table in memory, and no individuals."""
     if individuals is None:
         individuals = not solution.personal and solution.rows_in_memory
+    if not individuals and isinstance(solution, SurveySolution):
+        warn(solution.disclosure_notes())
     inputs = solution.inputs
     solution = replace(solution.with_rows() if individuals else solution.without_rows(), inputs=())
     with (

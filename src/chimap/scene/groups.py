@@ -11,6 +11,7 @@ import pandas as pd
 
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError, listing, quote
+from chimap.methods.cca import CCASolution
 from chimap.methods.solution import Solution, sampled
 from chimap.methods.surveys import SurveySolution
 from chimap.scene.layers import MOST_KEYS, Layer
@@ -43,10 +44,16 @@ def groups_columns(solution: Solution, color_by: ColorBy) -> bool:
 def rows_and_groups(solution: Solution, color_by: ColorBy, most: int) -> tuple[Cloud, pd.Series | None]:
     """The rows, or a sample of about `most`; and their groups in the same order, where labels cannot tell them."""
     given = as_series(color_by)
+    if given is None and isinstance(solution, CCASolution) and solution.centroids is not None and color_by is not None:
+        labels, sites = solution.centroids.labels, solution.rows
+        owners = labels.get_level_values(0)
+        name = owners.unique()[positions(owners.unique(), [color_by], "categorical constraint")[0]]
+        levels = labels.get_level_values(1)[owners == name]
+        return sites, pd.Series(pd.Categorical.from_codes(solution.predictors.codes[name], levels), name=name)
     if given is None and color_by is not None:
         if not isinstance(solution, SurveySolution):
             raise InputError(
-                f"color_by cannot be {quote(color_by)}, as this analysis has no categorical variables. "
+                f"color_by cannot be {quote(color_by)}, as this analysis has no categorical variables to show. "
                 "Give a Series of groups, indexed by label."
             )
         (at,) = positions(variable_names(solution), [color_by], "categorical variable")

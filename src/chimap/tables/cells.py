@@ -74,7 +74,15 @@ def _relabelled(index: pd.Index, labels: Any, noun: str) -> pd.Index:
     return index.copy(deep=not isinstance(index, pd.MultiIndex))
 
 
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """With the labels that `read_csv` leaves in a first column, when it is not told `index_col`, as the index."""
+    if isinstance(frame.index, pd.RangeIndex) and frame.shape[1] > 1 and frame.columns[:1].tolist() == ["Unnamed: 0"]:
+        return frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0]).rename(None))
+    return frame
+
+
 def _from_frame(frame: pd.DataFrame) -> Cells:
+    frame = with_index(frame)
     kinds = set(frame.dtypes.tolist())
     if isinstance(frame.index, pd.RangeIndex) and frame.shape[1] > 1 and frame.dtypes.iloc[0].kind in "OUM":
         # Polars and Arrow frames have no index, and pandas ones are often read without it.
@@ -132,7 +140,7 @@ def bad_cell(cells: Cells, row: int, column: int, number: float, count: int) -> 
     elif not pd.isna(held):
         fault = f"holds {quote(held)}, which is not a number."
     elif cells.where:
-        fault = 'is empty. Fill it in, or set empty to "zero" if empty cells mean 0.'
+        fault = 'is empty. Fill it in, or set empty to "zero" when reading the file if empty cells mean 0.'
     else:
         fault = "is missing. Fill it in, with fillna(0) if missing cells mean 0."
     place = f" ({cells.where(row, column)})" if cells.where else ""

@@ -13,11 +13,14 @@ from chimap.files.file import Cells
 from chimap.tables.burt import Formed
 from chimap.tables.cells import is_sparse
 from chimap.tables.passes import tally_records
-from chimap.tables.records import open_records
+from chimap.tables.records import Records, open_records
 from chimap.tables.roles import design_of, with_weights
-from chimap.tables.survey import Missing
+from chimap.tables.screening import forgotten_counts, named_like_counts, screen_counts
+from chimap.tables.survey import Design, Missing, encode
 from chimap.tables.variables import MISSING
 
+FEW_COLUMNS = 8
+"""Among more columns than this, lines are unique by chance."""
 DENSE_CELLS = 10_000_000
 """A larger table that is mostly zeros stays sparse."""
 
@@ -28,6 +31,8 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
     design = design_of(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
     if len(design.active) < 2:
         raise InputError(f"The row ({quote(row)}), the column ({quote(column)}) and any counts must all differ.")
+    if weight is None:
+        _refuse_frequency_form(records, design)
     found = tally_records(records, design, constants=True)
     tally, notes = found.tally, found.notes
     assert isinstance(tally.burt, Formed)
@@ -48,6 +53,25 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
         pd.Index(list(variable.levels), name=variable.name, tupleize_cols=False) for variable in tally.variables
     )
     return Cells(values, rows, columns, tuple(notes))
+
+
+def _refuse_frequency_form(records: Records, design: Design) -> None:
+    """Counting the lines of a file that has one for each cell would find every cell equal."""
+    named_so = [name for name in records.names if name not in design.active and named_like_counts(name)]
+    if not named_so or len(records.names) > FEW_COLUMNS:
+        return
+    if records.held is None:
+        if len(records.names) == 3:
+            raise forgotten_counts(named_so[0])
+        return
+    every = Design(tuple(records.names))
+    survey = encode(records.held, every)
+    # With an identifier every line is unique, whatever it stands for.
+    if all(
+        len(variable.levels) < len(survey) or variable.name in (*named_so, *design.active)
+        for variable in survey.variables
+    ):
+        screen_counts(survey, every, design.active)
 
 
 def as_frame(cells: Cells) -> pd.DataFrame:

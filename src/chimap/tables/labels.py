@@ -43,6 +43,8 @@ def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
     wanted = as_list(labels)
     if not wanted:
         return np.empty(0, int)
+    if odd := [label for label in wanted if not isinstance(label, Hashable) or isinstance(label, slice)]:
+        raise InputError(f"A {noun} is named by its label, not by a {type(odd[0]).__name__}.")
     found = find(index, wanted)
     if (found < 0).any():
         raise unknown(noun, wanted[int(found.argmin())], index)

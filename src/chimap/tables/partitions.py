@@ -41,10 +41,9 @@ def tree_sum(tasks: list[Any]) -> Any:
 
 
 def fingerprint(part: Any) -> tuple[int, float]:
-    """A cheap summary of a chunk that almost any change to its source would alter."""
+    """The length and a checksum of a chunk."""
     if isinstance(part, pd.DataFrame):
-        sample = part.iloc[:: max(1, len(part) // 500)]
-        return len(part), float(pd.util.hash_pandas_object(sample, index=False).to_numpy().sum() >> np.uint64(11))
+        return len(part), float(pd.util.hash_pandas_object(part, index=False).to_numpy().sum() >> np.uint64(24))
     sums = np.ravel(part.sum(axis=1, dtype=float) if is_sparse(part) else np.nansum(part, axis=1, dtype=float))
     return len(sums), float(np.nansum(sums * np.sqrt(np.arange(1, len(sums) + 1))))
 

@@ -35,7 +35,7 @@ class Tallied:
 def tally_records(
     records: Records, design: Design, categorical: tuple[Hashable, ...] | None = None, *, constants: bool = False
 ) -> Tallied:
-    """One pass over the records. Active columns are screened unless `categorical` is None; it names those to trust."""
+    """One pass over the records. Variables are screened unless `categorical` is None; it names those to trust."""
     notes: list[str] = []
     lines: Chunks[Any]
     if records.held is not None:
@@ -49,8 +49,8 @@ def tally_records(
     tally, remarks = settled(tally, design, records.tidy, constants=constants)
     if records.held is None and categorical is not None:
         counts = np.split(tally.burt.diagonal * tally.lines / tally.weight, tally.offsets[1:-1])
-        pairs = [pair for pair in zip(tally.variables, counts, strict=True) if pair[0].name in design.active]
-        notes += screen(pairs, len(design.active), (*categorical, *design.bins))
+        pairs = list(zip(tally.variables, counts, strict=True))
+        notes += screen(pairs, design, categorical)
     found = {spelling(label) for part in tally.supplementary for label in part.labels}
     for label in design.supplementary_rows:
         if spelling(label) not in found:

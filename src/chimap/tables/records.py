@@ -14,7 +14,7 @@ from chimap.errors import InputError
 from chimap.files import sources
 from chimap.files.file import Batch, File, as_file
 from chimap.files.levels import tidy_levels
-from chimap.tables.cells import as_arrow
+from chimap.tables.cells import as_arrow, with_index
 from chimap.tables.chunks import Chunks, Held
 from chimap.tables.labels import Labels, check_unique, positions
 from chimap.tables.lines import Lines
@@ -78,7 +78,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
         raise InputError(
             f"Records are a frame or a path, and this {type(data).__name__} cannot be made a frame."
         ) from error
-    return Records.in_memory(Batch(frame))
+    return Records.in_memory(Batch(with_index(frame)))
 
 
 def _streamed(file: File, *, on_cluster: bool) -> Records:
@@ -90,7 +90,9 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
         # Lines that go by their position must be counted in order, which only Parquet spares.
         counted = all(part.lines is not None for part in lines.parts) or not design.supplementary_rows
         needed = tuple(design.columns), tuple(design.number_columns)
-        return Streamed(lines.file, lines.parts, *needed, on_cluster and counted)
+        return Streamed(
+            lines.file, lines.parts, *needed, on_cluster and counted, lines.known if design.every_column else None
+        )
 
     tidy = partial(tidy_levels, case=file.case, decimal=file.decimal)
     return Records(names, chunks, None, lines.paths, tidy, file.case != "keep")

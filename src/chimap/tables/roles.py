@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chimap.engine.arrays import Vector
 from chimap.errors import InputError, check_choice, quote
 from chimap.files.file import Cells, as_file
 from chimap.tables.cells import as_cells
 from chimap.tables.labels import Labels, as_list
+from chimap.tables.lines import Lines
 from chimap.tables.records import Records, open_records
-from chimap.tables.survey import Design, Missing, line_weights
+from chimap.tables.survey import Design, Missing, split
 from chimap.tables.variables import class_edges
 
 
@@ -23,20 +25,34 @@ def with_weights(records: Records, counts: Any, weights: Any) -> tuple[Records, 
     if counts is not None and weights is not None:
         raise InputError("Give counts or weights, not both. Where lines have both, their product can be the weights.")
     given = weights if counts is None else counts
+    given = pd.Series(given) if isinstance(given, dict) else given
     if given is None or np.ndim(given) == 0:
         return records, None if given is None else records.named([given])[0]
     if records.held is None:
         raise InputError("For records that are read in chunks, counts and weights must name a column.")
-    batch, name = records.held.batch, "(weights)" if counts is None else "(counts)"
+    batch, noun = records.held.batch, "weights" if counts is None else "counts"
     frame = batch.data if isinstance(batch.data, pd.DataFrame) else batch.data.to_pandas()
-    if len(given) != len(frame):
-        raise InputError(f"There are {len(given):,} {name[1:-1]} for {len(frame):,} lines.")
-    if not isinstance(given, pd.Series) or not (given.index.is_unique and frame.index.is_unique):
-        given = np.asarray(given)
-    if isinstance(given, pd.Series) and given.name in frame and given.equals(frame[given.name]):
-        return records, given.name
-    added = Records.in_memory(replace(batch, data=frame.assign(**{name: given}), where=None))
-    return replace(added, paths=records.paths), name
+    if np.shape(given) != (len(frame),):
+        raise InputError(f"There are {np.size(given):,} {noun} for {len(frame):,} lines.")
+    if isinstance(given, pd.Series) and given.index.is_unique and frame.index.is_unique:
+        given = given.reindex(frame.index)
+    numbers = np.asarray(given)
+    name = _column_behind(frame, numbers, f"({noun})")
+    frame = frame.copy(deep=False)
+    frame[name] = numbers
+    return replace(Records.in_memory(replace(batch, data=frame, where=None)), paths=records.paths), name
+
+
+def _column_behind(frame: pd.DataFrame, weights: Vector, otherwise: str) -> Hashable:
+    """The column of which the weights are a multiple, and which is therefore no variable."""
+    if weights.dtype.kind in "iuf" and len(weights) and 0 <= weights.min() < weights.max() < np.inf:
+        for name, column in frame.items():
+            if column.dtype.kind in "iuf":
+                values = column.to_numpy(float, na_value=np.nan)
+                factor = values[weights.argmax()] / weights.max()
+                if factor > 0 and np.allclose(values, factor * weights, rtol=1e-6, atol=0):
+                    return name
+    return otherwise
 
 
 def design_of(
@@ -58,21 +74,27 @@ def design_of(
     label = None if row_labels is None else records.named([row_labels])[0]
     numbers, left_out = records.named(numeric), records.named(exclude)
     extra = tuple(name for name in records.named(supplementary_columns) if name not in numbers)
-    edges = {}
-    for given, classes in (bins or {}).items():
-        (name,), held = records.named([given]), records.held
-        weights = None if held is None or weight is None else np.nan_to_num(line_weights(held, weight, sampling))
-        if held is not None and supplementary_rows:
-            weights = ~held.supplementary(label, supplementary_rows) * (1.0 if weights is None else weights)
-        edges[name] = class_edges(name, classes, None if held is None else held.numbers(name), weights)
+    if not isinstance(bins, Mapping | None):
+        raise InputError('bins maps each variable to its classes, as in {"age": 4}.')
+    classes = {records.named([name])[0]: wanted for name, wanted in (bins or {}).items()}
     # A number may also be analysed in classes.
-    taken = {*extra, *(set(numbers) - set(edges)), *left_out, weight, label}
-    active = tuple(
-        name for name in (records.names.tolist() if columns is None else records.named(columns)) if name not in taken
-    )
-    if stray := [name for name in edges if name not in (*active, *extra)]:
+    taken = {*extra, *(set(numbers) - set(classes)), *left_out, weight, label}
+    chosen = records.names.tolist() if columns is None else records.named(columns)
+    active = tuple(name for name in chosen if name not in taken)
+    if stray := [name for name in classes if name not in (*active, *extra)]:
         raise InputError(f"Column {quote(stray[0])} has bins but is not analysed. Add it to columns.")
-    return Design(active, extra, numbers, weight, sampling, label, missing, edges, supplementary_rows)
+    design = Design(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
+    return replace(design, bins=_edges(records.held, design, classes)) if classes else design
+
+
+def _edges(lines: Lines | None, design: Design, classes: dict[Hashable, Any]) -> dict[Hashable, tuple[float, ...]]:
+    """Quantiles are those of the lines that take part, with their weights."""
+    if lines is None or all(map(np.ndim, classes.values())):
+        return {name: class_edges(name, wanted) for name, wanted in classes.items()}
+    whole = dict.fromkeys(classes, (-np.inf, np.inf))
+    part = split(lines, replace(design, numeric=tuple(classes), bins=whole)).active
+    pairs = zip(classes.items(), part.numbers.T, strict=True)
+    return {name: class_edges(name, wanted, values, part.weights) for (name, wanted), values in pairs}
 
 
 def measurements(

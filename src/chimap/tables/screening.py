@@ -20,6 +20,7 @@ _MEASURE_NAME = re.compile(
     re.IGNORECASE,
 )
 _ID_NAME = re.compile(r"(^|[\W_])(?i:id|respondent|respid|caseid|record|serial|index)($|[\W_])|[a-z]I[Dd]$|^Unnamed")
+_WEIGHT_NAME = re.compile(r"weight|(^|[\W_])(w|wt|wgt|poids|gewicht)($|[\W_])", re.IGNORECASE)
 FEW_LEVELS = 10
 MANY_CODES = 20
 
@@ -44,20 +45,29 @@ def screen_counts(survey: Survey, design: Design, categorical: Collection[Hashab
             isinstance(level, Real) or str(level).isdecimal() or level == MISSING for level in variable.levels
         )
         if numeric and len(others) > 1 and not others.duplicated().any():
-            raise InputError(
-                f"Column {quote(variable.name)} looks like the number of cases on each line. If it is, set counts to "
-                f"{quote(variable.name)}. If it is a question, name it in categorical, or rename it."
-            )
+            raise forgotten_counts(variable.name)
 
 
-def screen_numbers(survey: Survey, design: Design) -> None:
-    """Refuse an identifier among active numeric variables."""
+def forgotten_counts(name: Hashable) -> InputError:
+    """The question about a column that may hold counts."""
+    return InputError(
+        f"Column {quote(name)} looks like the number of cases on each line. If it is, set counts to {quote(name)}. "
+        "If it is a question, rename it, or in mca name it in categorical."
+    )
+
+
+def screen_numbers(survey: Survey, design: Design) -> list[str]:
+    """Refuse an identifier among active numeric variables, and note what looks like sampling weights."""
+    notes = []
     for name, values in zip(design.numeric, survey.numbers.T, strict=True):
         if len(values) >= FEW_LEVELS and _ID_NAME.search(str(name)) and len(pd.unique(values)) == len(values):
             raise InputError(
                 f"Column {quote(name)} looks like an identifier. Name it in row_labels to label the lines, "
                 "or in exclude to leave it out."
             )
+        if design.weight is None and _WEIGHT_NAME.search(str(name)) and len(values) and 0.7 < values.mean() < 1.5:
+            notes.append(f"Column {quote(name)} is analysed as a variable. If it weighs the lines, name it in weights.")
+    return notes
 
 
 def _is_table(survey: Survey, design: Design) -> bool:
@@ -72,56 +82,61 @@ def _is_table(survey: Survey, design: Design) -> bool:
 
 
 def screen_survey(survey: Survey, design: Design, categorical: Collection[Hashable]) -> list[str]:
-    """Screen the active variables of some lines, before anything large is built from them."""
+    """Screen the variables of some lines, before anything large is built from them."""
     screen_counts(survey, design, categorical)
-    if design.mixed:
-        screen_numbers(survey, design)
+    notes = screen_numbers(survey, design) if design.mixed else []
     if not categorical and 0 < len(survey) < 1000 and _is_table(survey, design):
         raise InputError(
             "Every column holds numbers that differ from line to line, so these look like a table and not like "
             "answers. Analyse counts with ca (chimap ca FILE) and measurements with pca, or name codes in categorical."
         )
     found = []
-    for variable, codes in zip(survey.variables[: len(design.active)], survey.codes, strict=False):
+    for variable, codes in zip(survey.variables, survey.codes, strict=True):
         if len(variable.levels) > min(FEW_LEVELS, len(survey) - 1) and variable.name not in design.bins:
             found.append((variable, np.bincount(codes, minlength=len(variable.levels))))
-    return screen(found, len(design.active), categorical)
+    return notes + screen(found, design, categorical)
 
 
-def screen(variables: list[tuple[Variable, Any]], active: int, categorical: Collection[Hashable]) -> list[str]:
-    """Refuse identifiers, free text and measurements, given the number of lines at each level."""
+def screen(variables: list[tuple[Variable, Any]], design: Design, categorical: Collection[Hashable]) -> list[str]:
+    """Refuse identifiers, free text and active measurements, given the number of lines at each level."""
     doubtful, faults = [], {}
     for variable, lines in variables:
-        if variable.name in categorical:
+        if variable.name in categorical or variable.name in design.bins:
             continue
         answered = (lines > 0) & (np.array(variable.levels, object) != MISSING)
         levels, count = [variable.levels[at] for at in np.flatnonzero(answered)], lines[answered].sum()
         numbers = _numbers(levels) if variable.kind == "found" else None
+        active = variable.name not in design.supplementary
         if (len(levels) > 30 and len(levels) > 0.75 * count) or FEW_LEVELS <= len(levels) == round(lines.sum()):
             faults[variable.name] = f"has {len(levels):,} different values in {count:,.0f} lines"
         elif numbers and len(levels) > FEW_LEVELS and not all(number.is_integer() for number in numbers):
             faults[variable.name] = f"holds {len(levels):,} different numbers, with fractions"
-        elif numbers and len(levels) > MANY_CODES and _MEASURE_NAME.search(str(variable.name)):
+        elif numbers and len(levels) > MANY_CODES and active and _MEASURE_NAME.search(str(variable.name)):
             faults[variable.name] = f"holds {len(levels):,} different numbers"
         elif numbers and MANY_CODES < len(levels) <= 200:
             doubtful.append(variable.name)
     if faults:
-        name, *others = faults
-        likewise = f" (likewise {listing(others)})" if others else ""
-        table = (
-            " If the data are a table of counts, analyse them with ca (chimap ca FILE)."
-            if len(faults) > active / 2
-            else ""
-        )
-        raise InputError(
-            f"Column {quote(name)} {faults[name]}, so it looks like an identifier, free text or a measurement"
-            f"{likewise}. "
-            "Name it in row_labels to label the lines, in exclude to leave it out, in numeric to correlate it with "
-            f"the dimensions, in bins to make classes of it, or in categorical to analyse it as it is.{table}"
-        )
+        raise _not_categorical(faults, design)
     if not doubtful:
         return []
     return [
         f"Took each of the many numbers in {named('column', doubtful)} for a category. Name a measurement in "
         "numeric or bins, and a code in categorical."
     ]
+
+
+def _not_categorical(faults: dict[Hashable, str], design: Design) -> InputError:
+    name, *others = faults
+    likewise = f" (likewise {listing(others)})" if others else ""
+    remedies = ["in row_labels to label the lines", "in exclude to leave it out"]
+    if design.weight is None and (_WEIGHT_NAME.search(str(name)) or named_like_counts(name)):
+        remedies.insert(0, "in weights or counts if it weighs the lines")
+    if not design.mixed:
+        remedies += ["in numeric to correlate it with an MCA's dimensions", "in bins to make classes of it"]
+    mostly = len(faults) > len(design.active) / 2 and not design.mixed
+    return InputError(
+        f"Column {quote(name)} {faults[name]}, so it looks like an identifier, free text or a measurement{likewise}. "
+        f"Name it {', '.join(remedies)}, or in categorical to analyse it as it is."
+        + " For measurements use famd or pca, and for a table of counts ca (chimap ca FILE)."
+        * mostly
+    )

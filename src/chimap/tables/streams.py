@@ -35,13 +35,16 @@ class Streamed(Chunks[Lines]):
     columns: tuple[Hashable, ...]
     numbers: tuple[Hashable, ...]
     on_cluster: bool = False
+    known: tuple[Hashable, ...] | None = None
+    """Where every column is wanted: all that a file may have."""
 
     @classmethod
     def of(cls, file: File, on_cluster: bool) -> Streamed:
         """With all the columns of the first file."""
         found = parts(file)
         absolute = replace(file, path=os.path.abspath(os.path.expanduser(file.path)))
-        return cls(absolute, found, tuple(found[0].names()), (), on_cluster)
+        names = tuple(found[0].names())
+        return cls(absolute, found, names, (), on_cluster, names)
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -57,7 +60,7 @@ class Streamed(Chunks[Lines]):
     def _lines(self, chosen: tuple[Part, ...], start: int) -> Iterator[Lines]:
         empty = True
         for part in chosen:
-            for batch in part.batches(self.columns, self.numbers):
+            for batch in part.batches(self.columns, self.numbers, self.known):
                 yield Lines(batch, start)
                 start, empty = start + len(batch.data), False
         if empty:

@@ -36,6 +36,8 @@ class Design:
     missing: Missing = "level"
     bins: Mapping[Hashable, tuple[float, ...]] = field(default_factory=dict)
     supplementary_rows: tuple[Hashable, ...] = ()
+    every_column: bool = False
+    """Whether the user left the choice of active variables to the data."""
     mixed: bool = False
     """Whether the numeric variables are active too, so that none of their values may be missing."""
 

@@ -47,6 +47,8 @@ class Variable:
         merged = dict(zip(self.spellings, self.levels, strict=True))
         for spelt, level in zip(other.spellings, other.levels, strict=True):
             merged.setdefault(spelt, level)
+        if self.kind == other.kind == "ordered":
+            merged = {spelt: merged[spelt] for spelt in _interleaved(self.spellings, other.spellings)}
         # Levels that differ from chunk to chunk were not declared with an order in mind.
         alike = set(self.spellings) - {MISSING} == set(other.spellings) - {MISSING}
         kind = self.kind if self.kind == other.kind and (alike or self.kind == "ordered") else "found"
@@ -64,6 +66,18 @@ class Variable:
             plain = kinds <= {int, float} or (len(answers) > 1000 and kinds == {str})
             answers.sort(key=None if plain else _natural)
         return Variable(self.name, (*answers, *[MISSING] * (len(answers) < len(levels))), self.kind)
+
+
+def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    """Two orders as one: a new level goes just before the next of its own order."""
+    order, known = list(first), set(first)
+    before = len(order)
+    for spelt in reversed(second):
+        if spelt in known:
+            before = order.index(spelt)
+        else:
+            order.insert(before, spelt)
+    return order
 
 
 def _natural(level: Any) -> tuple[Any, ...]:
@@ -98,7 +112,7 @@ def class_edges(
     if isinstance(bins, Integral) and int(bins) >= 2:
         if values is None:
             raise InputError(f"Quantiles of {quote(name)} need all its values at once. Give the edges of its classes.")
-        seen = ~np.isnan(values) & (True if weights is None else weights > 0)
+        seen = ~np.isnan(values)
         if not seen.any():
             raise InputError(f"Column {quote(name)} holds no numbers to make classes of.")
         shares = np.arange(1, int(bins)) / int(bins) - 1e-12
