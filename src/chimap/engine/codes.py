@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from math import prod
 from typing import Any
 
@@ -139,13 +139,22 @@ class Codes(Storage):
         ones = np.ones(min(step, height), np.float32 if step <= 2**24 else float)
         blocks: Any = np.empty((len(groups), len(groups)), object)
 
-        def widened(rows: slice, group: slice) -> Vector:
-            return self._merged(group, rows).astype(np.int32 if max(sizes) < 2**15 else np.int64)
+        # Buffers are made once: fresh memory for every pair would cost more than the counting.
+        index = np.int32 if max(sizes) < 2**15 else np.int64
+        merged: Matrix = np.empty((len(groups), len(ones)), index)
 
-        def cross(merged: list[Vector], cases: Vector, rows: slice, share: slice) -> None:
-            scaled = lru_cache(1)(lambda g, size: merged[g] * merged[g].dtype.type(size))
+        def merge(rows: slice, g: int) -> None:
+            merged[g, : rows.stop - rows.start] = self._merged(groups[g], rows)
+
+        def cross(rows: slice, share: slice) -> None:
+            codes = merged[:, : rows.stop - rows.start]
+            cases = ones[: codes.shape[1]] if weights is None else weights[rows]
+            (scaled, cells), held = np.empty((2, codes.shape[1]), index), None
             for g, h in pairs[share]:
-                table = _counted(scaled(g, sizes[h]) + merged[h], (sizes[g], sizes[h]), cases)
+                if held != (g, sizes[h]):
+                    held = g, sizes[h]
+                    np.multiply(codes[g], sizes[h], out=scaled)
+                table = _counted(np.add(scaled, codes[h], out=cells), (sizes[g], sizes[h]), cases)
                 blocks[g, h] = table = table + blocks[g, h] if rows.start else table
                 if rows.stop == height:
                     blocks[g, h] = _unmerged(table, unmerge[g], unmerge[h], large)
@@ -155,9 +164,8 @@ class Codes(Storage):
                         blocks[own, own] = _unmerged(table.sum(axis=axis), unmerge[own], None, large)
 
         for rows in spans(slice(0, height), step):
-            merged = each(partial(widened, rows), groups, self.stored)
-            cases = ones[: rows.stop - rows.start] if weights is None else weights[rows]
-            over_ranges(partial(cross, merged, cases, rows), len(pairs), self.stored)
+            each(partial(merge, rows), range(len(groups)), self.stored)
+            over_ranges(partial(cross, rows), len(pairs), self.stored)
         if not pairs:
             counts = np.bincount(self._merged(groups[0], slice(None)), weights, sizes[0])
             blocks[0, 0] = _unmerged(counts, unmerge[0], None, large)
