@@ -118,7 +118,7 @@ def test_tests_and_descriptions_reach_every_output(arguments):
         assert heading in Path("out.html").read_text(encoding="utf-8")
     found = json.loads(Path("out.json").read_text())
     assert {"test_dimensions", "bootstrap", "influence", "describe_1", "associations", "cluster"} <= set(found)
-    assert set(pd.read_excel("out.xlsx", "cluster_labels")["cluster"]) == {1, 2, 3}
+    assert set(pd.read_excel("out.xlsx", "cluster_labels", engine="openpyxl")["cluster"]) == {1, 2, 3}
 
 
 def test_cca_tests():

@@ -213,6 +213,13 @@ def test_results_are_immutable_and_pickle():
         assert copy.rows.labels.name is None
 
 
+def test_reconstruction_needs_only_the_dimensions_that_exist():
+    table = counts(4, 4)
+    assert_allclose(chimap.ca(table).reconstruct(9), table, atol=1e-9)
+    with pytest.raises(chimap.InputError, match="from 0 to 2"):
+        chimap.ca(table, 2).reconstruct(3)
+
+
 def test_the_number_of_dimensions_kept():
     assert len(chimap.ca(counts(60, 51)).eigenvalues) == 50
     assert len(chimap.ca(counts(60, 52)).eigenvalues) == 10

@@ -25,7 +25,9 @@ T = TypeVar("T", bound=TableSolution, covariant=True)
 def _reconstruct(solution: TableSolution | PCASolution, n_components: int | None) -> pd.DataFrame:
     rows, columns, kept = solution.rows, solution.columns, len(solution.eigenvalues)
     count = kept if n_components is None else n_components
-    if not isinstance(count, Integral) or not 0 <= int(count) <= kept:
+    # Past the last real dimension there is nothing more to add.
+    complete = solution.eigenvalues.sum() >= solution.total_inertia * (1 - 1e-12)
+    if not isinstance(count, Integral) or int(count) < 0 or (int(count) > kept and not complete):
         raise InputError(f"n_components must be from 0 to {kept}, the number of dimensions kept, not {n_components!r}.")
     check_fits(
         "The reconstructed table", 2 * len(rows) * len(columns), "Multiply the coordinates of the cells of interest."
