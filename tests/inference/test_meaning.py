@@ -59,7 +59,9 @@ def test_description_of_a_table_lists_what_contributes_more_than_average():
 
 @given(tables())
 def test_associations_are_the_residuals_and_the_reconstruction(table):
-    result, test = chimap.ca(table, totals="keep"), chimap.independence(table, totals="keep")
+    # Random rows may happen to add up, or each to sum to about 100.
+    options = {"totals": "keep", "sample_size": table.to_numpy().sum()}
+    result, test = chimap.ca(table, **options), chimap.independence(table, **options)
     found = result.associations()
     wanted = {
         "observed": table,

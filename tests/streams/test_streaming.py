@@ -242,3 +242,20 @@ def test_ordered_levels_keep_their_order_across_files(tmp_path):
         levels = [level for level in "cabd" if level in set(part["B"])]
         part.astype({"B": pd.CategoricalDtype(levels, ordered=True)}).to_parquet(tmp_path / f"{at}.parquet")
     assert chimap.mca(tmp_path).columns.mass["B"].index.tolist() == list("cabd")
+
+
+@pytest.mark.parametrize("name", ["typed.csv", "*.csv"])
+@pytest.mark.parametrize("case", ["detect", "keep"])
+def test_typography_makes_no_new_level_in_either_pass(tmp_path, name, case):
+    lines = survey(300).replace({"A": {"a": "don't know"}})
+    typed = lines.copy()
+    typed.loc[lines.index[lines["A"] == "don't know"][:4], "A"] = [
+        "don’t know",
+        "don't  know ",
+        "don't know.",
+        "ｄon't know",
+    ]
+    typed.to_csv(tmp_path / "typed.csv", index=False)
+    result = chimap.mca(chimap.File(tmp_path / name, case=case))
+    assert_same_result(result, chimap.mca(lines))
+    assert "merged" in result.notes[0]

@@ -39,6 +39,12 @@ def tidy_all(texts: Any) -> Any:
     return pc.replace_with_mask(texts, untidy, pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type))
 
 
+def typography_aside(texts: Any) -> Any:
+    """Tidy texts with plain apostrophes, letters of the usual width, and no full stop after the last word."""
+    plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")
+    return pc.replace_substring_regex(plain, r"(\pL)\.$", r"\1")
+
+
 def line_labels(texts: Any) -> Any:
     """The labels of lines: integers where that changes none of them, and otherwise tidy text."""
     whole = cast(texts := tidy_all(texts), pa.int64())
@@ -98,7 +104,8 @@ def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[
     identifiers = len(texts) > 30 and (counts == 1).all()
     if identifiers and case != "merge":
         return spaced, []
-    keys = pc.dictionary_encode(pc.replace_substring(spaced if case == "keep" else pc.utf8_lower(spaced), "’", "'"))
+    plain = typography_aside(spaced)
+    keys = pc.dictionary_encode(plain if case == "keep" else pc.utf8_lower(plain))
     codes = keys.indices.to_numpy()
     shared = np.flatnonzero((np.bincount(codes)[codes] > 1) & np.asarray(pc.not_equal(spaced, "")))
     if not len(shared):
@@ -110,7 +117,7 @@ def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[
     if case == "detect":
         alone = len(set(keys.dictionary.to_pylist()) - {""}) == 1
         for spellings in sorted(map(sorted, groups.values())):
-            if len({spelling.replace("’", "'") for spelling in spellings}) > 1 and (
+            if len(typography_aside(pa.array(spellings)).unique()) > 1 and (
                 alone or not all(map(_ordinary_case, spellings))
             ):
                 raise InputError(

@@ -36,7 +36,7 @@ class Records:
     tidy: Tidy | None = None
     """For levels that come as they were typed."""
     loose: bool = False
-    """Whether levels match those of a fit in spite of spacing and case."""
+    """Whether levels match those of a fit in spite of their letter case."""
 
     @classmethod
     def in_memory(cls, batch: Batch) -> Records:

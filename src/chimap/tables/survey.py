@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.codes import Codes
 from chimap.engine.threads import each
 from chimap.errors import InputError, check_choice, named, quote
+from chimap.files.levels import tidy_all, typography_aside
 from chimap.tables.labels import spelling
 from chimap.tables.lines import Lines
 from chimap.tables.variables import MISSING, Variable, code_type, in_classes
@@ -98,7 +100,7 @@ class Survey:
     ) -> Survey:
         """The same answers in the codes of a fit. An ignored unseen level gets a last level of its own, None.
 
-        `loose` lets a level from a file match in spite of its spacing, case or way of writing a number.
+        A level matches in spite of its spacing, typography or way of writing a number; with `loose`, of its case too.
         """
         check_choice("unseen", unseen, ("error", "ignore"))
         own = {variable.name: (variable, codes) for variable, codes in zip(self.variables, self.codes, strict=True)}
@@ -113,12 +115,12 @@ def _recoded(
         return codes, fitted
     size = len(fitted.levels)
     table: Vector = np.array([fitted.positions.get(spelt, size) for spelt in given.spellings], code_type(size + 1))
-    if loose and (table == size).any():
-        folded: dict[str, int] = {}
-        for position, spelt in enumerate(fitted.spellings):
-            folded[_folded(spelt)] = size if _folded(spelt) in folded else position
-        for position in np.flatnonzero(table == size).tolist():
-            table[position] = folded.get(_folded(given.spellings[position]), size)
+    for fold_case in (False, True)[: 1 + loose]:
+        if (lost := np.flatnonzero(table == size)).size:
+            known: dict[str, int] = {}
+            for position, key in enumerate(_keys(fitted.spellings, fold_case)):
+                known[key] = size if key in known else position
+            table[lost] = [known.get(key, size) for key in _keys([given.spellings[at] for at in lost], fold_case)]
     result = table.take(codes)
     if not (table == size).any() or not (lost := result == size).any():
         return result, fitted
@@ -133,10 +135,17 @@ def _recoded(
     return result, replace(fitted, levels=(*fitted.levels, None))
 
 
-def _folded(spelt: str) -> str:
-    folded = " ".join(spelt.split()).casefold()
-    # A leading zero marks a code, and "01" is not "1".
-    return spelling(float(folded.replace(",", "."))) if re.fullmatch(r"-?\d+[.,]\d+", folded) else folded
+def _keys(spellings: Sequence[str], fold_case: bool) -> list[str]:
+    """Levels as the readers compare them. A leading zero marks a code, so "01" is not "1"."""
+    texts = typography_aside(tidy_all(pa.array(spellings, pa.string()))).to_pylist()
+    return [
+        spelling(float(text.replace(",", ".")))
+        if re.fullmatch(r"-?\d+[.,]\d+", text)
+        else text.lower()
+        if fold_case
+        else text
+        for text in texts
+    ]
 
 
 def encode(lines: Lines, design: Design) -> Survey:
