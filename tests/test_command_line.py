@@ -217,3 +217,13 @@ def test_the_sites_of_a_cca_are_coloured_by_a_constraint():
     run("cca", TABLE, SITES, "--color-by soil -o map.svg -o report.html")
     # Once at its centroid, and once in the legend.
     assert Path("map.svg").read_text(encoding="utf-8").count("loam<") == 2
+
+
+@pytest.mark.parametrize("options", ["--passive D=t --inertia benzecri", "--inertia greenacre", "-n 1"])
+def test_regions_of_every_kind_of_category_fit_each_view_of_the_report(options):
+    run(
+        "mca",
+        SURVEY,
+        f"--exclude x --exclude y --weights w --supplementary-columns S --bootstrap 50 -o r.html {options}",
+    )
+    assert "no regions for these dimensions" not in Path("r.html").read_text(encoding="utf-8")

@@ -18,6 +18,7 @@ from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import FEWER, Components, dimensions_wanted
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError, check_fits, listing
+from chimap.inference.describe import roles
 from chimap.inference.permutation import cases
 from chimap.inference.refits import Axes, refit_of
 from chimap.inference.runs import batch_size, check_whole, in_batches, seeded
@@ -206,12 +207,12 @@ def _category_spreads(solution: MCASolution, sums: _Sums, overfit: Vector) -> tu
     indicator = solution.indicator_eigenvalues[:count]
     means = solution.categories.coordinates[:, :count] * np.sqrt(indicator)
     covariances = _covariances(sums, counts, means * overfit)
-    own = np.arange(len(counts)) < solution.offsets[len(solution.active_variables)]
+    role = roles(solution)
     outside = indicator**-0.5 if solution.inertia == "indicator" else np.ones(count)
     parts = [
         (solution.columns, solution.active, np.sqrt(solution.eigenvalues[:count]) / indicator),
-        (solution.passive_columns, own & ~solution.active, outside),
-        (solution.supplementary_columns, ~own, outside),
+        (solution.passive_columns, role == "passive", outside),
+        (solution.supplementary_columns, role == "supplementary", outside),
     ]
     return tuple(
         Spread(cloud, covariances[which] * np.outer(stretch, stretch), counts[which])

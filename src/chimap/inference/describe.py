@@ -66,15 +66,12 @@ def _ranked(frame: pd.DataFrame, effects: Vector) -> pd.DataFrame:
 
 def _variables(solution: MCASolution, at: int) -> pd.DataFrame:
     eta2, count = solution.eta2[:, at], len(solution.variables)
-    labels = pd.Index(
-        [variable.name for variable in solution.variables], dtype=object, name="variable", tupleize_cols=False
-    )
     columns = {
         "eta2": eta2,
         "p_value": _f_tail(eta2, np.diff(solution.offsets) - 1, solution.sample_size),
         "role": np.where(np.arange(count) < len(solution.active_variables), "active", "supplementary"),
     }
-    return _ranked(pd.DataFrame(columns, labels), eta2)
+    return _ranked(pd.DataFrame(columns, solution.names), eta2)
 
 
 def _categories(solution: MCASolution, at: int) -> pd.DataFrame:

@@ -49,7 +49,7 @@ class FAMDSolution(SurveySolution):
     @property
     def variable_names(self) -> pd.Index:
         """The labels of `r2`."""
-        names = [*self.numeric.labels, *(variable.name for variable in self.variables)]
+        names = [*self.numeric.labels, *self.names]
         return pd.Index(names, dtype=object, name="variable", tupleize_cols=False)
 
     def row_matrix(self, survey: Survey) -> tuple[Weighted, Matrix]:

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.cloud import Cloud
@@ -46,6 +47,12 @@ class SurveySolution(Solution):
     def active_variables(self) -> tuple[Variable, ...]:
         active = set(self.design.active)
         return tuple(variable for variable in self.variables if variable.name in active)
+
+    @property
+    def names(self) -> pd.Index:
+        """Of `variables`."""
+        names = [variable.name for variable in self.variables]
+        return pd.Index(names, dtype=object, name="variable", tupleize_cols=False)
 
     @property
     def offsets(self) -> Vector:

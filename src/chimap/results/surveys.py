@@ -20,7 +20,6 @@ from chimap.results.base import Result
 from chimap.results.inference import Inference
 from chimap.results.lazy import gathered
 from chimap.results.pictures import SurveyPictures
-from chimap.summary.surveys import variable_names
 from chimap.tables.burt import Formed
 from chimap.tables.crosstab import DENSE_CELLS, as_frame
 from chimap.tables.survey import Unseen
@@ -56,7 +55,7 @@ class MCAResult(SurveyResult[MCASolution], Inference[MCASolution]):
     @property
     def eta2(self) -> pd.DataFrame:
         """For active and supplementary variables: the share of each dimension's variance between their levels."""
-        return pd.DataFrame(self._solution.eta2, variable_names(self._solution), self.eigenvalues.index)
+        return pd.DataFrame(self._solution.eta2, self._solution.names, self.eigenvalues.index)
 
     def indicator(self) -> pd.DataFrame:
         """The indicator table of the active variables, each line times its count or weight. Sparse when large."""

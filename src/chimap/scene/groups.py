@@ -16,7 +16,6 @@ from chimap.methods.solution import Solution, sampled
 from chimap.methods.surveys import SurveySolution
 from chimap.scene.layers import MOST_KEYS, Layer
 from chimap.scene.style import NEUTRAL, Key, group_colours, short
-from chimap.summary.surveys import variable_names
 from chimap.tables.labels import find, positions
 
 ColorBy: TypeAlias = "Hashable | pd.Series | Mapping[Any, Any] | None"
@@ -56,7 +55,7 @@ def rows_and_groups(solution: Solution, color_by: ColorBy, most: int) -> tuple[C
                 f"color_by cannot be {quote(color_by)}, as this analysis has no categorical variables to show. "
                 "Give a Series of groups, indexed by label."
             )
-        (at,) = positions(variable_names(solution), [color_by], "categorical variable")
+        (at,) = positions(solution.names, [color_by], "categorical variable")
         survey, variable = solution.survey(most), solution.variables[at]
         answers = pd.Categorical.from_codes(survey.codes[at], pd.Index(variable.spellings), variable.kind == "ordered")
         return solution.place(survey), pd.Series(answers, name=variable.name)

@@ -22,7 +22,6 @@ from chimap.scene.maps import EMPTY, arranged, scene_of
 from chimap.scene.marks import Curve, MapScene, Marks
 from chimap.scene.selection import Dims, Selection, importance, plane, select, thinned
 from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
-from chimap.summary.surveys import variable_names
 
 _ANGLES = np.linspace(0, 2 * np.pi, 121)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -95,7 +94,7 @@ def _variable_layers(solution: Solution) -> tuple[list[Layer], str]:
         arrows = layer("Variables", "arrows", solution.columns.labels, correlations, SIDES[1], "arrow")
         return [arrows], "Each variable lies at its correlations with the dimensions."
     assert isinstance(solution, SurveySolution)
-    names, active, numeric = variable_names(solution), len(solution.active_variables), None
+    names, active, numeric = solution.names, len(solution.active_variables), None
     caption = "Each variable lies at its η²: the share of a dimension's variance that its categories explain."
     if isinstance(solution, MCASolution):
         values, numeric = solution.eta2, solution.numeric

@@ -17,7 +17,7 @@ from chimap.methods.mca import MCASolution
 from chimap.methods.nsca import NSCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.surveys import SurveySolution
-from chimap.summary.surveys import adjusted_rates, variable_names
+from chimap.summary.surveys import adjusted_rates
 
 MOST_ROWS = 100_000
 """Exports leave out the rows of an analysis that has more. `write_rows` writes any number."""
@@ -69,7 +69,7 @@ def sheets(solution: Solution) -> dict[str, pd.DataFrame]:
             found[field.name] = cloud.correlation.add_prefix("correlation_") if at_correlations else cloud.to_frame()
     dims = dimension_index(len(solution.eigenvalues))
     if isinstance(solution, MCASolution):
-        found["eta2"] = pd.DataFrame(solution.eta2, variable_names(solution), dims).add_prefix("eta2_")
+        found["eta2"] = pd.DataFrame(solution.eta2, solution.names, dims).add_prefix("eta2_")
         if rates := adjusted_rates(solution):
             found["eigenvalues"][f"{rates[0]} percentage"] = pd.Series(rates[1], dims[: len(rates[1])])
     elif isinstance(solution, FAMDSolution):

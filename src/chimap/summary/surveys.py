@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import pandas as pd
-
 from chimap.engine.arrays import Vector, ratio
 from chimap.errors import listing, plural, quote
 from chimap.methods.adjustments import NAMES, Inertia, adjusted
@@ -14,13 +12,6 @@ from chimap.methods.pca import PCASolution
 from chimap.methods.surveys import SurveySolution
 from chimap.summary.grids import View, count_text, eigenvalue_section, inertia_text, point_sections, value_sections
 from chimap.summary.layout import Grid, Section
-
-
-def variable_names(solution: SurveySolution) -> pd.Index:
-    """Of the categorical variables, active then supplementary."""
-    return pd.Index(
-        [variable.name for variable in solution.variables], dtype=object, name="variable", tupleize_cols=False
-    )
 
 
 def adjusted_rates(solution: MCASolution) -> tuple[str, Vector] | None:
@@ -51,7 +42,7 @@ def survey_sections(solution: SurveySolution, view: View) -> list[Section]:
         ]
     assert isinstance(solution, FAMDSolution)
     about.append(f"Read as numbers: {listing(solution.numeric.labels, 30)}.")
-    about.append(f"Read as categories: {listing(variable_names(solution), 30)}.")
+    about.append(f"Read as categories: {listing(solution.names, 30)}.")
     return [
         Section("about", paragraphs=about),
         eigenvalue_section(solution.eigenvalues, solution.total_inertia),
@@ -95,7 +86,7 @@ def _mca_sections(solution: MCASolution, view: View) -> list[Section]:
         *point_sections(solution.columns, "Categories", view),
         *point_sections(solution.passive_columns, "Passive categories", view),
         *point_sections(solution.supplementary_columns, "Supplementary categories", view),
-        *value_sections(variable_names(solution), solution.eta2, "Variables (eta squared)", view),
+        *value_sections(solution.names, solution.eta2, "Variables (eta squared)", view),
         *(
             value_sections(numeric.labels, numeric.coordinates, "Supplementary numbers (correlations)", view)
             if numeric
