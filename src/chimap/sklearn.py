@@ -10,6 +10,9 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from chimap.labels import Labels
+from chimap.tables.totals import Totals
+
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
     from sklearn.utils.validation import check_array, check_is_fitted, validate_data
@@ -21,11 +24,10 @@ from chimap.api.twoway import ca
 from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import Cloud
 from chimap.errors import ChimapWarning, InputError
+from chimap.frames import as_arrow, is_sparse
+from chimap.records.survey import Unseen
 from chimap.tables.active import new_lines
-from chimap.tables.cells import as_arrow, as_cells, is_sparse
-from chimap.tables.labels import Labels
-from chimap.tables.margins import Totals
-from chimap.tables.survey import Unseen
+from chimap.tables.cells import as_cells
 from chimap.tables.table import checked
 
 __all__ = ["CA", "MCA"]

@@ -12,7 +12,7 @@ from support import SEEDS, assert_same_axes, assert_same_cloud, assert_same_resu
 
 import chimap
 from chimap.methods import adjustments
-from chimap.tables import burt, tally
+from chimap.records import burt, tally
 
 INERTIAS = ["indicator", "burt", "benzecri", "greenacre"]
 
@@ -177,11 +177,13 @@ def test_ordered_categories_keep_their_order():
 def test_the_iterative_solver_equals_the_burt_table(monkeypatch, inertia, few_people):
     records, weights = survey(60, [3] * 150), np.arange(60) + 1.0
     options = {"inertia": inertia, "weights": weights, "supplementary_columns": "A"}
-    monkeypatch.setattr(tally, "burt_of", lambda codes, weights, formed: burt.Formed(codes.burt(weights)))
+    monkeypatch.setattr(tally, "burt_of", lambda codes, weights, explicit: burt.ExplicitBurt(codes.burt(weights)))
     wanted = chimap.mca(records, 4, **options)
-    monkeypatch.setattr(tally, "burt_of", lambda codes, weights, formed: burt.Unformed(codes.as_sparse(), weights))
+    monkeypatch.setattr(
+        tally, "burt_of", lambda codes, weights, explicit: burt.ImplicitBurt(codes.as_sparse(), weights)
+    )
     monkeypatch.setattr(burt, "FEW_PEOPLE", few_people)
-    monkeypatch.setattr(burt.Unformed, "dense_seconds", np.inf)
+    monkeypatch.setattr(burt.ImplicitBurt, "dense_seconds", np.inf)
     result = chimap.mca(records, 4, **options)
     assert_same_result(result, wanted, 1e-7)
     assert_allclose(result.burt(), wanted.burt())

@@ -13,10 +13,10 @@ from support import counts, survey, tables
 import chimap
 from chimap.inference.associations import partners
 from chimap.inference.evidence import pairwise_p_value
+from chimap.layout import Summary
+from chimap.records.burt import ImplicitBurt
 from chimap.summary.inference import association_sections, dimension_test_sections, influence_sections
-from chimap.summary.layout import Summary
 from chimap.summary.reading import reading
-from chimap.tables.burt import Unformed
 
 HAIR_EYE = chimap.datasets.hair_eye()
 SURVEY = survey(120).assign(age=np.random.default_rng(0).normal(size=120), k=np.arange(120) % 3 + 1)
@@ -109,7 +109,7 @@ def test_partners_are_real_and_never_of_the_same_variable(form):
 @pytest.mark.parametrize("levels", [3, 25])
 def test_a_burt_table_that_is_not_formed_gives_the_same_pairs(levels):
     solution = chimap.mca(survey(400, (levels,) * 4), categorical=list("ABCD"))._solution
-    unformed = Unformed(solution.survey().indicator.as_sparse(), np.ones(400))
+    unformed = ImplicitBurt(solution.survey().indicator.as_sparse(), np.ones(400))
     other = type(solution)(**solution.__getstate__() | {"burt": unformed})
     assert partners(other, 1, range(12)) == partners(solution, 1, range(12)) != [""] * 12
 

@@ -13,8 +13,8 @@ from pictures.drawn import attractions, caption
 from support import survey
 
 import chimap
+from chimap.layout import Section
 from chimap.methods.scalings import SCALINGS
-from chimap.summary.layout import Section
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from support import assert_same_result, counts, survey
 
 import chimap
 from chimap import InputError, progress
-from chimap.errors import text
 from chimap.files import sources
+from chimap.wording import text
 
 
 def records():

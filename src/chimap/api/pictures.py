@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, check_choice, listing, warn
-from chimap.scene.mosaic import MosaicScene, Side, check_tiles, multiway_mosaic, table_mosaic
+from chimap.errors import InputError, check_choice, warn
+from chimap.labels import Labels, Side
+from chimap.records.lines import Lines
+from chimap.records.opening import open_records
+from chimap.records.passes import tally_records
+from chimap.records.roles import assign_roles, with_weights
+from chimap.records.survey import Roles, Survey, split
+from chimap.records.variables import Variable
+from chimap.scene.mosaic import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
 from chimap.tables.active import active_part
-from chimap.tables.labels import Labels
-from chimap.tables.lines import Lines
-from chimap.tables.margins import Totals
-from chimap.tables.passes import tally_records
-from chimap.tables.records import open_records
-from chimap.tables.roles import design_of, with_weights
-from chimap.tables.survey import Design, Survey, split
-from chimap.tables.variables import Variable
+from chimap.tables.totals import Totals
+from chimap.wording import listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,24 +65,26 @@ def mosaic(
 
 def _of_records(data: Any, names: Labels | None, counts: Any, weights: Any, by: Side) -> MosaicScene:
     records, weight = with_weights(open_records(data), counts, weights)
-    design = design_of(records, columns=names, weight=weight, sampling=weights is not None)
-    if not 2 <= len(design.active) <= 4:
+    roles = assign_roles(records, columns=names, weight=weight, sampling=weights is not None)
+    if not 2 <= len(roles.active) <= 4:
         raise InputError(
-            f"A mosaic shows 2 to 4 variables, not {len(design.active)} ({listing(design.active)}). "
+            f"A mosaic shows 2 to 4 variables, not {len(roles.active)} ({listing(roles.active)}). "
             "Name them in variables."
         )
-    found = tally_records(records, design, constants=True)
+    found = tally_records(records, roles, constants=True)
     tally, variables = found.tally, found.tally.variables
     if by == "columns":
         variables = (variables[1], variables[0], *variables[2:])
     check_tiles(variables)
-    cells = np.sum(list(found.lines.map(partial(_counted, design, variables, records.loose))), axis=0)
+    cells = np.sum(list(found.lines.map(partial(_counted, roles, variables, records.ignore_case))), axis=0)
     warn(found.notes)
     cells = cells.reshape([len(variable.levels) for variable in variables])
-    return multiway_mosaic(cells * (tally.effective_size / tally.weight if design.sampling else 1), variables)
+    return multiway_mosaic(cells * (tally.effective_size / tally.weight if roles.sampling else 1), variables)
 
 
-def _counted(design: Design, variables: tuple[Variable, ...], loose: bool, chunk: Lines | Survey) -> Vector:
-    survey = (chunk if isinstance(chunk, Survey) else split(chunk, design).active).recoded(variables, loose=loose)
+def _counted(roles: Roles, variables: tuple[Variable, ...], ignore_case: bool, chunk: Lines | Survey) -> Vector:
+    survey = (chunk if isinstance(chunk, Survey) else split(chunk, roles).active).recoded(
+        variables, ignore_case=ignore_case
+    )
     shape = [len(variable.levels) for variable in variables]
     return np.bincount(np.ravel_multi_index(survey.codes, shape), survey.weights, int(np.prod(shape)))

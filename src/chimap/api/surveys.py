@@ -13,18 +13,18 @@ from chimap.engine.axes import Components, dimensions_wanted
 from chimap.errors import InputError, check_choice
 from chimap.files.file import as_file
 from chimap.files.sources import is_pattern
+from chimap.labels import Labels, as_list
 from chimap.methods import adjustments
 from chimap.methods import famd as famd_method
 from chimap.methods import jca as jca_method
 from chimap.methods import mca as mca_method
 from chimap.methods.adjustments import Inertia
+from chimap.records.opening import Records, open_records
+from chimap.records.passes import tally_records
+from chimap.records.roles import assign_roles, with_weights
+from chimap.records.screening import named_like_counts, screen_counts
+from chimap.records.survey import Missing, Roles, Unseen, encode
 from chimap.results.surveys import FAMDResult, JCAResult, MCAResult
-from chimap.tables.labels import Labels, as_list
-from chimap.tables.passes import tally_records
-from chimap.tables.records import Records, open_records
-from chimap.tables.roles import design_of, with_weights
-from chimap.tables.screening import named_like_counts, screen_counts
-from chimap.tables.survey import Design, Missing, Unseen, encode
 
 
 def _opened(records: Any, bins: Mapping[Hashable, Any] | None, counts: Any, weights: Any) -> Records:
@@ -38,13 +38,13 @@ def _opened(records: Any, bins: Mapping[Hashable, Any] | None, counts: Any, weig
 
 def _planned(
     records: Records, counts: Any, weights: Any, supplementary_rows: Labels = (), **parts: Any
-) -> tuple[Records, Design]:
+) -> tuple[Records, Roles]:
     records, weight = with_weights(records, counts, weights)
     extra = tuple(as_list(supplementary_rows))
-    design = design_of(records, weight=weight, sampling=weights is not None, supplementary_rows=extra, **parts)
-    if not design.active:
+    roles = assign_roles(records, weight=weight, sampling=weights is not None, supplementary_rows=extra, **parts)
+    if not roles.active:
         raise InputError("No column is left to analyse.")
-    return records, design
+    return records, roles
 
 
 def mca(
@@ -92,7 +92,7 @@ def mca(
     adjustments.check(inertia, specific=False)
     dimensions_wanted(n_components, 1)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
-    opened, design = _planned(
+    opened, roles = _planned(
         _opened(records, bins, counts, weights),
         counts,
         weights,
@@ -101,9 +101,9 @@ def mca(
         numeric=numeric,
         **parts,
     )
-    found = tally_records(opened, design, opened.named(categorical))
+    found = tally_records(opened, roles, opened.named(categorical))
     solution = mca_method.mca(
-        found, design, opened, n_components, passive=passive, min_share=min_share, inertia=inertia, unseen=unseen
+        found, roles, opened, n_components, passive=passive, min_share=min_share, inertia=inertia, unseen=unseen
     )
     return MCAResult(finished(solution))
 
@@ -127,9 +127,9 @@ def jca(
     """
     check_choice("missing", missing, ("level", "drop"))
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
-    opened, design = _planned(_opened(records, bins, counts, weights), counts, weights, **parts)
-    found = tally_records(opened, design, opened.named(categorical))
-    return JCAResult(finished(jca_method.jca(found, design, opened, n_components)))
+    opened, roles = _planned(_opened(records, bins, counts, weights), counts, weights, **parts)
+    found = tally_records(opened, roles, opened.named(categorical))
+    return JCAResult(finished(jca_method.jca(found, roles, opened, n_components)))
 
 
 def famd(
@@ -153,21 +153,21 @@ def famd(
     """
     check_choice("missing", missing, ("level", "drop"))
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing}
-    opened, design = _planned(open_records(records, whole=True), counts, weights, supplementary_rows, **parts)
+    opened, roles = _planned(open_records(records, whole=True), counts, weights, supplementary_rows, **parts)
     assert opened.held is not None
     codes = opened.named(categorical)
-    numbers = tuple(name for name in design.active if name not in codes and opened.held.holds_numbers(name))
-    if len(numbers) == len(design.active):
+    numbers = tuple(name for name in roles.active if name not in codes and opened.held.holds_numbers(name))
+    if len(numbers) == len(roles.active):
         raise InputError("Every variable holds numbers. Name those that are codes in categorical, or use pca.")
     if any(map(named_like_counts, numbers)):
-        coded = Design(
-            tuple(name for name in design.active if name not in numbers or named_like_counts(name)),
-            weight=design.weight,
+        coded = Roles(
+            tuple(name for name in roles.active if name not in numbers or named_like_counts(name)),
+            weight=roles.weight,
         )
         screen_counts(encode(opened.held, coded), coded, codes)
-    design = replace(
-        design, active=tuple(name for name in design.active if name not in numbers), numeric=numbers, mixed=True
+    roles = replace(
+        roles, active=tuple(name for name in roles.active if name not in numbers), numeric=numbers, mixed=True
     )
     return FAMDResult(
-        finished(famd_method.famd(tally_records(opened, design, codes), design, opened, n_components, unseen))
+        finished(famd_method.famd(tally_records(opened, roles, codes), roles, opened, n_components, unseen))
     )

@@ -15,16 +15,15 @@ from chimap.engine.threads import spans
 from chimap.errors import InputError, check_choice, check_fits, warn
 from chimap.files.file import Cells, File
 from chimap.files.sources import paths_of
+from chimap.labels import Side
 from chimap.methods.independence import inertia, test_notes
+from chimap.records.opening import open_records
 from chimap.results.independence import Independence
 from chimap.tables.active import active_part, without_totals
 from chimap.tables.cells import as_cells
 from chimap.tables.crosstab import as_frame, cross
-from chimap.tables.margins import Totals
-from chimap.tables.records import open_records
 from chimap.tables.table import Table
-
-Side = Literal["rows", "columns"]
+from chimap.tables.totals import Totals
 
 
 def read_table(

@@ -8,27 +8,28 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from chimap.chunks.streams import OnCluster
 from chimap.engine.axes import Components
-from chimap.errors import InputError, listing, warn
+from chimap.errors import InputError, warn
 from chimap.files.sources import paths_of
+from chimap.labels import Labels, as_list
 from chimap.methods import ca as ca_method
 from chimap.methods import cca as cca_method
 from chimap.methods import lra as lra_method
 from chimap.methods import nsca as nsca_method
 from chimap.methods import pca as pca_method
+from chimap.methods.environment import site_lines, term
+from chimap.methods.measurements import measurements
 from chimap.methods.solution import Solution
 from chimap.methods.tall import tall_ca
+from chimap.records.opening import open_records
 from chimap.results.cca import CCAResult
 from chimap.results.twoway import CAResult, LRAResult, NSCAResult, PCAResult
 from chimap.tables.active import active_part
+from chimap.tables.blocks import open_blocks
 from chimap.tables.cells import as_cells
-from chimap.tables.environment import site_lines, term
-from chimap.tables.labels import Labels, as_list
-from chimap.tables.margins import Totals
-from chimap.tables.records import open_records
-from chimap.tables.roles import measurements
-from chimap.tables.streams import OnCluster
-from chimap.tables.tall import open_blocks
+from chimap.tables.totals import Totals
+from chimap.wording import listing
 
 S = TypeVar("S", bound=Solution)
 

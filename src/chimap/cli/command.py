@@ -12,7 +12,8 @@ from typing import Any
 import click
 
 from chimap.cli.options import Option
-from chimap.errors import ChimapWarning, ConvergenceError, InputError, printable
+from chimap.errors import ChimapWarning, ConvergenceError, InputError
+from chimap.wording import printable
 
 
 class Command(click.Command):

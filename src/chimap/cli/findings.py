@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from chimap.summary.grids import p_text
-from chimap.summary.layout import Section
+from chimap.layout import Section
 from chimap.summary.sheets import plain
 from chimap.summary.twoway import constraint_test_sections
+from chimap.wording import p_text
 
 OPTIONS = "permutations test_dimensions bootstrap influence describe associations cluster n_clusters tests blocks seed"
 

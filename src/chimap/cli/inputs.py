@@ -29,7 +29,7 @@ def source(path: str, options: dict[str, Any]) -> Any:
         from distributed import Client
     except ModuleNotFoundError as error:
         raise InputError('A scheduler needs Dask: pip install "chimap[dask]"') from error
-    from chimap.tables.streams import OnCluster
+    from chimap.chunks.streams import OnCluster
 
     try:
         click.get_current_context().with_resource(Client(address))

@@ -15,9 +15,10 @@ import pandas as pd
 
 from chimap.cli import findings
 from chimap.cli.inputs import take
-from chimap.errors import InputError, check_fits, listing, printable
+from chimap.errors import InputError, check_fits
 from chimap.files.output import atomic, check_suffix
-from chimap.summary.layout import Section, Summary
+from chimap.layout import Section, Summary
+from chimap.wording import listing, printable
 
 PICTURES = (".png", ".svg", ".pdf")
 OF_RESULTS = (".html", *PICTURES, ".xlsx", ".json", ".parquet", ".csv", ".chimap")

@@ -13,7 +13,8 @@ from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.lanczos import basis_size, lanczos, tied_runs
 from chimap.engine.storage import Dense
 from chimap.engine.threads import blas_threads, own_threads
-from chimap.errors import InputError, check_fits, text
+from chimap.errors import InputError, check_fits
+from chimap.wording import text
 
 Components: TypeAlias = int | Literal["all"] | None
 

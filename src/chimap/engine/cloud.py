@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.errors import InputError, plural
+from chimap.errors import InputError
+from chimap.wording import plural
 
 
 def dimension_index(count: int) -> pd.Index:

@@ -225,7 +225,7 @@ class Sparse(Storage):
 
 
 @dataclass(frozen=True, eq=False)
-class Beside(Storage):
+class Concatenated(Storage):
     """A dense matrix with another storage to its right."""
 
     first: Dense
@@ -249,9 +249,9 @@ class Beside(Storage):
         return self._joined.T
 
     @property
-    def squares(self) -> Beside | None:
+    def squares(self) -> Concatenated | None:
         second = self.second.squares
-        return None if second is None else Beside(Dense(self.first.values**2), second)
+        return None if second is None else Concatenated(Dense(self.first.values**2), second)
 
     @property
     def step(self) -> int:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chimap.errors import InputError, size
+from chimap.errors import InputError
+from chimap.wording import size
 
 LINE_LIMIT = 16 * 10**6
 """The most bytes in one line."""

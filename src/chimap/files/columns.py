@@ -11,15 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, listing, quote
-from chimap.files.grid import Grid
+from chimap.errors import InputError
+from chimap.files.grid import CellGrid
 from chimap.files.numerals import is_numeral, matches
+from chimap.wording import listing, quote
 
 LABELS = ""
 """The name of the column that the file marks as the labels of its lines."""
 
 
-def record_columns(grid: Grid) -> tuple[dict[str, int], list[str]]:
+def record_columns(grid: CellGrid) -> tuple[dict[str, int], list[str]]:
     """The place of each column by its name, and a note on those that had none."""
     used, notes = grid.in_use(), []
     names = {at: grid.header.names[at] or grid.header.above[at] * (at != used[0]) for at in used}
@@ -44,7 +45,7 @@ def record_columns(grid: Grid) -> tuple[dict[str, int], list[str]]:
     return {name: at for at, name in names.items()}, notes
 
 
-def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
+def record_lines(grid: CellGrid, columns: dict[str, int]) -> CellGrid:
     """Less the blank rows, any repeats of the header, and a last row of totals."""
     keep, notes = ~grid.empty_rows(columns.values()), list(grid.notes)
     if not keep.all():
@@ -66,7 +67,7 @@ def record_lines(grid: Grid, columns: dict[str, int]) -> Grid:
     return replace(grid.keep(keep), notes=tuple(notes))
 
 
-def _repeated_headers(grid: Grid, columns: dict[str, int]) -> Vector:
+def _repeated_headers(grid: CellGrid, columns: dict[str, int]) -> Vector:
     """Where files were joined end to end: rows that equal the header, whose names are no answers elsewhere."""
     named = [at for at in columns.values() if grid.header.names[at] and not is_numeral(grid.header.names[at])]
     if len(named) > 1 and (rows := _equal(grid, named[-1], grid.header.names[named[-1]])).any():
@@ -74,5 +75,5 @@ def _repeated_headers(grid: Grid, columns: dict[str, int]) -> Vector:
     return np.zeros(len(grid.body), bool)
 
 
-def _equal(grid: Grid, column: int, text: str) -> Vector:
+def _equal(grid: CellGrid, column: int, text: str) -> Vector:
     return np.asarray(pc.is_in(grid.body.column(column), value_set=pa.array([text])))

@@ -6,17 +6,18 @@ import numpy as np
 import pyarrow as pa
 
 from chimap.engine.arrays import Matrix
-from chimap.errors import InputError, plural, quote
+from chimap.errors import InputError
 from chimap.files.file import File
-from chimap.files.grid import Grid
+from chimap.files.grid import CellGrid
 from chimap.files.numerals import all_whole, cast, decimal_mark, matches, read_numbers, two_readings
+from chimap.wording import plural, quote
 
 _BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
 """What stands in a printed table, or in one from R, for an empty cell."""
 
 
 def read_counts(
-    grid: Grid, file: File, used: list[int], rows: list[str], columns: list[str]
+    grid: CellGrid, file: File, used: list[int], rows: list[str], columns: list[str]
 ) -> tuple[Matrix, list[str]]:
     """The `used` columns as an array, of integers if they are whole and with NaN where empty; and any notes."""
     shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
@@ -56,7 +57,7 @@ def _mixture_note(texts: pa.ChunkedArray, numbers: Matrix) -> list[str]:
     signed = matches(texts, "%")
     if not signed.any() or not (plain := int((~signed & (numbers > 0)).sum())):
         return []
-    return [f"Some cells are percentages, and {plural(plain, 'is', 'are')} not. Check that counts are not mixed in."]
+    return [f"Some cells are percentages, and {plural(plain, 'is')} not. Check that counts are not mixed in."]
 
 
 def _totalled(values: Matrix) -> bool:

@@ -60,5 +60,7 @@ class Batch:
     """The place of a line's cell in a named column, such as "survey.csv, line 12, column 3"."""
     label_column: str | None = None
     """The column of an Arrow table that the file itself marks as the labels of its lines."""
+    start: int = 0
+    """The number of lines in earlier batches."""
     size: int = 0
     """About how many of the file's bytes the batch stands for, to show progress."""

@@ -8,11 +8,12 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from chimap.errors import InputError, check_fits, named
+from chimap.errors import InputError, check_fits
 from chimap.files.file import File
 from chimap.files.formats import NOUNS
 from chimap.files.levels import FEW_CODES
 from chimap.files.opening import local_path, name_of, no_data, parsing
+from chimap.wording import named
 
 _REMEDY = "Parquet and CSV records of any length are streamed by mca and crosstab."
 

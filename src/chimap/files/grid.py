@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, plural
+from chimap.errors import InputError
 from chimap.files.layout import Header, Row, find_foot
 from chimap.files.levels import tidy
+from chimap.wording import plural
 
 FOOT = 60
 """Footnotes are looked for among this many last rows."""
@@ -22,7 +23,7 @@ CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """Columns keep their places in the file, blank ones too. An empty cell is null."""
 
     source: str
@@ -58,7 +59,7 @@ class Grid:
         columns = [column.to_pylist() for column in self.body[start:stop].columns]
         return [[tidy(cell or "") for cell in row] for row in zip(*columns, strict=True)]
 
-    def keep(self, rows: Vector) -> Grid:
+    def keep(self, rows: Vector) -> CellGrid:
         """With only the rows of a mask."""
         if rows.all():
             return self
@@ -79,7 +80,7 @@ class Grid:
             empty &= np.asarray(pc.is_null(column))
         return empty
 
-    def without_foot(self) -> Grid:
+    def without_foot(self) -> CellGrid:
         """Less the blank rows and footnotes at the end."""
         count, last = len(self.body), self.body[-1:].columns
         if not count or (
@@ -126,7 +127,7 @@ def schema_of(coded: Iterable[bool]) -> Any:
     return pa.schema([(str(at), CODED if flag else pa.string()) for at, flag in enumerate(coded)])
 
 
-def stacked(grids: Sequence[Grid]) -> Grid:
+def stacked(grids: Sequence[CellGrid]) -> CellGrid:
     """The parts of one file, end to end."""
     starts, lines = np.cumsum([0, *(len(grid.body) for grid in grids)]).tolist(), [grid.line for grid in grids]
 

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, listing, quote
+from chimap.errors import InputError
 from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, matches, read_numbers
+from chimap.wording import listing, quote
 
 MISSING = "(missing)"
 FEW_CODES = 10
@@ -58,7 +59,7 @@ def natural_key(level: str) -> tuple[Any, ...]:
     return parts, level
 
 
-def as_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | None:
+def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | None:
     """Texts as an Arrow array of numbers, if they all are numerals, and none a code such as 01 that would change."""
     first = texts[:50].drop_null()
     if texts.null_count == len(texts) or not (matches(first) | matches(first, _NO_NUMBER)).all():
@@ -89,7 +90,7 @@ def tidy_levels(
     """What each level should be called, and any notes. Levels that are unused, missing or not text stay as they are."""
     used = [at for at, level in enumerate(levels) if isinstance(level, str) and level != MISSING and counts[at]]
     texts = pa.array([levels[at] for at in used], pa.string())
-    found, notes = as_numbers(name, texts, decimal or decimal_mark(texts)[0] or ".") or merged(
+    found, notes = parsed_numbers(name, texts, decimal or decimal_mark(texts)[0] or ".") or merged(
         name, texts, counts[used], case
     )
     called = list(levels)

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, quote
+from chimap.errors import InputError
+from chimap.wording import quote
 
 NOT_AVAILABLE = ("NA", "NaN", "nan", "#N/A")
 """What R, pandas and Excel write for a missing number."""

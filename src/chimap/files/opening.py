@@ -14,8 +14,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from chimap.errors import InputError, size
+from chimap.errors import InputError
 from chimap.files.file import File
+from chimap.wording import size
 
 GZIP = b"\x1f\x8b"
 WHOLE_LIMIT = 10**9

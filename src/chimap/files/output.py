@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chimap.errors import InputError, listing
+from chimap.errors import InputError
+from chimap.wording import listing
 
 
 def check_writable(path: str | os.PathLike[str], inputs: Iterable[str] = ()) -> Path:

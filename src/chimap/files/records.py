@@ -11,15 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine.threads import each
-from chimap.errors import InputError, quote
+from chimap.errors import InputError
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS, format_of
-from chimap.files.grid import Grid
-from chimap.files.levels import FEW_CODES, as_numbers, line_labels, merged, natural_key, tidy_all
+from chimap.files.grid import CellGrid
+from chimap.files.levels import FEW_CODES, line_labels, merged, natural_key, parsed_numbers, tidy_all
 from chimap.files.numerals import cast, decimal_mark, matches, two_readings
 from chimap.files.opening import name_of, no_data
 from chimap.files.text import read_text
+from chimap.wording import quote
 
 NATURAL = 1000
 """More levels than this are words or identifiers, and are sorted by character."""
@@ -43,12 +44,12 @@ def load_records(file: File) -> Batch:
     return _from_frame(*read_frame(file, kind), file)
 
 
-def _first_long(grids: list[Grid]) -> Grid:
+def _first_long(grids: list[CellGrid]) -> CellGrid:
     """Records are longer than a codebook or a pivot table beside them."""
     return next(grid for grid in grids if 2 * len(grid.body) > max(len(other.body) for other in grids) - 1)
 
 
-def _from_grid(grid: Grid, file: File) -> Batch:
+def _from_grid(grid: CellGrid, file: File) -> Batch:
     places, notes = record_columns(grid)
     grid = record_lines(grid, places)
     if not len(grid.body):
@@ -150,7 +151,7 @@ class _Texts:
 
     def typed(self, name: Any, mark: str, case: str) -> tuple[Any, list[str]]:
         """As numbers if they all are, and otherwise as categories; with any notes."""
-        if (found := as_numbers(name, self.texts, mark)) is not None:
+        if (found := parsed_numbers(name, self.texts, mark)) is not None:
             return self._spread(found[0]), found[1]
         if self.codes is None:
             if _are_identifiers(self.texts):

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, listing, quote
+from chimap.errors import InputError
 from chimap.files.file import File
-from chimap.files.grid import Grid
+from chimap.files.grid import CellGrid
 from chimap.files.numerals import cast, in_sequence, is_numeral, matches, read_numbers
+from chimap.wording import listing, quote
 
 COUNT_NAME = re.compile(r"n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|effectifs?|anzahl", re.IGNORECASE)
 TOTAL = re.compile(r"(grand )?total.*|sum|all|base.*", re.IGNORECASE)
@@ -23,7 +24,7 @@ _LABEL_NAME = re.compile(
 _SAMPLE = 2000
 
 
-def holds_text(grid: Grid, column: int) -> bool:
+def holds_text(grid: CellGrid, column: int) -> bool:
     """Whether most of a column's first cells are words."""
     if grid.body.column(column).type != pa.string():
         return False
@@ -34,7 +35,7 @@ def holds_text(grid: Grid, column: int) -> bool:
     return bool(words > 1 and 2 * words > len(texts))
 
 
-def refuse_records(grid: Grid, file: File, used: list[int]) -> None:
+def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
     """Refuse one line per case or per cell, with the command that would analyse them."""
     names, words = grid.header.names, [at for at in used[:200] if holds_text(grid, at)]
     head = grid.body[:_SAMPLE]
@@ -90,7 +91,7 @@ def _numbers(labels: list[str]) -> Vector | None:
     return read_numbers(pa.array([label.replace(",", ".") for label in labels]), ".")
 
 
-def check_labels(grid: Grid, corner: str, rows: list[str], columns: list[str]) -> list[str]:
+def check_labels(grid: CellGrid, corner: str, rows: list[str], columns: list[str]) -> list[str]:
     """Under a corner cell that is not empty, numerals may be counts. Refuse those that seem so, and note any doubt."""
     if not corner:
         return []

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from chimap.errors import InputError, named
+from chimap.errors import InputError
 from chimap.files.file import Batch, File, as_file
 from chimap.files.formats import format_of
 from chimap.files.levels import natural_key
+from chimap.wording import named
 
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
 LARGE_TEXT = 64 * 2**20
@@ -152,7 +153,7 @@ class Part:
             ):
                 size = self.size * len(batch) // (self.lines or 1)
                 table, label = _labelled(pa.table(batch), schema, line)
-                yield Batch(table, (), partial(_parquet_place, self.file.path, line), label, size)
+                yield Batch(table, (), partial(_parquet_place, self.file.path, line), label, size=size)
                 line += len(batch)
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{self.file.path} is damaged after row {line:,}: {error}. Write it again.") from error

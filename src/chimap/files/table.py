@@ -12,16 +12,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.errors import InputError, named
+from chimap.errors import InputError
 from chimap.files.counts import read_counts, with_zeros
 from chimap.files.file import Cells, File
 from chimap.files.formats import format_of
-from chimap.files.grid import Grid
+from chimap.files.grid import CellGrid
 from chimap.files.layout import Header, filled
 from chimap.files.levels import tidy, tidy_all
 from chimap.files.opening import name_of, no_data
 from chimap.files.shape import TOTAL, check_labels, codes_note, holds_text, refuse_records
 from chimap.files.text import read_text
+from chimap.wording import named
 
 _PLACEHOLDER = re.compile(
     r"(row|column) labels|(zeilen|spalten)beschriftungen|étiquettes de \w+|unnamed: 0", re.IGNORECASE
@@ -47,8 +48,8 @@ def load_table(file: File) -> Cells:
     return _from_frame(*read_frame(file, kind), file)
 
 
-def _first_of_numbers(grids: list[Grid]) -> Grid:
-    def is_table(grid: Grid) -> bool:
+def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
+    def is_table(grid: CellGrid) -> bool:
         used = grid.in_use()
         return len(used) > 2 and not any(holds_text(grid, at) for at in used[1:200])
 
@@ -73,14 +74,14 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cell
     except pa.ArrowException as error:
         raise InputError(f"{name} holds lists or the like, not counts. Save only the table.") from error
     body, header = pa.table(columns, names), Header(names, [""] * len(names))
-    return _from_grid(Grid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
+    return _from_grid(CellGrid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
 
 
 def _is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def _from_grid(grid: Grid, file: File) -> Cells:
+def _from_grid(grid: CellGrid, file: File) -> Cells:
     grid = grid.keep(~grid.empty_rows(used := grid.in_use()))
     if not len(grid.body):
         raise no_data(grid.source)
@@ -124,7 +125,7 @@ def _from_grid(grid: Grid, file: File) -> Cells:
     )
 
 
-def _with_variables(grid: Grid, used: list[int]) -> tuple[Grid, list[int], list[str | None]]:
+def _with_variables(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int], list[str | None]]:
     """The names of the row and column variables, and the grid less any cells that only held them."""
     names, above = grid.header.names, grid.header.above
     down = names[used[0]]
@@ -148,7 +149,7 @@ def _with_variables(grid: Grid, used: list[int]) -> tuple[Grid, list[int], list[
     return grid, used, [name if name and not _PLACEHOLDER.fullmatch(name) else None for name in (down, across)]
 
 
-def _column_labels(grid: Grid, used: list[int]) -> list[str]:
+def _column_labels(grid: CellGrid, used: list[int]) -> list[str]:
     """A cell of the row above stands in for an empty label, and tells apart labels that repeat from group to group."""
     above = [grid.header.above[at] for at in used]
     labels = [grid.header.names[at] or over for at, over in zip(used, above, strict=True)]

@@ -18,7 +18,7 @@ from chimap.errors import InputError
 from chimap.files.blocks import Block, guess_encoding, occurrences, whole_lines
 from chimap.files.dialect import Dialect, find_dialect
 from chimap.files.file import File
-from chimap.files.grid import FOOT, Grid, body_of, schema_of, stacked
+from chimap.files.grid import FOOT, CellGrid, body_of, schema_of, stacked
 from chimap.files.layout import Row, find_header
 from chimap.files.opening import name_of, no_data, whole_text
 
@@ -34,13 +34,13 @@ _LINE_END = re.compile(rb"\r\n|\r|\n")
 class Text:
     """A text file whose head has been read."""
 
-    head: Grid
+    head: CellGrid
     """The first rows of data."""
     dialect: Dialect
     blocks: Iterator[Block]
     """All that lies below the header. It can be read once."""
 
-    def grids(self, coded: Iterable[bool]) -> Iterator[Grid]:
+    def grids(self, coded: Iterable[bool]) -> Iterator[CellGrid]:
         """A grid for each block. Footnotes are left out, and any other irregular line is an error."""
         schema = schema_of(coded)
         held = replace(self.head, body=schema.empty_table())
@@ -56,10 +56,10 @@ class Text:
         held.check_lines()
         yield held
 
-    def _overlapped(self, schema: Any) -> Iterator[Grid]:
+    def _overlapped(self, schema: Any) -> Iterator[CellGrid]:
         """Each block is split while the next is read and cut."""
         with ThreadPoolExecutor(2) as pool:
-            pending = deque[Future[Grid]]()
+            pending = deque[Future[CellGrid]]()
             for block in self.blocks:
                 pending.append(pool.submit(self._split, block, schema))
                 # Small blocks wait in twos, so that no thread is idle between them.
@@ -67,7 +67,7 @@ class Text:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
-    def _split(self, block: Block, schema: Any) -> Grid:
+    def _split(self, block: Block, schema: Any) -> CellGrid:
         """Arrow splits regular lines fast, but it neither numbers lines nor takes those of another length."""
         name, data = self.head.source, block.data
 
@@ -139,12 +139,12 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     below = [(number, row) for number, row in found if number >= header.start]
     numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
     decimal = "." if dialect.delimiter == "," else None
-    first = Grid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
+    first = CellGrid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
     first = replace(first, points=dialect.delimiter != ";", printed=bool(dialect.aligned))
     return Text(first, dialect, chain([Block(numbers[0], data[ends[numbers[0] - 1] :])], blocks))
 
 
-def read_text(file: File, *, records: bool) -> Grid:
+def read_text(file: File, *, records: bool) -> CellGrid:
     """A whole text file. For `records`, the columns whose answers repeat are coded by a dictionary."""
     # Small blocks are copied within the cache. A table may be so wide that it needs large ones.
     chunks = whole_text(file, BLOCK // 8 if records else BLOCK)

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from chimap.errors import InputError, quote, unknown
+from chimap.errors import InputError, unknown
 from chimap.files import text
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
-from chimap.files.grid import Grid
+from chimap.files.grid import CellGrid
 from chimap.files.levels import line_labels, tidy
 from chimap.files.numerals import NOT_AVAILABLE, cast, decimal_mark, read_numbers, two_readings
 from chimap.files.opening import local_path, opened
+from chimap.wording import quote
 
 
 @contextmanager
@@ -53,15 +54,15 @@ def stream_batches(file: File, columns: list[str], numbers: list[str]) -> Iterat
                 data[LABELS] = line_labels(grid.texts(places[LABELS]))
             read = min(total, packed.tell())
             table, label = pa.table(data).unify_dictionaries().combine_chunks(), LABELS if LABELS in places else None
-            yield Batch(table, (*notes, *grid.notes), partial(_where, grid, places), label, read - done)
+            yield Batch(table, (*notes, *grid.notes), partial(_where, grid, places), label, size=read - done)
             done, notes = read, []
 
 
-def _where(grid: Grid, places: dict[str, int], row: int, name: str) -> str:
+def _where(grid: CellGrid, places: dict[str, int], row: int, name: str) -> str:
     return grid.where(row, places[name])
 
 
-def _numbers(grid: Grid, name: str, column: int, mark: str | None) -> tuple[Any, str | None]:
+def _numbers(grid: CellGrid, name: str, column: int, mark: str | None) -> tuple[Any, str | None]:
     """A column as floats, and the decimal mark once a numeral has shown it."""
     texts = grid.texts(column)
     if (whole := cast(texts, pa.int64())) is not None:

@@ -11,17 +11,18 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from chimap.errors import InputError, check_fits, named, quote, unknown
+from chimap.errors import InputError, check_fits, unknown
 from chimap.files.file import File
-from chimap.files.grid import Grid, body_of, schema_of
+from chimap.files.grid import CellGrid, body_of, schema_of
 from chimap.files.layout import find_header
 from chimap.files.levels import tidy
 from chimap.files.opening import check_unpacked, local_path, name_of, no_data, parsing
+from chimap.wording import named, quote
 
 _REMEDY = "Save the data as CSV, or copy them to a new workbook."
 
 
-def read_workbook(file: File, prefer: Callable[[list[Grid]], Grid]) -> Grid:
+def read_workbook(file: File, prefer: Callable[[list[CellGrid]], CellGrid]) -> CellGrid:
     """The sheet that was asked for; or else, of the visible sheets that hold data, the one to `prefer`."""
     with parsing(file, "workbook"), open(local_path(file), "rb") as handle:
         merges = _check_size(file)
@@ -75,7 +76,7 @@ def _sheet_name(file: File, names: list[str]) -> str:
     return names[int(wanted) - 1]
 
 
-def _grid(file: File, sheet: Any, merges: bool) -> Grid | None:
+def _grid(file: File, sheet: Any, merges: bool) -> CellGrid | None:
     if sheet.start is None:
         return None
     top, left = sheet.start
@@ -93,7 +94,7 @@ def _grid(file: File, sheet: Any, merges: bool) -> Grid | None:
         return None
     start = header.start
     fractions = any(type(cell) is float and not cell.is_integer() for row in cells[start:] for cell in row)
-    return Grid(
+    return CellGrid(
         f"{name_of(file)}, sheet {quote(sheet.name)}",
         header,
         body_of(rows[start:], schema_of([False] * len(header.names))),

@@ -12,12 +12,12 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector, largest, ratio
 from chimap.engine.cloud import Cloud, dimension_positions
 from chimap.engine.threads import spans
-from chimap.errors import InputError, check_fits, text, warn
+from chimap.errors import InputError, check_fits, check_whole, warn
 from chimap.inference.pairs import Pairs, held_burt, likelihood_root, pairs_of
-from chimap.inference.runs import check_whole
 from chimap.methods.ca import CASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.solution import Solution
+from chimap.wording import text
 
 MOST_PARTNERS = 3
 BLOCK_CELLS = 2**21

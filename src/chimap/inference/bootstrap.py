@@ -17,15 +17,16 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import FEWER, Components, dimensions_wanted
 from chimap.engine.cloud import Cloud
-from chimap.errors import InputError, check_fits, listing
-from chimap.inference.describe import roles
+from chimap.errors import InputError, check_fits, check_whole
+from chimap.inference.describe import category_roles
 from chimap.inference.permutation import cases
 from chimap.inference.refits import Axes, refit_of
-from chimap.inference.runs import batch_size, check_whole, in_batches, seeded
+from chimap.inference.runs import batch_size, in_batches, seeded
 from chimap.methods.adjustments import adjusted
 from chimap.methods.ca import CASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.scalings import scaled
+from chimap.wording import listing
 
 DIMENSIONS = 5
 """How many get regions by default."""
@@ -207,7 +208,7 @@ def _category_spreads(solution: MCASolution, sums: _Sums, overfit: Vector) -> tu
     indicator = solution.indicator_eigenvalues[:count]
     means = solution.categories.coordinates[:, :count] * np.sqrt(indicator)
     covariances = _covariances(sums, counts, means * overfit)
-    role = roles(solution)
+    role = category_roles(solution)
     outside = indicator**-0.5 if solution.inertia == "indicator" else np.ones(count)
     parts = [
         (solution.columns, solution.active, np.sqrt(solution.eigenvalues[:count]) / indicator),

@@ -9,15 +9,15 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.errors import InputError, check_choice, check_fits, plural
-from chimap.inference.describe import roles
+from chimap.errors import InputError, check_choice, check_fits, check_whole
+from chimap.inference.describe import category_roles
 from chimap.inference.pairs import held_burt
-from chimap.inference.runs import check_whole
 from chimap.inference.vtests import count_tests, mean_tests
 from chimap.inference.ward import Fetch, cut, group_sums, k_means, ward
 from chimap.methods.ca import CASolution
 from chimap.methods.mca import MCASolution
-from chimap.tables.survey import Survey
+from chimap.records.survey import Survey
+from chimap.wording import plural
 
 MOST_LEAVES = 5_000
 """More distinct profiles than this are first grouped by k-means."""
@@ -112,7 +112,7 @@ def cluster(
         points = fetch(firsts)
     if len(points) < (n_clusters or 2):
         raise InputError(
-            f"The tree has {plural(len(points), 'leaf', 'leaves')}, so it cannot give {n_clusters or 2:,} clusters. "
+            f"The tree has {plural(len(points), 'leaf')}, so it cannot give {n_clusters or 2:,} clusters. "
             "Ask for fewer, or use more dimensions or points."
         )
     weights = np.bincount(leaves, masses)
@@ -199,11 +199,11 @@ def _survey_traits(solution: MCASolution, survey: Survey, counts: Vector, groups
             for variable, codes in zip(survey.variables, survey.codes, strict=True)
         ]
     )
-    extra, sizes = roles(solution) == "supplementary", np.bincount(groups, counts)
+    extra, sizes = category_roles(solution) == "supplementary", np.bincount(groups, counts)
     found = _counted(solution.categories.labels, inside, inside.sum(axis=1), sizes, sizes.sum(), extra)
     if solution.numeric is None or not len(solution.numeric):
         return found
-    numbers = survey.numbers[:, [solution.design.numeric.index(name) for name in solution.numeric.labels]]
+    numbers = survey.numbers[:, [solution.roles.numeric.index(name) for name in solution.numeric.labels]]
     sums, present = (group_sums(groups, size, part, counts).T for part in (np.nan_to_num(numbers), ~np.isnan(numbers)))
     return Traits(
         found.labels.append(pd.MultiIndex.from_product([solution.numeric.labels, [MEAN]], names=found.labels.names)),
@@ -222,7 +222,10 @@ def _table_traits(solution: CASolution | MCASolution, side: int, groups: Vector,
     if isinstance(solution, MCASolution):
         members = np.zeros((len(solution.shares), size))
         members[solution.active, groups] = n / len(solution.active_variables)
-        inside, extra = held_burt(solution).times(members) / solution.weight, roles(solution) == "supplementary"
+        inside, extra = (
+            held_burt(solution).times(members) / solution.weight,
+            category_roles(solution) == "supplementary",
+        )
         return _counted(solution.categories.labels, inside, n * solution.shares, solution.shares @ members, n, extra)
     table = solution.held_table.T if side else solution.held_table
     places, shown = np.arange(table.shape[0])[solution.shown(side)], solution.shown(1 - side)

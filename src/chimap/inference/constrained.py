@@ -16,10 +16,11 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.storage import Dense
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, check_choice, quote, unknown
+from chimap.errors import InputError, check_choice, unknown
 from chimap.inference.runs import p_value, simulate
+from chimap.labels import aligned
 from chimap.methods.cca import By, CCASolution
-from chimap.tables.labels import aligned
+from chimap.wording import quote
 
 DENSE_CELLS = 30_000_000
 

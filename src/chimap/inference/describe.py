@@ -24,7 +24,7 @@ def describe(solution: CASolution | MCASolution, dim: int) -> dict[str, pd.DataF
     }
 
 
-def roles(solution: MCASolution) -> Vector:
+def category_roles(solution: MCASolution) -> Vector:
     """For each category: "active", "passive" or "supplementary"."""
     own = np.arange(len(solution.active)) < solution.offsets[len(solution.active_variables)]
     return np.where(solution.active, "active", np.where(own, "passive", "supplementary"))
@@ -82,7 +82,7 @@ def _categories(solution: MCASolution, at: int) -> pd.DataFrame:
         "estimate": means - np.repeat(np.add.reduceat(means, solution.offsets[:-1]) / sizes, sizes),
         "v_test": cloud.v_test[at + 1].to_numpy(),
         "p_value": _f_tail(r2, 1, solution.sample_size),
-        "role": roles(solution),
+        "role": category_roles(solution),
     }
     return pd.DataFrame(columns, cloud.labels.view()).iloc[np.argsort(-r2.round(12), kind="stable")]
 

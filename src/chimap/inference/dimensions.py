@@ -17,9 +17,10 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.cloud import Cloud, dimension_index
 from chimap.engine.lanczos import basis_size, lanczos
+from chimap.errors import check_whole
 from chimap.inference.permutation import cases
 from chimap.inference.refits import SurveyRefit, TableRefit, refit_of
-from chimap.inference.runs import check_whole, p_value, simulate
+from chimap.inference.runs import p_value, simulate
 from chimap.methods.ca import CASolution
 from chimap.methods.mca import MCASolution
 
@@ -33,7 +34,7 @@ Plain signs, of skewness 0, keep too many dimensions of sparse data. Multipliers
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class Subspace:
     """The way between the lines of a table of noise and the space that the earlier dimensions leave."""
 
     roots: Matrix
@@ -45,7 +46,7 @@ class Side:
     """Orthonormal, over the shown lines."""
 
     @classmethod
-    def of(cls, shares: Vector, starts: Vector, shown: Vector | slice, cloud: Cloud) -> Side:
+    def of(cls, shares: Vector, starts: Vector, shown: Vector | slice, cloud: Cloud) -> Subspace:
         axes = cloud.standard_coordinates * np.sqrt(cloud.mass.to_numpy())[:, None]
         return cls(np.sqrt(shares)[:, None], starts, shown, axes)
 
@@ -113,7 +114,7 @@ def _table_draws(refit: TableRefit) -> Callable[[np.random.Generator, int], Vect
     n, observed = solution.test.n, solution.eigenvalues
     counts = n * refit.cells.data / refit.cells.data.sum()
     sides = [
-        Side.of(shares, np.zeros(1, int), solution.shown(axis), cloud)
+        Subspace.of(shares, np.zeros(1, int), solution.shown(axis), cloud)
         for axis, (shares, cloud) in enumerate(
             [(table.row_masses, solution.rows), (table.column_masses, solution.columns)]
         )
@@ -149,7 +150,7 @@ def _survey_draws(refit: SurveyRefit) -> Callable[[np.random.Generator, int], Ve
     """With no association every eigenvalue is 1 / Q, so the excess over that is what noise must match."""
     solution, width = refit.solution, refit.most
     observed = len(solution.active_variables) * solution.indicator_eigenvalues - 1
-    side = Side.of(solution.shares, solution.offsets[:-1], solution.active, solution.columns)
+    side = Subspace.of(solution.shares, solution.offsets[:-1], solution.active, solution.columns)
     counts = refit.weights if refit.counted else np.ones(len(refit.weights))
     answers = None if refit.stacked else refit.answers.as_sparse()
 

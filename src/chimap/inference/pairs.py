@@ -16,7 +16,7 @@ from chimap.methods.ca import CASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.twoway import TableSolution
-from chimap.tables.burt import Formed, Unformed
+from chimap.records.burt import ExplicitBurt, ImplicitBurt
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def pairs_of(solution: Solution, side: int) -> Pairs | None:
         burt, places = solution.burt, np.flatnonzero(solution.active)
         variables = np.searchsorted(solution.offsets, places, "right")
         points = Points(solution.columns.labels, solution.shares[places], places, variables)
-        cost = len(solution.shares) if isinstance(burt, Formed) else burt.indicator.stored / 100
+        cost = len(solution.shares) if isinstance(burt, ExplicitBurt) else burt.indicator.stored / 100
         return Pairs(points, points, partial(_burt_lines, burt), solution.weight, solution.sample_size, cost)
     if not isinstance(solution, TableSolution) or solution.table is None:
         return None
@@ -73,7 +73,7 @@ def pairs_of(solution: Solution, side: int) -> Pairs | None:
     return Pairs(sides[side], sides[1 - side], values.__getitem__, table.row_sums.sum(), solution.sample_size, cost)
 
 
-def held_burt(solution: MCASolution) -> Formed | Unformed:
+def held_burt(solution: MCASolution) -> ExplicitBurt | ImplicitBurt:
     """The Burt table, or an error that says why there is none."""
     if solution.burt is None:
         raise InputError(
@@ -82,8 +82,8 @@ def held_burt(solution: MCASolution) -> Formed | Unformed:
     return solution.burt
 
 
-def _burt_lines(burt: Formed | Unformed, places: Vector) -> Any:
-    if isinstance(burt, Formed):
+def _burt_lines(burt: ExplicitBurt | ImplicitBurt, places: Vector) -> Any:
+    if isinstance(burt, ExplicitBurt):
         return burt.table[places]
     answers = burt.indicator
     if 20 * answers.stored < answers.shape[0] * answers.shape[1]:

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.errors import InputError, check_fits
-from chimap.inference.runs import check_whole, p_value, simulate
+from chimap.errors import InputError, check_fits, check_whole
+from chimap.inference.runs import p_value, simulate
 from chimap.methods.independence import inertia
 from chimap.tables.table import Table
 

@@ -17,12 +17,12 @@ from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.axes import solve
 from chimap.engine.codes import Codes
 from chimap.engine.storage import Storage
+from chimap.frames import is_sparse
 from chimap.inference.pairs import held_burt
 from chimap.inference.permutation import cases
 from chimap.methods.ca import CASolution
 from chimap.methods.mca import Indicator, MCASolution
-from chimap.tables.burt import Formed, Unformed, burt_of
-from chimap.tables.cells import is_sparse
+from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
 from chimap.tables.table import Table
 
 STACKED_SIDE, STACKED_CELLS = 200, 2**18
@@ -203,7 +203,7 @@ class SurveyRefit:
     @property
     def counted(self) -> bool:
         """Whether a line stands for several cases, rather than for one respondent."""
-        return self.solution.design.weight is not None and not self.solution.design.sampling
+        return self.solution.roles.weight is not None and not self.solution.roles.sampling
 
     def resample(self, random: np.random.Generator, size: int) -> Matrix:
         """Weights for the lines, from as many cases as were observed. A respondent brings their weight along."""
@@ -237,7 +237,7 @@ class SurveyRefit:
         weights = weights / weights.sum(axis=1, keepdims=True)
         active, questions = self.solution.active, len(self.solution.active_variables)
         if not self.stacked:
-            burts = (burt_of(self.answers, own, formed=False) for own in weights)
+            burts = (burt_of(self.answers, own, explicit=False) for own in weights)
             return _joined([indicator_axes(burt, 1.0, active, questions, count) for burt in burts])
         joint = self.stack(weights)
         shares = np.diagonal(joint, 0, 1, 2)[..., None]
@@ -262,7 +262,9 @@ def scatter_of(solution: MCASolution) -> Indicator:
     return Indicator(held_burt(solution), solution.shares, solution.active, questions, solution.weight)
 
 
-def indicator_axes(burt: Formed | Unformed, weight: float, active: Vector, questions: int, count: int) -> Axes:
+def indicator_axes(
+    burt: ExplicitBurt | ImplicitBurt, weight: float, active: Vector, questions: int, count: int
+) -> Axes:
     """One fit of a Burt table, without the leading axis of a stack."""
     shares = burt.diagonal / weight
     scatter = Indicator(burt, shares + ABSENT, active, questions, weight)

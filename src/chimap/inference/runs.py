@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from numbers import Integral
 from queue import SimpleQueue
 from threading import Event
 from typing import Any, TypeVar
@@ -12,19 +11,13 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix
 from chimap.engine.threads import in_threads, own_threads, spans
-from chimap.errors import InputError, check_fits
+from chimap.errors import check_fits, check_whole
 from chimap.progress import progress
 
 T = TypeVar("T")
 
 BATCH_NUMBERS = 2**17
 MOST_IN_BATCH = 64
-
-
-def check_whole(option: str, value: object, least: int = 1) -> None:
-    """Refuse an option that is not a whole number from `least` up."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{option} must be a whole number from {least} up, not {value!r}.")
 
 
 def batch_size(numbers: float) -> int:

@@ -11,13 +11,14 @@ from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import Cloud
 from chimap.engine.decompose import decompose
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, listing
+from chimap.errors import InputError
+from chimap.labels import Labels, as_list, find, mask
 from chimap.methods.independence import ChiSquare, inertia, test_notes
 from chimap.methods.solution import rarity_notes
 from chimap.methods.twoway import Margin, TableSolution, table_fields
 from chimap.tables.active import NOUNS, Active
-from chimap.tables.labels import Labels, as_list, find, mask
 from chimap.tables.table import Table
+from chimap.wording import listing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

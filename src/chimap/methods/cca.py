@@ -16,12 +16,13 @@ from chimap.engine.decompose import Decomposition, decompose
 from chimap.engine.storage import Dense
 from chimap.engine.threads import own_threads
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, check_fits, named
+from chimap.errors import InputError, check_fits
+from chimap.methods.environment import Term
 from chimap.methods.twoway import TableSolution, table_fields
+from chimap.records.variables import Variable, category_index
 from chimap.tables.active import Active
-from chimap.tables.environment import Term
 from chimap.tables.table import Table
-from chimap.tables.variables import Variable, category_index
+from chimap.wording import named
 
 By: TypeAlias = Literal["model", "terms", "margin", "dimensions"]
 

@@ -12,13 +12,14 @@ from chimap.engine.arrays import EPSILON, Matrix, Vector, ratio
 from chimap.engine.axes import Spectrum, dimensions_wanted, orientation, solve, tie_notes
 from chimap.engine.cloud import Cloud
 from chimap.engine.codes import DENSE_CATEGORIES
-from chimap.errors import ConvergenceError, InputError, named, plural
+from chimap.errors import ConvergenceError, InputError
 from chimap.methods.mca import Indicator, IndicatorSolution
 from chimap.methods.surveys import missing_notes, survey_fields
-from chimap.tables.passes import Tallied
-from chimap.tables.records import Records
-from chimap.tables.survey import Design
-from chimap.tables.variables import category_index
+from chimap.records.opening import Records
+from chimap.records.passes import Tallied
+from chimap.records.survey import Roles
+from chimap.records.variables import category_index
+from chimap.wording import named, plural
 
 TOLERANCE = 1e-12
 MOST_CYCLES = 3_000
@@ -58,9 +59,9 @@ class _Shifted:
         return self.matrix @ vectors + self.shift * vectors
 
 
-def jca(found: Tallied, design: Design, records: Records, n_components: int) -> JCASolution:
+def jca(found: Tallied, roles: Roles, records: Records, n_components: int) -> JCASolution:
     """Refill the diagonal blocks of the Burt table from its own leading dimensions until nothing changes."""
-    fields, tally = survey_fields(found, design, records, 2), found.tally
+    fields, tally = survey_fields(found, roles, records, 2), found.tally
     shares, questions, labels = fields["shares"], len(tally.variables), category_index(tally.variables)
     if len(shares) > DENSE_CATEGORIES:
         raise InputError(f"JCA takes at most {DENSE_CATEGORIES:,} categories, and there are {len(shares):,}. Use mca.")
@@ -100,7 +101,7 @@ def jca(found: Tallied, design: Design, records: Records, n_components: int) -> 
         **fields,
         columns=Cloud(labels, coordinates, values**2, None, scatter.masses, qualities=qualities),
         total_inertia=float(observed.sum() + (fit[own] ** 2).sum()),
-        notes=(*found.notes, *missing_notes(tally.variables, design), *notes),
+        notes=(*found.notes, *missing_notes(tally.variables, roles), *notes),
         active=scatter.active,
         indicator_eigenvalues=np.einsum("ij,ij->j", vectors, gram @ vectors),
         off_diagonal_inertia=float(observed.sum()),

@@ -13,10 +13,11 @@ from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.decompose import decompose
 from chimap.engine.storage import Dense
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, plural, quote
+from chimap.errors import InputError
 from chimap.methods.twoway import TableSolution, table_fields
 from chimap.tables.active import Active
 from chimap.tables.table import Table
+from chimap.wording import plural, quote
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

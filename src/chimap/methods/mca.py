@@ -17,18 +17,20 @@ from chimap.engine.cloud import Cloud
 from chimap.engine.decompose import column_axes
 from chimap.engine.threads import own_threads
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, named, quote
+from chimap.errors import InputError
+from chimap.files.levels import MISSING
+from chimap.labels import Labels, positions
 from chimap.methods import adjustments
 from chimap.methods.adjustments import Inertia, Totals
 from chimap.methods.solution import rarity_notes
 from chimap.methods.surveys import SurveySolution, missing_notes, padded, survey_fields, test_factors
-from chimap.tables.burt import Formed, Unformed
-from chimap.tables.labels import Labels, positions
-from chimap.tables.passes import Tallied
-from chimap.tables.records import Records
-from chimap.tables.survey import Design, Survey, Unseen
-from chimap.tables.tally import Moments
-from chimap.tables.variables import MISSING, Variable, category_index, offsets_of
+from chimap.records.burt import ExplicitBurt, ImplicitBurt
+from chimap.records.opening import Records
+from chimap.records.passes import Tallied
+from chimap.records.survey import Roles, Survey, Unseen
+from chimap.records.tally import Moments
+from chimap.records.variables import Variable, category_index, offsets_of
+from chimap.wording import named, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Indicator:
     Centring after crossing costs no digits here, since the eigenvalues of an MCA average 1 / Q.
     """
 
-    burt: Formed | Unformed
+    burt: ExplicitBurt | ImplicitBurt
     shares: Vector
     active: Vector
     questions: int
@@ -130,7 +132,7 @@ class MCASolution(IndicatorSolution):
     passive_columns: Cloud | None
     numeric: Cloud | None
     """Supplementary numbers, at their correlations."""
-    burt: Formed | Unformed | None
+    burt: ExplicitBurt | ImplicitBurt | None
     """Over all the categories. None in a model saved without individuals, whom a rare category would give away."""
 
     @property
@@ -144,7 +146,7 @@ class MCASolution(IndicatorSolution):
 
 def mca(
     found: Tallied,
-    design: Design,
+    roles: Roles,
     records: Records,
     n_components: Components,
     *,
@@ -154,12 +156,12 @@ def mca(
     unseen: Unseen = "error",
 ) -> MCASolution:
     """Decompose the indicator matrix, with passive categories set aside after centring (Le Roux and Rouanet 2004)."""
-    fields, tally = survey_fields(found, design, records, 2), found.tally
+    fields, tally = survey_fields(found, roles, records, 2), found.tally
     shares, labels = fields["shares"], category_index(tally.variables)
-    questions = sum(variable.name in design.active for variable in tally.variables)
+    questions = sum(variable.name in roles.active for variable in tally.variables)
     offsets = tally.offsets[: questions + 1]
     own = np.arange(len(shares)) < offsets[-1]
-    active = own & ~_passive(tally.variables[:questions], shares, design, passive, min_share)
+    active = own & ~_passive(tally.variables[:questions], shares, roles, passive, min_share)
     if active.sum() < 2:
         raise InputError("Fewer than 2 categories are left active. Make fewer passive.")
     whole = np.logical_and.reduceat(active[own], offsets[:-1])
@@ -190,16 +192,15 @@ def mca(
         shares[active],
         "category",
         "To see the rest better, make such categories passive, by name or with min_share.",
-        "categories",
     )
-    numeric, remarks = _correlations(tally.moments, design, scatter, standard, indicator)
+    numeric, remarks = _correlations(tally.moments, roles, scatter, standard, indicator)
     solution = MCASolution(
         **fields,
         columns=columns,
         passive_columns=outside.take(own & ~active) if not whole.all() else None,
         supplementary_columns=outside.take(~own) if not own.all() else None,
         total_inertia=totals.of(inertia),
-        notes=(*found.notes, *missing_notes(tally.variables, design), *notes, *remarks),
+        notes=(*found.notes, *missing_notes(tally.variables, roles), *notes, *remarks),
         active=active,
         indicator_eigenvalues=indicator,
         inertia=inertia,
@@ -211,7 +212,7 @@ def mca(
     return solution.with_supplementary_rows(found, unseen)
 
 
-def _passive(variables: tuple[Variable, ...], shares: Vector, design: Design, passive: Any, min_share: float) -> Vector:
+def _passive(variables: tuple[Variable, ...], shares: Vector, roles: Roles, passive: Any, min_share: float) -> Vector:
     """Which categories are passive by name, by rarity, or as missing answers."""
     if not (isinstance(min_share, Real) and 0 <= min_share < 1):
         raise InputError(f"min_share is a share from 0 to 1, such as 0.05, not {min_share!r}.")
@@ -223,7 +224,7 @@ def _passive(variables: tuple[Variable, ...], shares: Vector, design: Design, pa
         at = positions(names, [name], "active variable")[0]
         known = pd.Index(variables[at].levels, dtype=object, tupleize_cols=False)
         chosen[offsets[at] + positions(known, levels, f"{quote(name)} level")] = True
-    if design.missing == "passive":
+    if roles.missing == "passive":
         chosen[
             [end - 1 for variable, end in zip(variables, offsets[1:], strict=True) if MISSING in variable.positions]
         ] = True
@@ -231,12 +232,12 @@ def _passive(variables: tuple[Variable, ...], shares: Vector, design: Design, pa
 
 
 def _correlations(
-    moments: Moments, design: Design, scatter: Indicator, standard: Matrix, eigenvalues: Vector
+    moments: Moments, roles: Roles, scatter: Indicator, standard: Matrix, eigenvalues: Vector
 ) -> tuple[Cloud | None, list[str]]:
     """Supplementary numbers, and any notes on them. A missing value counts as the mean."""
-    if not design.numeric:
+    if not roles.numeric:
         return None, []
-    labels = pd.Index(design.numeric, dtype=object, tupleize_cols=False)
+    labels = pd.Index(roles.numeric, dtype=object, tupleize_cols=False)
     varying = moments.squares > 1e-26 * moments.weight * moments.mean**2
     products = moments.sums[scatter.active].T @ standard / scatter.questions
     correlations = ratio(products, np.outer(np.sqrt(moments.squares) * np.sqrt(scatter.weight), np.sqrt(eigenvalues)))

@@ -9,21 +9,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Chunks, InMemory
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import Cloud
 from chimap.engine.decompose import decompose, project
 from chimap.engine.storage import Dense, Sparse
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, named, plural, quote
+from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
+from chimap.frames import as_numbers, is_sparse
+from chimap.labels import aligned
+from chimap.methods.measurements import measurements
 from chimap.methods.solution import Solution
+from chimap.records.survey import Unseen
 from chimap.tables.active import new_lines
-from chimap.tables.cells import as_numbers, bad_cell, is_sparse
-from chimap.tables.chunks import Chunks, Held
-from chimap.tables.labels import aligned
-from chimap.tables.roles import measurements
-from chimap.tables.survey import Unseen
+from chimap.tables.cells import bad_cell
+from chimap.wording import named, plural, quote
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,7 +46,7 @@ class PCASolution(Solution):
             new = measurements(new, None, (), row_labels, None)[0]
         cells = new_lines(new, 0, self.columns.labels, self.given)
         matrix = _centred(_finite(cells), 1.0, self.columns.masses, self.means, self.scales)
-        return Held(project(matrix, cells.rows, self.columns.standard_coordinates, self.eigenvalues))
+        return InMemory(project(matrix, cells.rows, self.columns.standard_coordinates, self.eigenvalues))
 
     def fitted(self, departures: Matrix) -> Matrix:
         return np.asarray(self.means + self.scales * departures)

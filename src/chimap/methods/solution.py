@@ -9,12 +9,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from chimap.chunks.base import Chunks, Withheld
 from chimap.engine.arrays import Vector
 from chimap.engine.axes import FEWER
 from chimap.engine.cloud import Cloud
-from chimap.errors import check_fits, named
-from chimap.tables.chunks import Chunks, Withheld
-from chimap.tables.survey import Unseen
+from chimap.errors import check_fits
+from chimap.records.survey import Unseen
+from chimap.wording import named
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -124,7 +125,7 @@ def sampled(count: int, share: float) -> Any:
     return np.sort(random.choice(count, int(count * share + random.random()), replace=False))
 
 
-def rarity_notes(cloud: Cloud, shares: Vector, noun: str, remedy: str, nouns: str = "") -> list[str]:
+def rarity_notes(cloud: Cloud, shares: Vector, noun: str, remedy: str) -> list[str]:
     """A note where points with a small share of the cases make most of dimension 1 or 2."""
     notes = []
     for dim, eigenvalue in enumerate(cloud.eigenvalues[:2]):
@@ -132,7 +133,7 @@ def rarity_notes(cloud: Cloud, shares: Vector, noun: str, remedy: str, nouns: st
         culprits = np.flatnonzero((contributions > 0.2) & (shares < 0.03))
         if (made := contributions[culprits].sum()) > 0.5:
             notes.append(
-                f"The rare {named(noun, cloud.labels[culprits], nouns)} ({100 * shares[culprits].sum():.2g}% of the "
+                f"The rare {named(noun, cloud.labels[culprits])} ({100 * shares[culprits].sum():.2g}% of the "
                 f"cases) {'makes' if len(culprits) == 1 else 'make'} {made:.0%} of dimension {dim + 1}. {remedy}"
             )
     return notes

@@ -10,19 +10,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Chunks, InMemory, Mapped
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.cloud import Cloud
 from chimap.engine.decompose import project
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError, check_fits, named, plural
+from chimap.errors import InputError, check_fits
+from chimap.files.levels import MISSING
+from chimap.labels import find
 from chimap.methods.solution import Solution, sampled
-from chimap.tables.chunks import Chunks, Held, Mapped
-from chimap.tables.labels import find
-from chimap.tables.lines import Lines
-from chimap.tables.passes import Tallied
-from chimap.tables.records import Records, open_records
-from chimap.tables.survey import Design, Survey, Unseen, check_complete, encode, split
-from chimap.tables.variables import MISSING, Variable, category_index, offsets_of
+from chimap.records.lines import Lines
+from chimap.records.opening import Records, open_records
+from chimap.records.passes import Tallied
+from chimap.records.survey import Roles, Survey, Unseen, check_complete, encode, split
+from chimap.records.variables import Variable, category_index, offsets_of
+from chimap.wording import named, plural
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,7 +34,7 @@ class SurveySolution(Solution):
     nouns = ("individuals", "categories")
     personal = True
 
-    design: Design
+    roles: Roles
     variables: tuple[Variable, ...]
     """The active categorical variables, then the supplementary ones."""
     shares: Vector
@@ -41,11 +43,11 @@ class SurveySolution(Solution):
     """The sum of the counts or weights, or the number of lines."""
     sample_size: float
     """The number of cases, or Kish's effective sample size under sampling weights."""
-    loose: bool = False
+    ignore_case: bool = False
 
     @cached_property
     def active_variables(self) -> tuple[Variable, ...]:
-        active = set(self.design.active)
+        active = set(self.roles.active)
         return tuple(variable for variable in self.variables if variable.name in active)
 
     @property
@@ -67,24 +69,24 @@ class SurveySolution(Solution):
         """This method's matrix for lines in the fitted codes, and the standard coordinates of its columns."""
         raise NotImplementedError
 
-    def placed(self, survey: Survey, unseen: Unseen = "error", *, loose: bool = False) -> Cloud:
+    def placed(self, survey: Survey, unseen: Unseen = "error", *, ignore_case: bool = False) -> Cloud:
         """Lines in any codes, as supplementary individuals."""
-        passive = self.design.missing == "passive"
-        coded = survey.recoded(self.active_variables, unseen, loose=loose, ignore_missing=passive)
+        passive = self.roles.missing == "passive"
+        coded = survey.recoded(self.active_variables, unseen, ignore_case=ignore_case, ignore_missing=passive)
         matrix, standard = self.row_matrix(coded)
         return project(matrix, survey.labels, standard, self.row_eigenvalues)
 
     def _active(self, chunk: Lines | Survey) -> Survey:
-        return chunk if isinstance(chunk, Survey) else split(chunk, self.design).active
+        return chunk if isinstance(chunk, Survey) else split(chunk, self.roles).active
 
     def place(self, chunk: Lines | Survey) -> Cloud:
         survey = self._active(chunk)
         weights = np.ones(len(survey)) if survey.weights is None else survey.weights
-        return replace(self.placed(survey, loose=self.loose), masses=weights / self.weight)
+        return replace(self.placed(survey, ignore_case=self.ignore_case), masses=weights / self.weight)
 
     def _encoded(self, share: float, chunk: Lines | Survey) -> Survey:
         survey = self._active(chunk)
-        return survey.take(sampled(len(survey), share)).recoded(self.variables, loose=self.loose)
+        return survey.take(sampled(len(survey), share)).recoded(self.variables, ignore_case=self.ignore_case)
 
     def survey(self, most: int | None = None) -> Survey:
         """The active lines in the codes of `variables`: all, or a repeatable sample of about `most`.
@@ -98,55 +100,57 @@ class SurveySolution(Solution):
 
     def projection(self, new: Any, unseen: Unseen = "error", row_labels: Hashable | None = None) -> Chunks[Cloud]:
         records = open_records(new)
-        design = self.design_for(records, row_labels)
-        return Mapped(records.chunks(design), partial(self.without_rows().project_chunk, design, unseen, records.loose))
+        roles = self.roles_for(records, row_labels)
+        return Mapped(
+            records.chunks(roles), partial(self.without_rows().project_chunk, roles, unseen, records.ignore_case)
+        )
 
     def without_rows(self) -> Self:
-        return replace(super().without_rows(), design=replace(self.design, supplementary_rows=()))
+        return replace(super().without_rows(), roles=replace(self.roles, supplementary_rows=()))
 
     def disclosure_notes(self) -> list[str]:
         """A note on categories of about one individual, whose coordinates are in effect that individual's."""
-        cases = self.row_count if self.design.sampling else self.weight
+        cases = self.row_count if self.roles.sampling else self.weight
         if not (lone := self.shares * cases < 1.5).any():
             return []
-        which = named("category", category_index(self.variables)[lone], "categories")
+        which = named("category", category_index(self.variables)[lone])
         return [
             f"The model holds no individuals, but the {which} may stand for one person, whose position and answers "
             "it then shows. Merge rare levels before you share it."
         ]
 
     def with_rows(self) -> Self:
-        return replace(self, lines=Held(self.survey()), loose=False)
+        return replace(self, lines=InMemory(self.survey()), ignore_case=False)
 
-    def design_for(self, records: Records, row_labels: Any) -> Design:
+    def roles_for(self, records: Records, row_labels: Any) -> Roles:
         """How to read new records: only the active variables, and the labels where they have them."""
         names = tuple(variable.name for variable in self.active_variables)
-        numeric = self.design.numeric if self.design.mixed else ()
+        numeric = self.roles.numeric if self.roles.mixed else ()
         wanted = [*names, *numeric]
         found = find(records.names, wanted)
         if (found < 0).any():
             lacking = [name for name, at in zip(wanted, found, strict=True) if at < 0]
             raise InputError(f"The new records lack the {named('column', lacking)}, which the analysis used.")
         own = dict(zip(wanted, records.names[found], strict=True))
-        if row_labels is None and self.design.row_labels in records.names:
-            row_labels = self.design.row_labels
-        return Design(
+        if row_labels is None and self.roles.row_labels in records.names:
+            row_labels = self.roles.row_labels
+        return Roles(
             tuple(own[name] for name in names),
             numeric=tuple(own[name] for name in numeric),
             row_labels=None if row_labels is None else records.named([row_labels])[0],
-            bins={own[name]: edges for name, edges in self.design.bins.items() if name in names},
+            bins={own[name]: edges for name, edges in self.roles.bins.items() if name in names},
         )
 
-    def project_chunk(self, design: Design, unseen: Unseen, loose: bool, lines: Lines) -> Cloud:
-        survey = encode(lines, design)
-        check_complete(lines, design.numeric, survey.numbers, "Fill it in, or leave the line out.")
+    def project_chunk(self, roles: Roles, unseen: Unseen, ignore_case: bool, lines: Lines) -> Cloud:
+        survey = encode(lines, roles)
+        check_complete(lines, roles.numeric, survey.numbers, "Fill it in, or leave the line out.")
         pairs = zip(survey.variables, self.active_variables, strict=True)
         renamed = tuple(replace(given, name=fitted.name) for given, fitted in pairs)
-        return self.placed(replace(survey, variables=renamed), unseen, loose=loose)
+        return self.placed(replace(survey, variables=renamed), unseen, ignore_case=ignore_case)
 
     def with_supplementary_rows(self, found: Tallied, unseen: Unseen) -> Self:
         """A copy with the supplementary lines of a tally in their places."""
-        clouds = [self.placed(part, unseen, loose=self.loose) for part in found.tally.supplementary]
+        clouds = [self.placed(part, unseen, ignore_case=self.ignore_case) for part in found.tally.supplementary]
         return replace(self, supplementary_rows=Cloud.join(clouds)) if clouds else self
 
 
@@ -164,36 +168,36 @@ def test_factors(shares: Vector, sample_size: float) -> Matrix:
     return np.sqrt(ratio(shares * max(sample_size - 1, 0), others))[:, None]
 
 
-def survey_fields(found: Tallied, design: Design, records: Records, least: int) -> dict[str, Any]:
+def survey_fields(found: Tallied, roles: Roles, records: Records, least: int) -> dict[str, Any]:
     """The fields that every `SurveySolution` fills in the same way, given at `least` so many active variables."""
     tally = found.tally
-    active = [variable.name for variable in tally.variables if variable.name in design.active]
+    active = [variable.name for variable in tally.variables if variable.name in roles.active]
     if len(active) < least:
         raise InputError(
             f"The analysis needs {plural(least, 'active categorical variable')} with 2 or more levels, "
             f"and has {'only ' + named('variable', active) if active else 'none'}."
         )
     return {
-        "design": replace(design, supplementary_rows=design.supplementary_rows if records.held is None else ()),
+        "roles": replace(roles, supplementary_rows=roles.supplementary_rows if records.held is None else ()),
         "variables": tally.variables,
         "shares": tally.burt.diagonal / tally.weight,
         "weight": tally.weight,
-        "sample_size": tally.effective_size if design.sampling else tally.weight,
+        "sample_size": tally.effective_size if roles.sampling else tally.weight,
         "row_count": tally.lines,
         "lines": found.lines,
-        "loose": records.loose,
+        "ignore_case": records.ignore_case,
         "inputs": records.paths,
     }
 
 
-def missing_notes(variables: tuple[Variable, ...], design: Design) -> list[str]:
+def missing_notes(variables: tuple[Variable, ...], roles: Roles) -> list[str]:
     """A note on how missing answers to active variables were treated."""
-    gaps = [variable.name for variable in variables if MISSING in variable.positions and variable.name in design.active]
+    gaps = [variable.name for variable in variables if MISSING in variable.positions and variable.name in roles.active]
     if not gaps:
         return []
-    if design.missing == "passive":
+    if roles.missing == "passive":
         return [f"Missing answers to {named('variable', gaps)} are passive categories."]
-    choices = '"drop"' if design.mixed else '"passive" or "drop"'
+    choices = '"drop"' if roles.mixed else '"passive" or "drop"'
     return [
         f"Missing answers to {named('variable', gaps)} are analysed as the level {MISSING}. "
         f"Set missing to {choices} if they should not shape the map."

@@ -12,14 +12,14 @@ from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.decompose import column_axes
 from chimap.engine.weighted import Weighted
+from chimap.labels import Labels
 from chimap.methods.ca import CASolution, rare_lines
 from chimap.methods.independence import ChiSquare, small_cells, small_count_notes
 from chimap.methods.twoway import NO_ASSOCIATION, Margin
-from chimap.tables.census import Tall, tall_part
-from chimap.tables.labels import Labels
-from chimap.tables.margins import Totals
+from chimap.tables.block_checks import ActiveBlocks, active_blocks
+from chimap.tables.blocks import Blocks
 from chimap.tables.table import Table
-from chimap.tables.tall import Blocks
+from chimap.tables.totals import Totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def _pass(sums: Vector, n: float | None, vectors: Matrix | None, first: bool, bl
 class _Folded:
     """The scatter of all the blocks. Its first pass also gathers what is needed only once."""
 
-    tall: Tall
+    tall: ActiveBlocks
     first: list[_Sums] = field(default_factory=list)
     noise = 16 * EPSILON
 
@@ -62,11 +62,11 @@ class _Folded:
 
     @property
     def pass_seconds(self) -> float:
-        return 0.05 + 1e-8 * self.tall.census.stored
+        return 0.05 + 1e-8 * self.tall.summary.stored
 
     @property
     def gram_seconds(self) -> float:
-        return self.pass_seconds + self.tall.census.count * self.width * (self.width / 1e11 + 1e-9)
+        return self.pass_seconds + self.tall.summary.count * self.width * (self.width / 1e11 + 1e-9)
 
     def gram(self) -> Matrix:
         return self.gram_times(None)
@@ -83,8 +83,8 @@ def tall_ca(
 ) -> CASolution:
     """A pass for the margins, then one for the Gram matrix, or one for each Lanczos step of a wide table."""
     dimensions_wanted(n_components, 1)
-    tall = tall_part(blocks.chunks, totals, sample_size, column_labels)
-    shape, total, scatter = (tall.census.count, len(tall.columns)), float(tall.sums.sum()), _Folded(tall)
+    tall = active_blocks(blocks.chunks, totals, sample_size, column_labels)
+    shape, total, scatter = (tall.summary.count, len(tall.columns)), float(tall.sums.sum()), _Folded(tall)
     masses = tall.sums / total
     columns, ties = column_axes(scatter, dimensions_wanted(n_components, min(shape) - 1), masses, tall.columns)
     columns = replace(columns, squared_distances=scatter.first[0].distances * bool(len(columns.eigenvalues)))

@@ -10,17 +10,17 @@ from typing import Any, Self
 
 import pandas as pd
 
+from chimap.chunks.base import Chunks, InMemory, Mapped
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.cloud import Cloud
 from chimap.engine.decompose import Decomposition, project
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError
 from chimap.methods.solution import Solution
+from chimap.records.survey import Unseen
 from chimap.tables.active import Active, new_counts
-from chimap.tables.chunks import Chunks, Held, Mapped
-from chimap.tables.survey import Unseen
+from chimap.tables.blocks import open_blocks
 from chimap.tables.table import Table
-from chimap.tables.tall import open_blocks
 
 NO_ASSOCIATION = "There is no association: all the rows have the same profile, so there are no dimensions to show."
 
@@ -83,7 +83,7 @@ class TableSolution(Solution):
 
     def projection(self, new: Any, unseen: Unseen = "error", row_labels: Hashable | None = None) -> Chunks[Cloud]:
         if (blocks := open_blocks(new)) is None:
-            return Held(self.project(new, 0))
+            return InMemory(self.project(new, 0))
         return Mapped(blocks.chunks, partial(self.without_rows().project, axis=0))
 
     def without_rows(self) -> Self:

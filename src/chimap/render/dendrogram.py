@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.errors import plural
 from chimap.render.figure import Caption, Target, axes_for, extent, finish, literal, quiet
 from chimap.scene.style import INK, MUTED, NEUTRAL, Key, group_colours, short
+from chimap.wording import plural
 
 MOST_LEAVES = 40
 

@@ -24,7 +24,7 @@ from bokeh.plotting import figure
 from bokeh.resources import Resources
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.errors import InputError, text
+from chimap.errors import InputError
 from chimap.inference.associations import partners
 from chimap.methods.scalings import SCALINGS
 from chimap.methods.solution import Solution
@@ -35,6 +35,7 @@ from chimap.scene.maps import Regions, arranged
 from chimap.scene.marks import Curve, MapScene
 from chimap.scene.selection import Selection, quality, select
 from chimap.scene.style import INK, MUTED, RULE, STROKES
+from chimap.wording import text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3
 MOST_CORNERS = 40

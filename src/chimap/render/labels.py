@@ -23,7 +23,7 @@ def _inside(places: Matrix, frame: tuple[float, float]) -> Vector:
     return np.asarray(((places >= 0) & (places <= frame)).all(axis=1))
 
 
-class Labels:
+class MapLabels:
     """The texts and leaders of a map."""
 
     def __init__(self, ax: Axes, scene: MapScene, caption: Caption, size: float, lines: list[Matrix]) -> None:

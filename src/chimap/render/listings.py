@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector, largest
+from chimap.layout import Grid, Section
 from chimap.methods.solution import Solution
 from chimap.scene.selection import importance, plane
 from chimap.scene.style import short
-from chimap.summary.layout import Grid, Section
 from chimap.summary.sheets import sheets
 
 MOST_LINES, MOST_DIMENSIONS = 300, 5

@@ -24,7 +24,7 @@ from chimap.render.figure import (
     message,
     quiet,
 )
-from chimap.render.labels import Labels
+from chimap.render.labels import MapLabels
 from chimap.scene.marks import MapScene, Marks
 from chimap.scene.style import INK, NEUTRAL, RULE, STROKES
 
@@ -60,7 +60,7 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
     named = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
     room = np.prod(extent(ax)) / max(named, 1)
     size = font_size or (10 if flat else 13 if room > 18_000 else 11.5 if room > 9_000 else 10)
-    labels = Labels(ax, scene, caption, float(size), lines)
+    labels = MapLabels(ax, scene, caption, float(size), lines)
     ax.add_artist(BeforeDrawing(labels.arrange))
     if target is None and (engine := ax.figure.get_layout_engine()):
         engine.execute(ax.figure)  # type: ignore[arg-type]

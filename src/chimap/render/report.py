@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
+from chimap.layout import Section, Topic
 from chimap.methods.cca import CCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.twoway import TableSolution
@@ -34,7 +35,6 @@ from chimap.scene.mosaic import table_mosaic
 from chimap.scene.selection import MOST_DOTS, Selection
 from chimap.scene.style import ink_on, short
 from chimap.scene.surveys import individuals_scene, variables_scene
-from chimap.summary.layout import Section, Topic
 from chimap.summary.sections import sections
 
 CHARTED_DIMENSIONS, CHARTED_POINTS = 3, 8

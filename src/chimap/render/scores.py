@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine.cloud import Cloud
-from chimap.errors import InputError, text
+from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
+from chimap.wording import text
 
 
 def score_frame(cloud: Cloud) -> pd.DataFrame:

@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from chimap.errors import InputError, text
+from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
 from chimap.summary.sheets import plain
+from chimap.wording import text
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 

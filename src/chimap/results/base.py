@@ -11,10 +11,10 @@ import pandas as pd
 
 from chimap.files.output import atomic
 from chimap.files.sources import paths_of
+from chimap.records.survey import Unseen
 from chimap.results.core import S
 from chimap.results.pictures import Pictures
 from chimap.summary.sheets import export_notes, figures, sheets
-from chimap.tables.survey import Unseen
 
 
 class Result(Pictures[S]):

@@ -10,13 +10,14 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import dimension_index
-from chimap.errors import plural, text
+from chimap.labels import Side
+from chimap.layout import Section
 from chimap.methods.solution import Solution
-from chimap.results.findings import Finding, Side
+from chimap.results.findings import Finding
 from chimap.results.pictures import Pictures
 from chimap.summary.inference import cluster_sections
-from chimap.summary.layout import Section
 from chimap.summary.sheets import MOST_ROWS, plain
+from chimap.wording import plural, text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

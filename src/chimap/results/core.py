@@ -9,17 +9,17 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Mapped
 from chimap.engine.arrays import Vector
 from chimap.engine.cloud import Cloud, dimension_index, dimension_positions
 from chimap.errors import InputError
+from chimap.labels import find
+from chimap.layout import Summary
 from chimap.methods.scalings import Scaling, scaled
 from chimap.methods.solution import Solution
 from chimap.results.lazy import lazy_cloud
-from chimap.summary.layout import Summary
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict
-from chimap.tables.chunks import Mapped
-from chimap.tables.labels import find
 
 S = TypeVar("S", bound=Solution, covariant=True)
 

@@ -5,22 +5,22 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import dimension_index, dimension_positions
-from chimap.errors import InputError, check_choice, plural
+from chimap.errors import InputError, check_choice
+from chimap.labels import Side
+from chimap.layout import Section, Summary
 from chimap.methods.scalings import Scaling
 from chimap.summary.inference import description_sections, region_caption, region_sections
-from chimap.summary.layout import Section, Summary
 from chimap.summary.sheets import plain
+from chimap.wording import plural
 
 if TYPE_CHECKING:
     from chimap.inference.bootstrap import Regions
-
-Side = Literal["rows", "columns"]
 
 
 class Finding(ABC):

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from chimap.layout import Section, Summary
 from chimap.methods.independence import ChiSquare, chi2_tail, expected_counts, mutual_information, residuals
-from chimap.summary.grids import count_text, p_text
-from chimap.summary.layout import Section, Summary
 from chimap.summary.sheets import plain
 from chimap.summary.twoway import test_sentence
 from chimap.tables.table import Table
+from chimap.wording import count_text, p_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,9 +9,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from chimap.chunks.base import Chunks
 from chimap.engine.cloud import Cloud
 from chimap.methods.solution import Solution
-from chimap.tables.chunks import Chunks
 
 _FRAMES = ("mass", "distance", "inertia", "principal", "standard", "contribution", "cos2")
 

@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from chimap.labels import Side
+from chimap.layout import Section
 from chimap.methods.scalings import Scaling
 from chimap.methods.twoway import TableSolution
 from chimap.results.core import Core, S
@@ -14,10 +16,9 @@ from chimap.scene.cells import heat_scene, profile_scene
 from chimap.scene.groups import ColorBy
 from chimap.scene.layers import Sites
 from chimap.scene.maps import Regions, map_scene
-from chimap.scene.mosaic import Side, table_mosaic
+from chimap.scene.mosaic import table_mosaic
 from chimap.scene.selection import Dims, Selection, Show, SizeBy
 from chimap.scene.surveys import individuals_scene, variables_scene
-from chimap.summary.layout import Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -16,14 +16,14 @@ from chimap.methods.famd import FAMDSolution
 from chimap.methods.jca import JCASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.surveys import SurveySolution
+from chimap.records.burt import ExplicitBurt
+from chimap.records.survey import Unseen
+from chimap.records.variables import category_index, offsets_of
 from chimap.results.base import Result
 from chimap.results.inference import Inference
 from chimap.results.lazy import gathered
 from chimap.results.pictures import SurveyPictures
-from chimap.tables.burt import Formed
 from chimap.tables.crosstab import DENSE_CELLS, as_frame
-from chimap.tables.survey import Unseen
-from chimap.tables.variables import category_index, offsets_of
 
 V = TypeVar("V", bound=SurveySolution, covariant=True)
 
@@ -74,7 +74,7 @@ class MCAResult(SurveyResult[MCASolution], Inference[MCASolution]):
                 "The Burt table can give away individuals' answers, so save the model with individuals=True to keep it."
             )
         size, labels = offsets_of(variables)[-1], category_index(variables)
-        if isinstance(solution.burt, Formed):
+        if isinstance(solution.burt, ExplicitBurt):
             return as_frame(Cells(solution.burt.table[:size, :size].copy(), labels, labels))
         check_fits("The Burt table", size**2, "Use the indicator table.")
         return as_frame(Cells(solution.burt.dense(np.arange(len(solution.shares)) < size), labels, labels))

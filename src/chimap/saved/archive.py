@@ -13,10 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import InMemory, Withheld
 from chimap.engine.cloud import Cloud
 from chimap.engine.storage import Dense, Sparse
-from chimap.errors import InputError, check_fits, quote, warn
+from chimap.errors import InputError, check_fits, warn
 from chimap.files.output import atomic
+from chimap.frames import is_sparse
 from chimap.methods.adjustments import Totals
 from chimap.methods.ca import CASolution
 from chimap.methods.cca import CCASolution, Predictors, Unconstrained
@@ -30,13 +32,12 @@ from chimap.methods.pca import PCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.surveys import SurveySolution
 from chimap.methods.twoway import Margin
+from chimap.records.burt import ExplicitBurt, ImplicitBurt
+from chimap.records.survey import Roles, Survey
+from chimap.records.variables import Variable
 from chimap.saved.labels import INDEXES, SCALARS, index_parts, is_json
-from chimap.tables.burt import Formed, Unformed
-from chimap.tables.cells import is_sparse
-from chimap.tables.chunks import Held, Withheld
-from chimap.tables.survey import Design, Survey
 from chimap.tables.table import Table
-from chimap.tables.variables import Variable
+from chimap.wording import quote
 
 VERSION = 1
 MANIFEST = "model.json"
@@ -45,8 +46,8 @@ MANIFEST = "model.json"
 RECORDS: dict[str, Any] = {
     "ca": CASolution, "mca": MCASolution, "pca": PCASolution, "jca": JCASolution, "famd": FAMDSolution,
     "cca": CCASolution, "nsca": NSCASolution, "lra": LRASolution, "cloud": Cloud, "table": Table, "dense": Dense,
-    "sparse": Sparse, "margin": Margin, "test": ChiSquare, "design": Design, "variable": Variable, "survey": Survey,
-    "held": Held, "withheld": Withheld, "totals": Totals, "burt": Formed, "unformed_burt": Unformed,
+    "sparse": Sparse, "margin": Margin, "test": ChiSquare, "design": Roles, "variable": Variable, "survey": Survey,
+    "held": InMemory, "withheld": Withheld, "totals": Totals, "burt": ExplicitBurt, "unformed_burt": ImplicitBurt,
     "predictors": Predictors, "unconstrained": Unconstrained,
 }  # fmt: skip
 _NAMES = {kind: name for name, kind in RECORDS.items()}
@@ -138,7 +139,12 @@ def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
             member.read()  # The checksum is verified at the end.
             return values
     if kind in RECORDS:
-        return RECORDS[kind](**{name: _decode(value, archive) for name, value in node["fields"].items()})
+        return RECORDS[kind](
+            **{
+                {"design": "roles", "loose": "ignore_case"}.get(name, name): _decode(value, archive)
+                for name, value in node["fields"].items()
+            }
+        )
     parts = _decode(node["parts"], archive)
     if kind == "mapping":
         return dict(parts)

@@ -9,9 +9,10 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector, largest
 from chimap.errors import check_choice
+from chimap.labels import Side
 from chimap.methods.ca import CASolution
 from chimap.methods.twoway import TableSolution
-from chimap.scene.mosaic import MOST_LINES, NOT_COUNTS, Side, excerpt_sentence, pearson_residuals
+from chimap.scene.mosaic import MOST_LINES, NOT_COUNTS, excerpt_sentence, pearson_residuals
 from chimap.scene.selection import importance
 from chimap.scene.style import PALETTE, RULE, Key, ramp, short
 

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.cloud import Cloud
-from chimap.errors import InputError, listing, quote
+from chimap.errors import InputError
+from chimap.labels import find, positions
 from chimap.methods.cca import CCASolution
 from chimap.methods.solution import Solution, sampled
 from chimap.methods.surveys import SurveySolution
 from chimap.scene.layers import MOST_KEYS, Layer
 from chimap.scene.style import NEUTRAL, Key, group_colours, short
-from chimap.tables.labels import find, positions
+from chimap.wording import listing, quote
 
 ColorBy: TypeAlias = "Hashable | pd.Series | Mapping[Any, Any] | None"
 

@@ -10,14 +10,15 @@ import numpy as np
 
 from chimap.engine.arrays import Vector
 from chimap.engine.cloud import Cloud
+from chimap.files.levels import MISSING
 from chimap.methods.cca import CCASolution
 from chimap.methods.famd import FAMDSolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.pca import PCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.surveys import SurveySolution
+from chimap.records.variables import category_index
 from chimap.scene.style import INK, PALETTE, SIDES, SUPPLEMENTARY, Key, short
-from chimap.tables.variables import MISSING, category_index
 
 Role: TypeAlias = Literal["active", "supplementary", "arrows", "means"]
 Sites: TypeAlias = Literal["lc", "wa"]

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, largest, ratio
 from chimap.errors import InputError, check_choice
+from chimap.labels import Side
+from chimap.records.variables import Variable
 from chimap.scene.style import Key, short
 from chimap.tables.table import Table
-from chimap.tables.variables import Variable
-
-Side: TypeAlias = Literal["rows", "columns"]
 
 MOST_LINES = 30
 SHADES = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from chimap.errors import printable, text
+from chimap.wording import printable, text
 
 INK, MUTED, RULE, NEUTRAL = "#1f2933", "#59636e", "#c5cbd2", "#8a939d"
 SIDES = ("#0064a8", "#c24e00")

@@ -40,7 +40,7 @@ def individuals_scene(
         raise InputError("Concentration ellipses are drawn around groups. Name the groups in color_by.")
     if not (shown := plane(solution, dims)):
         return EMPTY
-    counted = isinstance(solution, SurveySolution) and solution.design.weight is not None and solution.row_count < 2_000
+    counted = isinstance(solution, SurveySolution) and solution.roles.weight is not None and solution.row_count < 2_000
     options = Selection("rows", "mass" if counted else None, color_by, name_individuals=named)
     layers, remarks = select(solution, shown, options)
     people = layers[0]

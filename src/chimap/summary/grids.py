@@ -10,8 +10,8 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, largest, ratio
 from chimap.engine.cloud import Cloud
-from chimap.errors import text
-from chimap.summary.layout import Grid, Section
+from chimap.layout import Grid, Section
+from chimap.wording import inertia_text, text
 
 MOST_DIMENSIONS = 12
 
@@ -24,27 +24,6 @@ class View:
     """Positions, from 0."""
     most: int
     """A longer table is cut to the points that matter most."""
-
-
-def p_text(p_value: float) -> str:
-    """A p-value with its name: "p = 0.17", "p < 0.0001"."""
-    return (
-        "p < 0.0001"
-        if p_value < 1e-4
-        else f"p = {p_value:.2g}"
-        if p_value < 0.04 or p_value > 0.06
-        else f"p = {p_value:.3f}"
-    )
-
-
-def count_text(count: float) -> str:
-    """A total that may be whole, fractional, huge or tiny."""
-    return f"{count:,.1f}".removesuffix(".0") if 10 <= count < 1e15 else f"{count:.4g}"
-
-
-def inertia_text(value: float) -> str:
-    """Six decimals, unless that would hide the number."""
-    return f"{value:.6f}" if value == 0 or 5e-6 <= value < 1e9 else f"{value:.3e}"
 
 
 def eigenvalue_section(

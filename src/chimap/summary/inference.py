@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import largest
-from chimap.errors import listing, plural, quote, text
-from chimap.summary.grids import MOST_DIMENSIONS, count_text, inertia_text
-from chimap.summary.layout import Grid, Section
+from chimap.layout import Grid, Section
+from chimap.summary.grids import MOST_DIMENSIONS
+from chimap.wording import count_text, inertia_text, listing, plural, quote, text
 
 if TYPE_CHECKING:
     from chimap.inference.bootstrap import Regions

@@ -7,7 +7,6 @@ import pandas as pd
 
 from chimap.engine.arrays import largest
 from chimap.engine.cloud import Cloud
-from chimap.errors import listing, named, quote
 from chimap.inference.associations import strongest, times
 from chimap.inference.evidence import pairwise_p_value
 from chimap.inference.pairs import pairs_of
@@ -15,8 +14,8 @@ from chimap.methods.adjustments import NAMES
 from chimap.methods.ca import CASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.solution import Solution
-from chimap.summary.grids import p_text
 from chimap.summary.surveys import adjusted_rates
+from chimap.wording import listing, named, p_text, quote
 
 LEVEL = 0.05
 MOST_NAMED = 3

@@ -8,12 +8,12 @@ from numbers import Integral
 
 from chimap.engine.cloud import dimension_positions
 from chimap.errors import InputError
+from chimap.layout import Section
 from chimap.methods.pca import PCASolution
 from chimap.methods.solution import Solution
 from chimap.methods.surveys import SurveySolution
 from chimap.methods.twoway import TableSolution
 from chimap.summary.grids import View
-from chimap.summary.layout import Section
 from chimap.summary.reading import reading
 from chimap.summary.surveys import pca_sections, survey_sections
 from chimap.summary.twoway import table_sections

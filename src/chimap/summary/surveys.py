@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from chimap.engine.arrays import Vector, ratio
-from chimap.errors import listing, plural, quote
+from chimap.layout import Grid, Section
 from chimap.methods.adjustments import NAMES, Inertia, adjusted
 from chimap.methods.famd import FAMDSolution
 from chimap.methods.jca import JCASolution
 from chimap.methods.mca import MCASolution
 from chimap.methods.pca import PCASolution
 from chimap.methods.surveys import SurveySolution
-from chimap.summary.grids import View, count_text, eigenvalue_section, inertia_text, point_sections, value_sections
-from chimap.summary.layout import Grid, Section
+from chimap.summary.grids import View, eigenvalue_section, point_sections, value_sections
+from chimap.wording import count_text, inertia_text, listing, plural, quote
 
 
 def adjusted_rates(solution: MCASolution) -> tuple[str, Vector] | None:
@@ -54,14 +54,14 @@ def survey_sections(solution: SurveySolution, view: View) -> list[Section]:
 
 
 def _about(solution: SurveySolution) -> str:
-    design = solution.design
+    roles = solution.roles
     who = plural(solution.row_count, "individual")
-    if design.sampling:
-        who += f", weighted by {quote(design.weight)} (effective sample size {count_text(solution.sample_size)})"
-    elif design.weight is not None:
+    if roles.sampling:
+        who += f", weighted by {quote(roles.weight)} (effective sample size {count_text(solution.sample_size)})"
+    elif roles.weight is not None:
         who = f"{count_text(solution.weight)} individuals on {plural(solution.row_count, 'line')}"
-    variables = plural(len(solution.active_variables), "categorical variable" if design.mixed else "active variable")
-    return f"{who}; {variables} with {plural(len(solution.columns), 'active category', 'active categories')}."
+    variables = plural(len(solution.active_variables), "categorical variable" if roles.mixed else "active variable")
+    return f"{who}; {variables} with {plural(len(solution.columns), 'active category')}."
 
 
 def _mca_sections(solution: MCASolution, view: View) -> list[Section]:

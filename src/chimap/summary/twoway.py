@@ -4,23 +4,15 @@ from __future__ import annotations
 
 import pandas as pd
 
-from chimap.errors import listing, plural, text
+from chimap.layout import Grid, Section
 from chimap.methods.ca import CASolution
 from chimap.methods.cca import CCASolution
 from chimap.methods.independence import ChiSquare
 from chimap.methods.lra import LRASolution
 from chimap.methods.nsca import NSCASolution
 from chimap.methods.twoway import TableSolution
-from chimap.summary.grids import (
-    View,
-    count_text,
-    eigenvalue_section,
-    inertia_text,
-    p_text,
-    point_sections,
-    value_sections,
-)
-from chimap.summary.layout import Grid, Section
+from chimap.summary.grids import View, eigenvalue_section, point_sections, value_sections
+from chimap.wording import count_text, inertia_text, listing, p_text, plural, text
 
 NO_P_VALUE = "The cells are not counts of cases, so there is no p-value without sample_size."
 

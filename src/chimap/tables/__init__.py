@@ -1,1 +1,1 @@
-"""From users' data to checked, labelled tables and tallies."""
+"""Two-way tables: labels, checks, totals, and the part that is active."""

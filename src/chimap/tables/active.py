@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, check_choice, named, plural
+from chimap.errors import InputError, check_choice
 from chimap.files.file import Cells
+from chimap.labels import Labels, aligned, mask
 from chimap.tables.cells import as_cells
-from chimap.tables.labels import Labels, aligned, mask
-from chimap.tables.margins import TOTALS, Side, Totals, percentage_note, total_line
 from chimap.tables.table import Table, checked
+from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
+from chimap.wording import named, plural
 
 NOUNS = ("row", "column")
 
@@ -96,7 +97,7 @@ def _find_total(
             views.append((lines.take(both), both))
         for view, shown in views:
             try:
-                found = total_line(Side.of(view), noun, totals)
+                found = total_line(EndLines.of(view), noun, totals)
             except InputError as error:
                 refusal = refusal or (error if shown is active[axis] else None)
                 continue

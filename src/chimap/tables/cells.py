@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -10,23 +9,11 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix
-from chimap.errors import InputError, plural, quote
+from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
-from chimap.tables.labels import Labels, as_list, check_unique
-
-
-def is_sparse(values: object) -> bool:
-    """Whether this is a SciPy sparse array, without importing SciPy for those that are not."""
-    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(values))
-
-
-def as_arrow(data: Any) -> Any:
-    """A Polars, Arrow or similar frame as an Arrow table; None for anything else."""
-    if isinstance(data, pd.DataFrame | pd.Series) or not hasattr(data, "__arrow_c_stream__"):
-        return None
-    import pyarrow
-
-    return pyarrow.table(data)
+from chimap.frames import as_arrow, is_sparse, with_index
+from chimap.labels import Labels, as_list, check_unique
+from chimap.wording import plural, quote
 
 
 def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels | None = None) -> Cells:
@@ -74,13 +61,6 @@ def _relabelled(index: pd.Index, labels: Any, noun: str) -> pd.Index:
     return index.copy(deep=not isinstance(index, pd.MultiIndex))
 
 
-def with_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """With the labels that `read_csv` leaves in a first column, when it is not told `index_col`, as the index."""
-    if isinstance(frame.index, pd.RangeIndex) and frame.shape[1] > 1 and frame.columns[:1].tolist() == ["Unnamed: 0"]:
-        return frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0]).rename(None))
-    return frame
-
-
 def _from_frame(frame: pd.DataFrame) -> Cells:
     frame = with_index(frame)
     kinds = set(frame.dtypes.tolist())
@@ -98,34 +78,6 @@ def _from_frame(frame: pd.DataFrame) -> Cells:
     if kinds and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
         return Cells(frame.sparse.to_coo(), frame.index, frame.columns)
     return Cells(frame, frame.index, frame.columns)
-
-
-def as_numbers(values: Any) -> Matrix:
-    """A frame or array as an array of real numbers, with NaN for every cell that is not one."""
-    if isinstance(values, pd.DataFrame):
-        kinds = set(values.dtypes.tolist())
-        if len(kinds) == 1 and isinstance(next(iter(kinds)), np.dtype):
-            values = values.to_numpy()
-        elif all(kind.kind in "biuf" for kind in kinds):
-            values = values.to_numpy(float, na_value=np.nan)
-        else:
-            values = values.to_numpy(object)
-    if values.dtype.kind in "biuf":
-        return np.asarray(values)
-    flat = values.astype(object).ravel()
-    if values.dtype.kind in "mM":
-        return np.full(values.shape, np.nan)
-    try:
-        return np.asarray(flat.astype(float).reshape(values.shape))
-    except (TypeError, ValueError, OverflowError):
-        return np.array([_number(cell) for cell in flat]).reshape(values.shape)
-
-
-def _number(cell: Any) -> float:
-    try:
-        return float(cell)
-    except (TypeError, ValueError, OverflowError):
-        return np.nan
 
 
 def bad_cell(cells: Cells, row: int, column: int, number: float, count: int) -> InputError:

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chimap.errors import InputError, named, quote
+from chimap.errors import InputError
 from chimap.files.file import Cells
-from chimap.tables.burt import Formed
-from chimap.tables.cells import is_sparse
-from chimap.tables.passes import tally_records
-from chimap.tables.records import Records, open_records
-from chimap.tables.roles import design_of, with_weights
-from chimap.tables.screening import forgotten_counts, named_like_counts, screen_counts
-from chimap.tables.survey import Design, Missing, encode
-from chimap.tables.variables import MISSING
+from chimap.files.levels import MISSING
+from chimap.frames import is_sparse
+from chimap.records.burt import ExplicitBurt
+from chimap.records.opening import Records, open_records
+from chimap.records.passes import tally_records
+from chimap.records.roles import assign_roles, with_weights
+from chimap.records.screening import forgotten_counts, named_like_counts, screen_counts
+from chimap.records.survey import Missing, Roles, encode
+from chimap.wording import named, quote
 
 FEW_COLUMNS = 8
 """Among more columns than this, lines are unique by chance."""
@@ -28,19 +29,19 @@ DENSE_CELLS = 10_000_000
 def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any, missing: Missing) -> Cells:
     """One block of the Burt table. With `weights`, the cells sum to Kish's effective sample size."""
     records, weight = with_weights(open_records(data), counts, weights)
-    design = design_of(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
-    if len(design.active) < 2:
+    roles = assign_roles(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
+    if len(roles.active) < 2:
         raise InputError(f"The row ({quote(row)}), the column ({quote(column)}) and any counts must all differ.")
     if weight is None:
-        _refuse_frequency_form(records, design)
-    found = tally_records(records, design, constants=True)
+        _refuse_frequency_form(records, roles)
+    found = tally_records(records, roles, constants=True)
     tally, notes = found.tally, found.notes
-    assert isinstance(tally.burt, Formed)
+    assert isinstance(tally.burt, ExplicitBurt)
     values = tally.burt.table[: tally.offsets[1], tally.offsets[1] :]
-    if design.sampling:
+    if roles.sampling:
         values = values / tally.weight * tally.effective_size
     numbers = values.data if is_sparse(values) else values
-    if not design.sampling and tally.weight < 2**53 and (numbers == np.rint(numbers)).all():
+    if not roles.sampling and tally.weight < 2**53 and (numbers == np.rint(numbers)).all():
         values = values.astype(np.int64)
     if is_sparse(values) and np.prod(values.shape) <= max(DENSE_CELLS, 3 * values.nnz):
         values = values.toarray()
@@ -55,23 +56,23 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
     return Cells(values, rows, columns, tuple(notes))
 
 
-def _refuse_frequency_form(records: Records, design: Design) -> None:
+def _refuse_frequency_form(records: Records, roles: Roles) -> None:
     """Counting the lines of a file that has one for each cell would find every cell equal."""
-    named_so = [name for name in records.names if name not in design.active and named_like_counts(name)]
+    named_so = [name for name in records.names if name not in roles.active and named_like_counts(name)]
     if not named_so or len(records.names) > FEW_COLUMNS:
         return
     if records.held is None:
         if len(records.names) == 3:
             raise forgotten_counts(named_so[0])
         return
-    every = Design(tuple(records.names))
+    every = Roles(tuple(records.names))
     survey = encode(records.held, every)
     # With an identifier every line is unique, whatever it stands for.
     if all(
-        len(variable.levels) < len(survey) or variable.name in (*named_so, *design.active)
+        len(variable.levels) < len(survey) or variable.name in (*named_so, *roles.active)
         for variable in survey.variables
     ):
-        screen_counts(survey, every, design.active)
+        screen_counts(survey, every, roles.active)
 
 
 def as_frame(cells: Cells) -> pd.DataFrame:

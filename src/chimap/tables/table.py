@@ -16,7 +16,8 @@ from chimap.engine.threads import sum_blocks
 from chimap.engine.weighted import Weighted
 from chimap.errors import check_fits
 from chimap.files.file import Cells
-from chimap.tables.cells import as_numbers, bad_cell, is_sparse
+from chimap.frames import as_numbers, is_sparse
+from chimap.tables.cells import bad_cell
 
 EVERY = slice(None)
 

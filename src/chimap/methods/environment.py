@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.errors import InputError, listing, quote
+from chimap.errors import InputError
 from chimap.files.file import Batch
-from chimap.tables.labels import aligned, find
-from chimap.tables.lines import Lines
-from chimap.tables.records import Records
-from chimap.tables.survey import check_complete
-from chimap.tables.variables import MISSING, Variable
+from chimap.files.levels import MISSING
+from chimap.labels import aligned, find
+from chimap.records.lines import Lines
+from chimap.records.opening import Records
+from chimap.records.survey import check_complete
+from chimap.records.variables import Variable
+from chimap.wording import listing, quote
 
 
 @dataclass(frozen=True, eq=False)

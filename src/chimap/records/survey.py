@@ -14,18 +14,19 @@ import pyarrow as pa
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.codes import Codes
 from chimap.engine.threads import each
-from chimap.errors import InputError, check_choice, named, quote
-from chimap.files.levels import tidy_all, typography_aside
-from chimap.tables.labels import spelling
-from chimap.tables.lines import Lines
-from chimap.tables.variables import MISSING, Variable, code_type, in_classes
+from chimap.errors import InputError, check_choice
+from chimap.files.levels import MISSING, tidy_all, typography_aside
+from chimap.labels import spelling
+from chimap.records.lines import Lines
+from chimap.records.variables import Variable, code_type, in_classes
+from chimap.wording import named, quote
 
 Missing: TypeAlias = Literal["level", "passive", "drop"]
 Unseen: TypeAlias = Literal["error", "ignore"]
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Roles:
     """The part that each column plays."""
 
     active: tuple[Hashable, ...]
@@ -95,27 +96,28 @@ class Survey:
         variables: tuple[Variable, ...],
         unseen: Unseen = "error",
         *,
-        loose: bool = False,
+        ignore_case: bool = False,
         ignore_missing: bool = False,
     ) -> Survey:
         """The same answers in the codes of a fit. An ignored unseen level gets a last level of its own, None.
 
-        A level matches in spite of its spacing, typography or way of writing a number; with `loose`, of its case too.
+        A level matches in spite of its spacing, typography or way of writing a number; with `ignore_case`,
+        of its case too.
         """
         check_choice("unseen", unseen, ("error", "ignore"))
         own = {variable.name: (variable, codes) for variable, codes in zip(self.variables, self.codes, strict=True)}
-        pairs = [_recoded(*own[variable.name], variable, unseen, loose, ignore_missing) for variable in variables]
+        pairs = [_recoded(*own[variable.name], variable, unseen, ignore_case, ignore_missing) for variable in variables]
         return replace(self, variables=tuple(pair[1] for pair in pairs), codes=tuple(pair[0] for pair in pairs))
 
 
 def _recoded(
-    given: Variable, codes: Vector, fitted: Variable, unseen: Unseen, loose: bool, ignore_missing: bool
+    given: Variable, codes: Vector, fitted: Variable, unseen: Unseen, ignore_case: bool, ignore_missing: bool
 ) -> tuple[Vector, Variable]:
     if given.spellings == fitted.spellings[: len(given.spellings)]:
         return codes, fitted
     size = len(fitted.levels)
     table: Vector = np.array([fitted.positions.get(spelt, size) for spelt in given.spellings], code_type(size + 1))
-    for fold_case in (False, True)[: 1 + loose]:
+    for fold_case in (False, True)[: 1 + ignore_case]:
         if (lost := np.flatnonzero(table == size)).size:
             known: dict[str, int] = {}
             for position, key in enumerate(_keys(fitted.spellings, fold_case)):
@@ -148,18 +150,18 @@ def _keys(spellings: Sequence[str], fold_case: bool) -> list[str]:
     ]
 
 
-def encode(lines: Lines, design: Design) -> Survey:
+def encode(lines: Lines, roles: Roles) -> Survey:
     """Every line of a chunk, with the levels that the chunk itself holds."""
-    names = [*design.active, *design.supplementary]
+    names = [*roles.active, *roles.supplementary]
 
     def answers(name: Hashable) -> tuple[Vector, Variable]:
-        return in_classes(name, lines.numbers(name), design.bins[name]) if name in design.bins else lines.answers(name)
+        return in_classes(name, lines.numbers(name), roles.bins[name]) if name in roles.bins else lines.answers(name)
 
     pairs = each(answers, names, len(lines) * len(names))
-    numbers = np.array([lines.numbers(name) for name in design.numeric]).reshape(len(design.numeric), len(lines)).T
-    weights = None if design.weight is None else line_weights(lines, design.weight, design.sampling)
+    numbers = np.array([lines.numbers(name) for name in roles.numeric]).reshape(len(roles.numeric), len(lines)).T
+    weights = None if roles.weight is None else line_weights(lines, roles.weight, roles.sampling)
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
-    return Survey(lines.labels(design.row_labels), variables, codes, numbers, weights)
+    return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights)
 
 
 def line_weights(lines: Lines, name: Hashable, sampling: bool) -> Vector:
@@ -191,28 +193,28 @@ class Split:
     notes: tuple[str, ...]
 
 
-def split(lines: Lines, design: Design) -> Split:
+def split(lines: Lines, roles: Roles) -> Split:
     """Encode a chunk, and set aside supplementary lines, those of weight 0 and those dropped as incomplete."""
-    survey = encode(lines, design)
+    survey = encode(lines, roles)
     keep, supplementary, incomplete = np.ones(len(survey), bool), None, 0
-    if design.supplementary_rows:
-        keep = ~lines.supplementary(design.row_labels, design.supplementary_rows)
+    if roles.supplementary_rows:
+        keep = ~lines.supplementary(roles.row_labels, roles.supplementary_rows)
         supplementary = None if keep.all() else survey.take(~keep)
     if survey.weights is not None:
         if (blank := np.isnan(survey.weights) & keep).any():
-            noun = "weight" if design.sampling else "count"
+            noun = "weight" if roles.sampling else "count"
             raise InputError(
-                f"{lines.place(int(blank.argmax()), design.weight)} is empty, but every line needs a {noun}. "
+                f"{lines.place(int(blank.argmax()), roles.weight)} is empty, but every line needs a {noun}. "
                 "Give 0 to a line that should take no part."
             )
         keep &= survey.weights > 0
-    if design.mixed and design.missing != "drop":
-        check_complete(lines, design.numeric, survey.numbers, 'Fill it in, or set missing to "drop".')
-    if design.missing == "drop":
+    if roles.mixed and roles.missing != "drop":
+        check_complete(lines, roles.numeric, survey.numbers, 'Fill it in, or set missing to "drop".')
+    if roles.missing == "drop":
         before = int(keep.sum())
-        if design.mixed:
+        if roles.mixed:
             keep &= ~np.isnan(survey.numbers).any(axis=1)
-        for variable, codes in zip(survey.variables[: len(design.active)], survey.codes, strict=False):
+        for variable, codes in zip(survey.variables[: len(roles.active)], survey.codes, strict=False):
             if MISSING in variable.positions:
                 keep &= (np.array(variable.spellings) != MISSING).take(codes)
         incomplete = before - int(keep.sum())

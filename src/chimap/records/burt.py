@@ -28,7 +28,7 @@ def _merging(targets: Vector, size: int) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Formed:
+class ExplicitBurt:
     """A dense array or, for many categories, a sparse one."""
 
     table: Any
@@ -54,7 +54,7 @@ class Formed:
 
     def dense(self, which: Vector) -> Matrix:
         """A new array over the categories under a mask."""
-        part = Formed(self.table if which.all() else self.table[which][:, which])
+        part = ExplicitBurt(self.table if which.all() else self.table[which][:, which])
         return part.storage.block(slice(0, int(which.sum())))
 
     def square_sums(self, weights: Vector, total: float) -> Vector:
@@ -64,7 +64,7 @@ class Formed:
         numbers *= numbers
         return np.asarray(shares @ weights)
 
-    def regrouped(self, targets: Vector, size: int) -> Formed:
+    def regrouped(self, targets: Vector, size: int) -> ExplicitBurt:
         """With each category added into its target, or dropped where that is -1."""
         if size == len(targets) and (targets == np.arange(size)).all():
             return self
@@ -73,16 +73,16 @@ class Formed:
         if dense and isinstance(self.table, np.ndarray) and len(np.unique(targets[kept])) == len(kept):
             table = np.zeros((size, size))
             table[np.ix_(targets[kept], targets[kept])] = self.table[np.ix_(kept, kept)]
-            return Formed(table)
+            return ExplicitBurt(table)
         from scipy import sparse
 
         merging = _merging(targets, size)
         merged = (merging.T @ sparse.csr_array(self.table) @ merging).tocsr()
-        return Formed(merged.toarray() if dense else merged)
+        return ExplicitBurt(merged.toarray() if dense else merged)
 
 
 @dataclass(frozen=True, eq=False)
-class Unformed:
+class ImplicitBurt:
     """For so many questions that passes over the answers cost less than crossing each pair of them."""
 
     indicator: Sparse
@@ -120,21 +120,21 @@ class Unformed:
         likeness = Weighted.centred(Sparse(self.indicator.values.T.tocsr()), row_weights=weights).gram()
         return np.concatenate([np.einsum("ij,ij->i", block @ likeness, block) for block in map(members.block, strips)])
 
-    def regrouped(self, targets: Vector, size: int) -> Unformed:
+    def regrouped(self, targets: Vector, size: int) -> ImplicitBurt:
         if size == len(targets) and (targets == np.arange(size)).all():
             return self
-        return Unformed(Sparse(self.indicator.values @ _merging(targets, size)), self.weights)
+        return ImplicitBurt(Sparse(self.indicator.values @ _merging(targets, size)), self.weights)
 
 
-def burt_of(indicator: Codes, weights: Vector | None, *, formed: bool) -> Formed | Unformed:
-    """The cheaper way to hold the Burt table of some answers. Only a `formed` one can be added to another."""
+def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> ExplicitBurt | ImplicitBurt:
+    """The cheaper way to hold the Burt table of some answers. Only a `explicit` one can be added to another."""
     people, categories = indicator.shape
-    if not formed and len(indicator.sizes) > 2:
+    if not explicit and len(indicator.sizes) > 2:
         passes = 60 * 3e-9 * indicator.stored + 0.02
         squares = (
             categories * people**2 / 3e10 if people <= FEW_PEOPLE else 3e-9 * indicator.stored * len(indicator.sizes)
         )
         if indicator.burt_cells > 1.5e8 or passes + squares < indicator.burt_seconds + 3e-8 * indicator.burt_cells:
-            return Unformed(indicator.as_sparse(), np.ones(people) if weights is None else weights)
+            return ImplicitBurt(indicator.as_sparse(), np.ones(people) if weights is None else weights)
     check_fits("The Burt table", 2 * indicator.burt_cells, "Analyse fewer variables, or hold the records in memory.")
-    return Formed(indicator.burt(weights) if people else np.zeros((categories, categories)))
+    return ExplicitBurt(indicator.burt(weights) if people else np.zeros((categories, categories)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal, Self, TypeAlias
 
-from chimap.errors import printable
+from chimap.wording import printable
 
 Topic: TypeAlias = Literal["about", "reading", "test", "dimensions", "points", "notes"]
 

@@ -48,7 +48,7 @@ class Chunks(ABC, Generic[C]):
 
 
 @dataclass(frozen=True, eq=False)
-class Held(Chunks[C]):
+class InMemory(Chunks[C]):
     """One chunk, in memory."""
 
     chunk: C

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Chunks, total
+from chimap.chunks.streams import call
 from chimap.files.sources import changed
-from chimap.tables.cells import is_sparse
-from chimap.tables.chunks import Chunks, total
-from chimap.tables.streams import call
+from chimap.frames import is_sparse
 
 C = TypeVar("C")
 T = TypeVar("T")

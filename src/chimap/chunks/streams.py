@@ -10,11 +10,10 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from chimap.chunks.base import Chunks, total
 from chimap.files.file import Batch, File
 from chimap.files.sources import Part, changed, matches, parts, stamp
 from chimap.progress import progress
-from chimap.tables.chunks import Chunks, total
-from chimap.tables.lines import Lines
 
 T = TypeVar("T")
 
@@ -27,7 +26,7 @@ class OnCluster:
 
 
 @dataclass(frozen=True, eq=False)
-class Streamed(Chunks[Lines]):
+class Streamed(Chunks[Batch]):
     """The lines of some files."""
 
     file: File
@@ -57,29 +56,29 @@ class Streamed(Chunks[Lines]):
             if stamp(str(part.file.path)) != part.stamp:
                 raise changed(str(part.file.path))
 
-    def _lines(self, chosen: tuple[Part, ...], start: int) -> Iterator[Lines]:
+    def _batches(self, chosen: tuple[Part, ...], start: int) -> Iterator[Batch]:
         empty = True
         for part in chosen:
             for batch in part.batches(self.columns, self.numbers, self.known):
-                yield Lines(batch, start)
+                yield replace(batch, start=start)
                 start, empty = start + len(batch.data), False
         if empty:
-            yield Lines(Batch(pd.DataFrame(columns=list(self.columns))), start)
+            yield Batch(pd.DataFrame(columns=list(self.columns)), start=start)
 
-    def map(self, work: Callable[[Lines], T]) -> Iterator[T]:
+    def map(self, work: Callable[[Batch], T]) -> Iterator[T]:
         self._check()
         with progress(sum(part.size for part in self.parts), "B", "Reading") as advance:
-            for lines in self._lines(self.parts, 0):
-                yield work(lines)
-                advance(lines.batch.size)
+            for batch in self._batches(self.parts, 0):
+                yield work(batch)
+                advance(batch.size)
         self._check()
 
-    def fold(self, work: Callable[[Lines], T]) -> T:
+    def fold(self, work: Callable[[Batch], T]) -> T:
         if not self.on_cluster:
             return super().fold(work)
         import dask
 
-        from chimap.tables.partitions import tree_sum
+        from chimap.chunks.partitions import tree_sum
 
         self._check()
         task, start, tasks = dask.delayed(partial(replace(self, parts=())._fold_part, work), traverse=False), 0, []
@@ -90,8 +89,8 @@ class Streamed(Chunks[Lines]):
         self._check()
         return found
 
-    def _fold_part(self, work: Callable[[Lines], T], part: Part, start: int) -> T:
-        return total(map(work, self._lines((part,), start)))
+    def _fold_part(self, work: Callable[[Batch], T], part: Part, start: int) -> T:
+        return total(map(work, self._batches((part,), start)))
 
 
 def call(work: Callable[..., T], *arguments: Any) -> T:

@@ -10,17 +10,17 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Chunks, Mapped
+from chimap.chunks.partitions import Partitions, is_dask
+from chimap.chunks.streams import OnCluster, Streamed
 from chimap.engine.threads import spans
 from chimap.errors import InputError
 from chimap.files import sources
-from chimap.files.file import Cells, as_file
+from chimap.files.file import Batch, Cells, as_file
 from chimap.files.formats import format_of
 from chimap.progress import progress
+from chimap.records.lines import Lines
 from chimap.tables.cells import as_cells
-from chimap.tables.chunks import Chunks, Mapped
-from chimap.tables.lines import Lines
-from chimap.tables.partitions import Partitions, is_dask
-from chimap.tables.streams import OnCluster, Streamed
 
 T = TypeVar("T")
 
@@ -105,7 +105,8 @@ def _frame_cells(frame: pd.DataFrame, start: int) -> Cells:
     return as_cells(frame)
 
 
-def _line_cells(lines: Lines) -> Cells:
+def _line_cells(batch: Batch) -> Cells:
+    lines = Lines(batch)
     frame = pd.DataFrame({name: lines.series(name).array for name in lines.names}, lines.labels(None), copy=False)
     cells = as_cells(frame)
     return replace(cells, where=lines.batch.where)

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from chimap.chunks.base import Chunks, InMemory
 from chimap.errors import unknown
-from chimap.tables.chunks import Chunks, Held
-from chimap.tables.labels import spelling
-from chimap.tables.lines import Lines
-from chimap.tables.records import Records
-from chimap.tables.screening import screen, screen_counts, screen_survey
-from chimap.tables.survey import Design, split
-from chimap.tables.tally import Tally, settled
+from chimap.labels import spelling
+from chimap.records.lines import Lines
+from chimap.records.opening import Records
+from chimap.records.screening import screen, screen_counts, screen_survey
+from chimap.records.survey import Roles, split
+from chimap.records.tally import Tally, with_final_levels
 
 SCREENED_CHUNK = 50_000
 """A chunk of this many lines is enough to tell an identifier from a variable with many levels."""
@@ -33,33 +33,33 @@ class Tallied:
 
 
 def tally_records(
-    records: Records, design: Design, categorical: tuple[Hashable, ...] | None = None, *, constants: bool = False
+    records: Records, roles: Roles, categorical: tuple[Hashable, ...] | None = None, *, constants: bool = False
 ) -> Tallied:
     """One pass over the records. Variables are screened unless `categorical` is None; it names those to trust."""
     notes: list[str] = []
     lines: Chunks[Any]
     if records.held is not None:
-        parts = split(records.held, design)
+        parts = split(records.held, roles)
         if categorical is not None:
-            notes += screen_survey(parts.active, design, categorical)
-        lines, tally = Held(parts.active), Tally.of(parts, formed=False)
+            notes += screen_survey(parts.active, roles, categorical)
+        lines, tally = InMemory(parts.active), Tally.of(parts, explicit=False)
     else:
-        lines = records.chunks(design)
-        tally = lines.fold(partial(_tally_chunk, design=design, categorical=categorical))
-    tally, remarks = settled(tally, design, records.tidy, constants=constants)
+        lines = records.chunks(roles)
+        tally = lines.fold(partial(_tally_chunk, roles=roles, categorical=categorical))
+    tally, remarks = with_final_levels(tally, roles, records.tidy, constants=constants)
     if records.held is None and categorical is not None:
         counts = np.split(tally.burt.diagonal * tally.lines / tally.weight, tally.offsets[1:-1])
         pairs = list(zip(tally.variables, counts, strict=True))
-        notes += screen(pairs, design, categorical)
+        notes += screen(pairs, roles, categorical)
     found = {spelling(label) for part in tally.supplementary for label in part.labels}
-    for label in design.supplementary_rows:
+    for label in roles.supplementary_rows:
         if spelling(label) not in found:
-            raise unknown("row", label, [] if records.held is None else records.held.labels(design.row_labels))
+            raise unknown("row", label, [] if records.held is None else records.held.labels(roles.row_labels))
     return Tallied(tally, lines, [*tally.notes, *notes, *remarks])
 
 
-def _tally_chunk(lines: Lines, design: Design, categorical: tuple[Hashable, ...] | None) -> Tally:
-    parts = split(lines, design)
-    if categorical is not None and lines.start == 0:
-        (screen_survey if len(lines) >= SCREENED_CHUNK else screen_counts)(parts.active, design, categorical)
+def _tally_chunk(lines: Lines, roles: Roles, categorical: tuple[Hashable, ...] | None) -> Tally:
+    parts = split(lines, roles)
+    if categorical is not None and lines.batch.start == 0:
+        (screen_survey if len(lines) >= SCREENED_CHUNK else screen_counts)(parts.active, roles, categorical)
     return Tally.of(parts)

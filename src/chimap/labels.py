@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, listing, text, unknown
+from chimap.errors import InputError, unknown
+from chimap.wording import listing, text
 
 Labels: TypeAlias = Iterable[Hashable] | Hashable
+Side: TypeAlias = Literal["rows", "columns"]
 
 
 def as_list(labels: Labels | None) -> list[Any]:

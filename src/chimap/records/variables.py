@@ -1,5 +1,4 @@
-"""Categorical variables: their levels, in order, and classes made from itertools import pairwise
-from numbers."""
+"""Categorical variables: their levels, in order, and classes made from numbers."""
 
 from __future__ import annotations
 
@@ -14,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, quote
+from chimap.errors import InputError
 from chimap.files.levels import MISSING, natural_key
-from chimap.tables.labels import spelling
+from chimap.labels import spelling
+from chimap.wording import quote
 
 
 def code_type(size: int) -> type:

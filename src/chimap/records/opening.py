@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Chunks, InMemory, Mapped
+from chimap.chunks.partitions import Partitions, is_dask
+from chimap.chunks.streams import OnCluster, Streamed
 from chimap.errors import InputError
 from chimap.files import sources
 from chimap.files.file import Batch, File, as_file
 from chimap.files.levels import tidy_levels
-from chimap.tables.cells import as_arrow, with_index
-from chimap.tables.chunks import Chunks, Held
-from chimap.tables.labels import Labels, check_unique, positions
-from chimap.tables.lines import Lines
-from chimap.tables.partitions import Partitions, is_dask
-from chimap.tables.streams import OnCluster, Streamed
-from chimap.tables.survey import Design
-from chimap.tables.tally import Tidy
+from chimap.frames import as_arrow, with_index
+from chimap.labels import Labels, check_unique, positions
+from chimap.records.lines import Lines
+from chimap.records.survey import Roles
+from chimap.records.tally import Tidy
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +29,20 @@ class Records:
     """Records whose column names are known, and whose lines may be yet to read."""
 
     names: pd.Index
-    chunks: Callable[[Design], Chunks[Lines]]
-    """The lines, with at least the columns that a design needs."""
+    chunks: Callable[[Roles], Chunks[Lines]]
+    """The lines, with at least the columns that a roles needs."""
     held: Lines | None = None
     paths: tuple[str, ...] = ()
     tidy: Tidy | None = None
     """For levels that come as they were typed."""
-    loose: bool = False
+    ignore_case: bool = False
     """Whether levels match those of a fit in spite of their letter case."""
 
     @classmethod
     def in_memory(cls, batch: Batch) -> Records:
         lines = Lines(batch)
         check_unique(lines.names, "column")
-        return cls(lines.names, lambda design: Held(lines), lines)
+        return cls(lines.names, lambda roles: InMemory(lines), lines)
 
     def named(self, labels: Labels | None) -> tuple[Hashable, ...]:
         """The columns that an option names."""
@@ -60,7 +60,9 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
             raise InputError(f"{file.path} names many files, which only mca, jca, ca and crosstab can read. Name one.")
         from chimap.files.records import load_records
 
-        return replace(Records.in_memory(load_records(file)), paths=sources.matches(file), loose=file.case != "keep")
+        return replace(
+            Records.in_memory(load_records(file)), paths=sources.matches(file), ignore_case=file.case != "keep"
+        )
     if is_dask(data):
         if whole or not hasattr(data, "columns"):
             raise InputError("Of the Dask collections, only a frame holds records, and only for mca, jca and crosstab.")
@@ -86,23 +88,22 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
     names = pd.Index(lines.columns)
     check_unique(names, "column")
 
-    def chunks(design: Design) -> Streamed:
+    def chunks(roles: Roles) -> Chunks[Lines]:
         # Lines that go by their position must be counted in order, which only Parquet spares.
-        counted = all(part.lines is not None for part in lines.parts) or not design.supplementary_rows
-        needed = tuple(design.columns), tuple(design.number_columns)
-        return Streamed(
-            lines.file, lines.parts, *needed, on_cluster and counted, lines.known if design.every_column else None
-        )
+        counted = all(part.lines is not None for part in lines.parts) or not roles.supplementary_rows
+        needed = tuple(roles.columns), tuple(roles.number_columns)
+        known = lines.known if roles.every_column else None
+        return Mapped(Streamed(lines.file, lines.parts, *needed, on_cluster and counted, known), Lines)
 
     tidy = partial(tidy_levels, case=file.case, decimal=file.decimal)
     return Records(names, chunks, None, lines.paths, tidy, file.case != "keep")
 
 
-def _partitions(frame: Any, design: Design) -> Partitions[Lines]:
-    tasks = frame[design.columns].to_delayed()
-    index = frame._meta.index if design.row_labels is None else pd.Index(frame._meta[design.row_labels])
+def _partitions(frame: Any, roles: Roles) -> Partitions[Lines]:
+    tasks = frame[roles.columns].to_delayed()
+    index = frame._meta.index if roles.row_labels is None else pd.Index(frame._meta[roles.row_labels])
     return Partitions(tasks, [0] * len(tasks), _frame_lines, index)
 
 
 def _frame_lines(frame: pd.DataFrame, start: int) -> Lines:
-    return Lines(Batch(frame), start)
+    return Lines(Batch(frame, start=start))

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, quote, text
+from chimap.errors import InputError
 from chimap.tables.table import Table
+from chimap.wording import quote, text
 
 Totals: TypeAlias = Literal["detect", "drop", "keep"]
 TOTALS = ("detect", "drop", "keep")
@@ -25,7 +26,7 @@ _NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Side:
+class EndLines:
     """What finding totals needs to know of the rows of a table, which may be too many to hold."""
 
     labels: pd.Index
@@ -40,7 +41,7 @@ class Side:
     independent: Callable[[], bool]
 
     @classmethod
-    def of(cls, table: Table) -> Side:
+    def of(cls, table: Table) -> EndLines:
         def largest() -> Vector:
             most = table.cells.values.max(axis=0)
             return np.ravel(most if isinstance(most, np.ndarray) else most.toarray())
@@ -52,7 +53,7 @@ class Side:
         return cls(table.rows, table.shape[0], *ends, table.column_sums, largest, independent)
 
 
-def total_line(side: Side, noun: str, totals: Totals) -> tuple[int, str] | None:
+def total_line(side: EndLines, noun: str, totals: Totals) -> tuple[int, str] | None:
     """The end (0 or -1) at which a line holds totals, with the note on leaving it out."""
     if totals == "keep" or side.count < 3:
         return None

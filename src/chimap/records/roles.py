@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, check_choice, quote
-from chimap.files.file import Cells, as_file
-from chimap.tables.cells import as_cells
-from chimap.tables.labels import Labels, as_list
-from chimap.tables.lines import Lines
-from chimap.tables.records import Records, open_records
-from chimap.tables.survey import Design, Missing, split
-from chimap.tables.variables import class_edges
+from chimap.errors import InputError, check_choice
+from chimap.labels import Labels
+from chimap.records.lines import Lines
+from chimap.records.opening import Records
+from chimap.records.survey import Missing, Roles, split
+from chimap.records.variables import class_edges
+from chimap.wording import quote
 
 
 def with_weights(records: Records, counts: Any, weights: Any) -> tuple[Records, Hashable | None]:
@@ -55,7 +54,7 @@ def _column_behind(frame: pd.DataFrame, weights: Vector, otherwise: str) -> Hash
     return otherwise
 
 
-def design_of(
+def assign_roles(
     records: Records,
     *,
     columns: Labels | None = None,
@@ -68,7 +67,7 @@ def design_of(
     missing: Missing = "level",
     bins: Mapping[Hashable, Any] | None = None,
     supplementary_rows: tuple[Hashable, ...] = (),
-) -> Design:
+) -> Roles:
     """Give each column its part. Active are those in `columns`, or all, that have no other part."""
     check_choice("missing", missing, ("level", "passive", "drop"))
     label = None if row_labels is None else records.named([row_labels])[0]
@@ -83,32 +82,15 @@ def design_of(
     active = tuple(name for name in chosen if name not in taken)
     if stray := [name for name in classes if name not in (*active, *extra)]:
         raise InputError(f"Column {quote(stray[0])} has bins but is not analysed. Add it to columns.")
-    design = Design(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
-    return replace(design, bins=_edges(records.held, design, classes)) if classes else design
+    roles = Roles(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
+    return replace(roles, bins=_edges(records.held, roles, classes)) if classes else roles
 
 
-def _edges(lines: Lines | None, design: Design, classes: dict[Hashable, Any]) -> dict[Hashable, tuple[float, ...]]:
+def _edges(lines: Lines | None, roles: Roles, classes: dict[Hashable, Any]) -> dict[Hashable, tuple[float, ...]]:
     """Quantiles are those of the lines that take part, with their weights."""
     if lines is None or all(map(np.ndim, classes.values())):
         return {name: class_edges(name, wanted) for name, wanted in classes.items()}
     whole = dict.fromkeys(classes, (-np.inf, np.inf))
-    part = split(lines, replace(design, numeric=tuple(classes), bins=whole)).active
+    part = split(lines, replace(roles, numeric=tuple(classes), bins=whole)).active
     pairs = zip(classes.items(), part.numbers.T, strict=True)
     return {name: class_edges(name, wanted, values, part.weights) for (name, wanted), values in pairs}
-
-
-def measurements(
-    data: Any, columns: Labels | None, exclude: Labels, row_labels: Hashable | None, weights: Any
-) -> tuple[Cells, Any]:
-    """Individuals by numeric variables, and their weights, which may be given as the name of a column."""
-    by_name = weights is not None and not isinstance(weights, dict) and np.ndim(weights) == 0
-    if as_file(data) is None and columns is None and row_labels is None and not as_list(exclude) and not by_name:
-        return as_cells(data), weights
-    records = open_records(data, whole=True)
-    assert records.held is not None
-    lines, weight = records.held, records.named([weights])[0] if by_name else None
-    design = design_of(records, columns=columns, exclude=exclude, weight=weight, row_labels=row_labels)
-    frame = pd.DataFrame({name: lines.series(name).array for name in design.active}, lines.labels(design.row_labels))
-    cells, where = as_cells(frame), lines.batch.where
-    located = where and (lambda row, column: where(row, cells.columns[column]))
-    return replace(cells, notes=lines.batch.notes, where=located), lines.numbers(weight) if by_name else weights

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.errors import InputError, named, plural
-from chimap.tables.burt import Formed, Unformed, burt_of
-from chimap.tables.survey import Design, Split, Survey
-from chimap.tables.variables import MISSING, Variable, offsets_of
+from chimap.errors import InputError
+from chimap.files.levels import MISSING
+from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
+from chimap.records.survey import Roles, Split, Survey
+from chimap.records.variables import Variable, offsets_of
+from chimap.wording import named, plural
 
 Tidy = Callable[[Any, list[Any], Vector], tuple[list[Any], list[str]]]
 """From a variable's name, levels and their counts: what each level should be called, and any notes."""
@@ -69,7 +71,7 @@ class Tally:
     """The Burt table of some lines, over the levels found in them."""
 
     variables: tuple[Variable, ...]
-    burt: Formed | Unformed
+    burt: ExplicitBurt | ImplicitBurt
     moments: Moments
     lines: int
     weight: float
@@ -80,9 +82,9 @@ class Tally:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, split: Split, *, formed: bool = True) -> Tally:
+    def of(cls, split: Split, *, explicit: bool = True) -> Tally:
         survey, weights = split.active, split.active.weights
-        burt = burt_of(survey.indicator, weights, formed=formed)
+        burt = burt_of(survey.indicator, weights, explicit=explicit)
         weight, norm = float(len(survey)), len(survey) ** 0.5
         if weights is not None and len(weights):
             weight = float(weights.sum())
@@ -121,10 +123,10 @@ class Tally:
         if any(mine.spellings != theirs.spellings for mine, theirs in pairs):
             variables, mine, theirs = zip(*(a.union(b) for a, b in pairs), strict=True)
             first, second = self.regrouped(variables, list(mine)), other.regrouped(variables, list(theirs))
-        assert isinstance(first.burt, Formed) and isinstance(second.burt, Formed)
+        assert isinstance(first.burt, ExplicitBurt) and isinstance(second.burt, ExplicitBurt)
         return Tally(
             first.variables,
-            Formed(first.burt.table + second.burt.table),
+            ExplicitBurt(first.burt.table + second.burt.table),
             first.moments + second.moments,
             first.lines + second.lines,
             first.weight + second.weight,
@@ -135,8 +137,8 @@ class Tally:
         )
 
 
-def settled(
-    tally: Tally, design: Design, tidy: Tidy | None = None, *, constants: bool = False
+def with_final_levels(
+    tally: Tally, roles: Roles, tidy: Tidy | None = None, *, constants: bool = False
 ) -> tuple[Tally, list[str]]:
     """The tally over its final levels: each once, in order, none unused, and no constant variable unless asked."""
     if not tally.lines:
@@ -145,7 +147,7 @@ def settled(
     counts = np.split(tally.burt.diagonal, tally.offsets[1:-1])
     variables, targets, unused, constant, notes = [], [], [], [], []
     for raw, own in zip(tally.variables, counts, strict=True):
-        if tidy is not None and raw.name not in design.bins:
+        if tidy is not None and raw.name not in roles.bins:
             levels, remarks = tidy(raw.name, list(raw.levels), own)
             raw = replace(raw, levels=tuple(levels))
             notes += remarks

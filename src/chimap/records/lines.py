@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, quote
+from chimap.errors import InputError
 from chimap.files.file import Batch
-from chimap.tables.cells import as_numbers
-from chimap.tables.labels import spelling
-from chimap.tables.variables import MISSING, Variable, code_type
+from chimap.files.levels import MISSING
+from chimap.frames import as_numbers
+from chimap.labels import spelling
+from chimap.records.variables import Variable, code_type
+from chimap.wording import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +24,6 @@ class Lines:
     """One line per case or per cell."""
 
     batch: Batch
-    start: int = 0
-    """The number of lines in earlier chunks."""
 
     def __len__(self) -> int:
         return len(self.batch.data)
@@ -45,9 +45,9 @@ class Lines:
                 if isinstance(labels, pd.CategoricalIndex) and not labels.hasnans
                 else labels
             )
-        if isinstance(data, pd.DataFrame) and not (self.start and data.index.equals(pd.RangeIndex(len(data)))):
+        if isinstance(data, pd.DataFrame) and not (self.batch.start and data.index.equals(pd.RangeIndex(len(data)))):
             return data.index.copy()
-        return pd.RangeIndex(self.start, self.start + len(self))
+        return pd.RangeIndex(self.batch.start, self.batch.start + len(self))
 
     def supplementary(self, column: Hashable | None, wanted: tuple[Hashable, ...]) -> Vector:
         """Which lines have one of the `wanted` labels."""

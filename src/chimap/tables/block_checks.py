@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.base import Chunks, Mapped
 from chimap.engine.arrays import Vector, ratio
-from chimap.errors import InputError, check_choice, listing, plural
+from chimap.errors import InputError, check_choice
 from chimap.files.file import Cells
+from chimap.labels import Labels, aligned
 from chimap.tables.active import check_sample_size, check_size, empty_note
 from chimap.tables.cells import as_cells
-from chimap.tables.chunks import Chunks, Mapped
-from chimap.tables.labels import Labels, aligned
-from chimap.tables.margins import TOTALS, Side, Totals, percentage_note, total_line
 from chimap.tables.table import Table, checked
+from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
+from chimap.wording import listing, plural
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class BlockFilter:
     """Which lines of each block take part."""
 
     column_labels: Any = None
@@ -41,9 +42,9 @@ class Selection:
                 keep[at] = not np.allclose(table.row(at) * table.unit, sums, rtol=1e-12, atol=0)
         return table.take(keep)
 
-    def narrowed(self, columns: pd.Index, kept: Vector) -> Selection:
+    def narrowed(self, columns: pd.Index, kept: Vector) -> BlockFilter:
         """With only some of its present columns."""
-        return Selection(self.column_labels, columns[kept], tuple((label, row[kept]) for label, row in self.totals))
+        return BlockFilter(self.column_labels, columns[kept], tuple((label, row[kept]) for label, row in self.totals))
 
     def active(self, cells: Cells) -> Table:
         table = self.whole(cells)
@@ -51,7 +52,7 @@ class Selection:
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class BlockSummary:
     """Of some blocks' rows that are not empty."""
 
     count: int
@@ -59,17 +60,17 @@ class Census:
     largest: Vector
     whole: bool
     stored: int
-    witnesses: Table
+    extreme_rows: Table
     """The first row, the last, and between them those that come closest to refuting a column of totals."""
     empty: int
     empty_labels: pd.Index
     """The first few."""
 
     @classmethod
-    def of(cls, selection: Selection, cells: Cells) -> Census:
+    def of(cls, selection: BlockFilter, cells: Cells) -> BlockSummary:
         given = selection.whole(cells)
         table, empty = given.take(given.row_sums > 0), given.rows[given.row_sums == 0]
-        largest = Side.of(table).largest() if table.shape[0] else table.column_sums
+        largest = EndLines.of(table).largest() if table.shape[0] else table.column_sums
         sums = table.column_sums * table.unit
         return cls(
             table.shape[0],
@@ -77,31 +78,31 @@ class Census:
             largest * table.unit,
             table.whole,
             table.cells.stored,
-            _witnesses(table),
+            _extreme_rows(table),
             len(empty),
             empty[:5],
         )
 
-    def __add__(self, other: Census) -> Census:
-        mine, theirs = self.witnesses, other.witnesses
+    def __add__(self, other: BlockSummary) -> BlockSummary:
+        mine, theirs = self.extreme_rows, other.extreme_rows
         if not mine.columns.equals(theirs.columns):
             raise InputError(
                 f"Blocks differ in their columns: {listing(mine.columns)} against {listing(theirs.columns)}."
             )
         both = Table.of(np.vstack([mine.dense(), theirs.dense()]), mine.rows.append(theirs.rows), mine.columns)
-        return Census(
+        return BlockSummary(
             self.count + other.count,
             self.sums + other.sums,
             np.maximum(self.largest, other.largest),
             self.whole and other.whole,
             self.stored + other.stored,
-            _witnesses(both),
+            _extreme_rows(both),
             self.empty + other.empty,
             self.empty_labels.append(other.empty_labels)[:5],
         )
 
 
-def _witnesses(table: Table) -> Table:
+def _extreme_rows(table: Table) -> Table:
     height, width = table.shape
     chosen = [*range(min(8, height)), height - 1] if height else []
     if height:
@@ -116,11 +117,11 @@ def _witnesses(table: Table) -> Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Tall:
+class ActiveBlocks:
     """The active part of a table that is read in blocks."""
 
     blocks: Chunks[Table]
-    census: Census
+    summary: BlockSummary
     columns: pd.Index
     given: pd.Index
     sums: Vector
@@ -128,33 +129,39 @@ class Tall:
     notes: tuple[str, ...]
 
 
-def tall_part(chunks: Chunks[Cells], totals: Totals, sample_size: float | None, column_labels: Labels | None) -> Tall:
+def active_blocks(
+    chunks: Chunks[Cells], totals: Totals, sample_size: float | None, column_labels: Labels | None
+) -> ActiveBlocks:
     """One pass, and one more for each line of totals that is left out."""
     check_choice("totals", totals, TOTALS)
     check_sample_size(sample_size)
-    selection, notes, given = Selection(column_labels), list[str](), None
+    selection, notes, given = BlockFilter(column_labels), list[str](), None
     while True:
-        census = chunks.fold(partial(Census.of, selection))
-        used, columns = census.sums > 0, census.witnesses.columns
+        summary = chunks.fold(partial(BlockSummary.of, selection))
+        used, columns = summary.sums > 0, summary.extreme_rows.columns
         given = columns if given is None else given
-        check_size((census.count + census.empty * (not census.count), int(used.sum() or len(used))), census.sums.sum())
-        sample = census.witnesses.take(columns=used)
-        rows = replace(Side.of(sample), count=census.count, sums=census.sums[used], largest=census.largest[used].copy)
-        if found := total_line(Side.of(sample.T), "column", totals):
+        check_size(
+            (summary.count + summary.empty * (not summary.count), int(used.sum() or len(used))), summary.sums.sum()
+        )
+        sample = summary.extreme_rows.take(columns=used)
+        rows = replace(
+            EndLines.of(sample), count=summary.count, sums=summary.sums[used], largest=summary.largest[used].copy
+        )
+        if found := total_line(EndLines.of(sample.T), "column", totals):
             selection = selection.narrowed(columns, columns != sample.columns[found[0]])
         elif found := total_line(rows, "row", totals):
-            line = sample.rows[found[0]], census.witnesses.dense()[found[0]]
+            line = sample.rows[found[0]], summary.extreme_rows.dense()[found[0]]
             selection = replace(selection, totals=(*selection.totals, line))
         else:
             break
         notes.append(found[1])
-    if census.empty:
-        many = f"Left out {plural(census.empty, 'empty row')}, the first being {listing(census.empty_labels)}."
-        notes.append(many if census.empty > 5 else empty_note("row", census.empty_labels))
+    if summary.empty:
+        many = f"Left out {plural(summary.empty, 'empty row')}, the first being {listing(summary.empty_labels)}."
+        notes.append(many if summary.empty > 5 else empty_note("row", summary.empty_labels))
     if not used.all():
         notes.append(empty_note("column", columns[~used]))
         selection = selection.narrowed(columns, used)
-    sums = census.sums[used]
+    sums = summary.sums[used]
     by_column = Table.of(
         np.vstack([sample.dense(), np.maximum(sums - sample.column_sums, 0)]).T,
         sample.columns,
@@ -162,6 +169,8 @@ def tall_part(chunks: Chunks[Cells], totals: Totals, sample_size: float | None, 
     )
     if note := percentage_note(sample, ["row"]) or percentage_note(by_column, ["column"]):
         notes.append(note)
-    elif sample_size is None and census.whole:
+    elif sample_size is None and summary.whole:
         sample_size = float(sums.sum())
-    return Tall(Mapped(chunks, selection.active), census, sample.columns, given, sums, sample_size, tuple(notes))
+    return ActiveBlocks(
+        Mapped(chunks, selection.active), summary, sample.columns, given, sums, sample_size, tuple(notes)
+    )

@@ -1,0 +1,3 @@
+"""What the readers of files say."""
+
+WORDS: dict[str, str] = {}

@@ -1,0 +1,95 @@
+"""A note, or the message of an error: a code with fields. The words for each code are in `chimap.messages`."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Callable, Collection, Hashable, Mapping, Sized
+from typing import Any, Self, TypeAlias
+
+from chimap.messages import WORDS
+from chimap.wording import listing, named, plural, quote, size
+
+Spelling: TypeAlias = Callable[[str], str]
+"""What a shell calls the library's arguments and functions, such as "--sample-size" for "sample_size"."""
+
+NOT_NAMED = "(not named)"
+
+
+class Note(str):
+    """A sentence that reads as a string in the library's terms, and that a program can tell by its `code`.
+
+    Fields whose names start with "row" or "cell" quote single rows, as do `labels` where `side` is "row".
+    """
+
+    code: str
+    fields: Mapping[str, Any]
+
+    def __new__(cls, code: str, /, **fields: object) -> Self:
+        note = super().__new__(cls, _Wording(str).of(code, fields))
+        note.code, note.fields = code, fields
+        return note
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]:
+        return (self.code,), dict(self.fields)
+
+    def worded(self, spelling: Spelling) -> str:
+        """The sentence with a shell's own names for options. Users' labels stay as they are."""
+        return _Wording(spelling).of(self.code, self.fields)
+
+    def anonymous(self, public: Collection[Hashable] = ()) -> Note:
+        """The same note with no row named and no cell quoted, unless it is about a `column` that is `public`."""
+        if "column" in self.fields and self.fields["column"] in public:
+            return self
+        private = ("row", "cell", *["labels"] * (self.fields.get("side") == "row"))
+        fields = {name: _hidden(value, name.startswith(private)) for name, value in self.fields.items()}
+        return Note(self.code, **fields)
+
+
+def _hidden(value: object, private: bool) -> object:
+    """Labels give way to their number, and one label to None."""
+    if isinstance(value, Note):
+        return value.anonymous()
+    if private and not isinstance(value, int):
+        return len(value) if isinstance(value, Sized) and not isinstance(value, str) else None
+    return tuple(_hidden(part, False) for part in value) if isinstance(value, list | tuple) else value
+
+
+class _Wording(string.Formatter):
+    """`str.format`, with the further forms that `chimap.messages` lists."""
+
+    def __init__(self, spelling: Spelling) -> None:
+        self.spelling = spelling
+
+    def of(self, code: str, fields: Mapping[str, object]) -> str:
+        if code not in WORDS:
+            return code
+        return self.vformat(re.sub(r"`([^`]+)`", lambda term: self.spelling(term[1]), WORDS[code]), (), fields)
+
+    def format_field(self, value: Any, spec: str) -> str:
+        form, _, rest = spec.partition(" ")
+        if isinstance(value, Note):
+            value = value.worded(self.spelling)
+        count = len(value) if isinstance(value, Sized) else value
+        match form:
+            case "quote":
+                return NOT_NAMED if value is None else quote(value)
+            case "list":
+                return listing(value, int(rest or 5)) if isinstance(value, Sized) else NOT_NAMED
+            case "named":
+                return named(rest, value) if isinstance(value, Sized) else plural(count, rest)
+            case "count":
+                return plural(count, rest)
+            case "one":
+                return rest.split("|")[int(count != 1)]
+            case "if":
+                return rest if count else ""
+            case "join":
+                return rest.join(self.format_field(part, "") for part in value)
+            case "option":
+                return self.spelling(value)
+            case "capital":
+                return str(value[:1].upper() + value[1:])
+            case "bytes":
+                return size(value)
+        return format(value, spec)

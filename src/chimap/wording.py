@@ -1,0 +1,86 @@
+"""Labels, counts and numbers as people read them."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Collection
+from itertools import islice
+
+_PLURALS = {"leaf": "leaves", "species": "species", "is": "are"}
+
+
+def text(label: object) -> str:
+    """A label as people read it: the category ('sex', 'F') is "sex: F"."""
+    return ": ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+
+def printable(line: str) -> str:
+    """Text with no control characters, which could move the cursor or recolour a terminal."""
+    return line if line.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+
+
+def quote(label: object) -> str:
+    """A label as a message shows it."""
+    shown = text(label)
+    return f"'{shown if len(shown) <= 60 else shown[:59] + '…'}'"
+
+
+def listing(labels: Collection[object], most: int = 5) -> str:
+    """Quoted labels in a phrase, cut short with a count: 'a', 'b' and 7 more."""
+    shown = [quote(label) for label in islice(labels, most)]
+    if len(labels) > most:
+        shown.append(f"{len(labels) - most:,} more")
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def size(n_bytes: float) -> str:
+    """A number of bytes in the unit that suits it."""
+    for unit, factor in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)):
+        if n_bytes >= factor:
+            return f"{n_bytes / factor:,.1f} {unit}"
+    return f"{n_bytes / 1e3:,.0f} kB"
+
+
+def plural_of(noun: str) -> str:
+    """The noun for several: "rows", "categories"."""
+    return _PLURALS.get(noun) or re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def plural(count: float, noun: str) -> str:
+    """A count with its noun: "1 row", "1,200 rows"."""
+    return f"{count:,.0f} {noun if count == 1 else plural_of(noun)}"
+
+
+def named(noun: str, labels: Collection[object]) -> str:
+    """Labels with their noun: "row 'a'", "rows 'a' and 'b'"."""
+    return f"{noun if len(labels) == 1 else plural_of(noun)} {listing(labels)}"
+
+
+def p_text(p_value: float) -> str:
+    """A p-value with its name: "p = 0.17", "p < 0.0001"."""
+    return (
+        "p < 0.0001"
+        if p_value < 1e-4
+        else f"p = {p_value:.2g}"
+        if p_value < 0.04 or p_value > 0.06
+        else f"p = {p_value:.3f}"
+    )
+
+
+def count_text(count: float) -> str:
+    """A total that may be whole, fractional, huge or tiny."""
+    return f"{count:,.1f}".removesuffix(".0") if 10 <= count < 1e15 else f"{count:.4g}"
+
+
+def inertia_text(value: float) -> str:
+    """Six decimals, unless that would hide the number."""
+    return f"{value:.6f}" if value == 0 or 5e-6 <= value < 1e9 else f"{value:.3e}"
+
+
+def for_console(words: str) -> str:
+    """Text that standard output can encode. Redirected output on Windows lacks most signs and scripts."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if "≤".encode(encoding, "ignore") == b"":
+        words = words.replace("≤", "<=")
+    return words.encode(encoding, "backslashreplace").decode(encoding)
