@@ -10,7 +10,7 @@ import pandas as pd
 
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError, unknown
-from chimap.wording import listing, text
+from chimap.wording import text
 
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 Side: TypeAlias = Literal["rows", "columns"]
@@ -46,7 +46,7 @@ def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
     if not wanted:
         return np.empty(0, int)
     if odd := [label for label in wanted if not isinstance(label, Hashable) or isinstance(label, slice)]:
-        raise InputError(f"A {noun} is named by its label, not by a {type(odd[0]).__name__}.")
+        raise InputError("not_a_label", noun=noun, kind=type(odd[0]).__name__)
     found = find(index, wanted)
     if (found < 0).any():
         raise unknown(noun, wanted[int(found.argmin())], index)
@@ -63,11 +63,7 @@ def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
 def check_unique(index: pd.Index, noun: str) -> None:
     """Refuse labels that occur twice."""
     if not index.is_unique:
-        repeated = index[index.duplicated()].unique()
-        raise InputError(
-            f"Each {noun} needs a label of its own, but {listing(repeated)} "
-            f"{'labels' if len(repeated) == 1 else 'label'} more than one. Rename them, or add them together."
-        )
+        raise InputError("repeated_labels", noun=noun, labels=index[index.duplicated()].unique())
 
 
 def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: pd.Index | None = None) -> Vector:
@@ -79,8 +75,6 @@ def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: p
     extra = given.delete(found[found >= 0])
     if ignored is not None and len(extra):
         extra = extra[find(ignored, extra) < 0]
-    faults = [f"lacks {listing(wanted[found < 0])}"] if (found < 0).any() else []
-    faults += [f"has the unknown {listing(extra)}"] if len(extra) else []
-    if faults:
-        raise InputError(f"{noun.capitalize()}s are matched by label, and {owner} {' and '.join(faults)}.")
+    if len(extra) or (found < 0).any():
+        raise InputError("unmatched_labels", noun=noun, owner=owner, lacking=wanted[found < 0], extra=extra)
     return found

@@ -88,7 +88,4 @@ class Withheld(Chunks[Any]):
     """In place of the individuals that a saved model left out."""
 
     def map(self, work: Callable[[Any], T]) -> Iterator[T]:
-        raise InputError(
-            "This needs the individuals, and the model was saved without them. Place records with project_rows, "
-            "or save the model again with individuals=True."
-        )
+        raise InputError("withheld")

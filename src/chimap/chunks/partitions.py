@@ -13,8 +13,9 @@ import pandas as pd
 
 from chimap.chunks.base import Chunks, total
 from chimap.chunks.streams import call
-from chimap.files.sources import changed
+from chimap.errors import InputError
 from chimap.frames import is_sparse
+from chimap.notes import Note
 
 C = TypeVar("C")
 T = TypeVar("T")
@@ -89,5 +90,5 @@ class Partitions(Chunks[C]):
 
 def _visit(work: Callable[[C], T], wrap: Callable[[Any, int], C], part: Any, start: int, known: Any) -> T:
     if known is not None and not np.allclose(fingerprint(part), known, rtol=1e-13, atol=0):
-        raise changed("The Dask collection")
+        raise InputError("source_changed", source=Note("dask_collection"))
     return work(wrap(part, start))

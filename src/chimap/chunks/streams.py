@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from chimap.chunks.base import Chunks, total
+from chimap.errors import InputError
 from chimap.files.file import Batch, File
-from chimap.files.sources import Part, changed, matches, parts, stamp
+from chimap.files.sources import Part, matches, parts, stamp
+from chimap.notes import Note
 from chimap.progress import progress
 
 T = TypeVar("T")
@@ -47,14 +49,14 @@ class Streamed(Chunks[Batch]):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(str(part.file.path) for part in self.parts))
+        return tuple(dict.fromkeys(part.path for part in self.parts))
 
     def _check(self) -> None:
         if matches(self.file) != self.paths:
-            raise changed(f"The set of files at {self.file.path}")
+            raise InputError("source_changed", source=Note("file_set", source=self.file.path))
         for part in self.parts:
-            if stamp(str(part.file.path)) != part.stamp:
-                raise changed(str(part.file.path))
+            if stamp(part.path) != part.stamp:
+                raise InputError("source_changed", source=part.path)
 
     def _batches(self, chosen: tuple[Part, ...], start: int) -> Iterator[Batch]:
         empty = True

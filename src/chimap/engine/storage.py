@@ -22,7 +22,6 @@ CELL_SECONDS = 5e-10
 COMPILED_CELLS = 1_500_000
 """From this many stored cells, the compiled sparse kernel repays its import."""
 
-
 SMALL_PRODUCT = 2**19
 """Up to this many multiplications, OpenBLAS has a kernel that skips packing and is up to four times as fast."""
 

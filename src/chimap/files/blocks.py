@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chimap.errors import InputError
-from chimap.wording import size
+from chimap.notes import Note
 
 LINE_LIMIT = 16 * 10**6
 """The most bytes in one line."""
@@ -23,7 +23,7 @@ class Block(NamedTuple):
     data: bytes
 
 
-def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[str, ...]]:
+def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[Note, ...]]:
     """The encoding of a whole file, with a note if that is only a guess."""
     # Loading chardet's models takes longer than analysing a small table.
     if all(chunk.isascii() for chunk in chunks) and b"\0" not in chunks[0][:200]:
@@ -34,8 +34,7 @@ def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[str, ...]
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_GUESSES)["encoding"]
     if found is None or found.lower().startswith("utf"):
         return found or "utf-8", ()
-    note = f"{name} is not UTF-8, and was read as {found}. If its labels look wrong, set encoding."
-    return found, () if data.isascii() else (note,)
+    return found, () if data.isascii() else (Note("guessed_encoding", source=name, encoding=found),)
 
 
 def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", line: int = 1) -> Iterator[Block]:
@@ -44,7 +43,7 @@ def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", lin
         "".encode(encoding)  # Unlike the next line, this refuses codecs such as "zip".
         decoder = codecs.getincrementaldecoder(encoding)()
     except LookupError as error:
-        raise InputError(f'There is no encoding {encoding!r}. Try "utf-8", "utf-16" or "cp1252".') from error
+        raise InputError("unknown_encoding", encoding=encoding) from error
     plain, rest = codecs.lookup(encoding).name.startswith("utf-8"), b""
     try:
         for chunk in chunks:
@@ -52,10 +51,7 @@ def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", lin
                 chunk = decoder.decode(chunk).replace("\ufeff", "").encode()
             cut = _last_end(chunk, rest.count(b'"'))
             if not cut and len(rest) + len(chunk) > LINE_LIMIT:
-                raise InputError(
-                    f"{name} has a line of more than {size(LINE_LIMIT)}, which is the limit. "
-                    "Save so wide a table as npz."
-                )
+                raise InputError("line_too_long", source=name, limit=LINE_LIMIT)
             if cut:
                 block, rest = Block(line, b"".join([rest, memoryview(chunk)[:cut]])), b""
                 line += _line_count(block.data)
@@ -65,10 +61,7 @@ def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", lin
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += _line_count(rest + error.object[: error.start].decode(encoding, "ignore").encode())
-        raise InputError(
-            f"{name}, line {line} holds a byte that is not {encoding}. Set encoding to the one that the file was saved "
-            'in, such as "cp1252" or "utf-16".'
-        ) from error
+        raise InputError("stray_byte", source=name, line=line, encoding=encoding) from error
     if rest:
         yield Block(line, rest)
 

@@ -14,34 +14,27 @@ from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.grid import CellGrid
 from chimap.files.numerals import is_numeral, matches
-from chimap.wording import listing, quote
+from chimap.notes import Note
 
 LABELS = ""
 """The name of the column that the file marks as the labels of its lines."""
 
 
-def record_columns(grid: CellGrid) -> tuple[dict[str, int], list[str]]:
+def record_columns(grid: CellGrid) -> tuple[dict[str, int], list[Note]]:
     """The place of each column by its name, and a note on those that had none."""
     used, notes = grid.in_use(), []
     names = {at: grid.header.names[at] or grid.header.above[at] * (at != used[0]) for at in used}
     if not names[used[0]]:
         labels = grid.texts(used[0])[:1000].drop_null()
         if len(labels.unique()) < len(labels) and not matches(labels).all():
-            raise InputError(
-                f"Column {used[0] + 1} of {grid.source} has no name, yet its values repeat, so it does not label the "
-                "lines. Give every column a name in the header."
-            )
+            raise InputError("nameless_first_column", source=grid.source, number=used[0] + 1)
     if blank := [at for at in used[1:] if not names[at]]:
         names |= {at: f"column {at + 1}" for at in blank}
-        notes.append(
-            f"{grid.source} leaves columns without a name, so they are called {listing([names[at] for at in blank])}."
-        )
+        notes.append(Note("nameless_columns", source=grid.source, columns=[names[at] for at in blank]))
     for name, count in Counter(names.values()).items():
         if count > 1:
             first, second, *_ = (at + 1 for at in used if names[at] == name)
-            raise InputError(
-                f"Columns {first} and {second} of {grid.source} are both named {quote(name)}. Rename one of them."
-            )
+            raise InputError("same_name", source=grid.source, first=first, second=second, column=name)
     return {name: at for at, name in names.items()}, notes
 
 
@@ -54,7 +47,7 @@ def record_lines(grid: CellGrid, columns: dict[str, int]) -> CellGrid:
         if all(grid.body.column(at).null_count > gaps for at in columns.values()):
             keep[:] = True
         elif not grid.spaced:
-            notes.append(f"Left out the rows of {grid.source} in which every cell is empty.")
+            notes.append(Note("blank_lines", source=grid.source))
     keep &= ~_repeated_headers(grid, columns)
     first = next(iter(columns.values()))
     label = grid.body.column(first)[-1].as_py() if len(keep) > 2 else None
@@ -63,7 +56,7 @@ def record_lines(grid: CellGrid, columns: dict[str, int]) -> CellGrid:
         sums = all(cell.null_count or matches(cell.cast("string")).all() for cell in cells)
         if sums and _equal(grid, first, label).sum() == 1:
             keep[-1] = False
-            notes.append(f"Left out the line {quote(label)} ({grid.where(len(keep) - 1, first)}): it holds totals.")
+            notes.append(Note("totals_line", row=label, row_place=grid.where(len(keep) - 1, first)))
     return replace(grid.keep(keep), notes=tuple(notes))
 
 

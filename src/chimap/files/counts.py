@@ -10,7 +10,7 @@ from chimap.errors import InputError
 from chimap.files.file import File
 from chimap.files.grid import CellGrid
 from chimap.files.numerals import all_whole, cast, decimal_mark, matches, read_numbers, two_readings
-from chimap.wording import plural, quote
+from chimap.notes import Note
 
 _BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
 """What stands in a printed table, or in one from R, for an empty cell."""
@@ -18,7 +18,7 @@ _BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
 
 def read_counts(
     grid: CellGrid, file: File, used: list[int], rows: list[str], columns: list[str]
-) -> tuple[Matrix, list[str]]:
+) -> tuple[Matrix, list[Note]]:
     """The `used` columns as an array, of integers if they are whole and with NaN where empty; and any notes."""
     shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
     if all(cell.type != pa.string() for cell in cells):
@@ -27,9 +27,9 @@ def read_counts(
     if (whole := cast(texts, pa.int64())) is not None:
         return np.asarray(whole).reshape(shape).T, []
 
-    def place(position: int) -> str:
+    def place(position: int) -> Note:
         column, row = divmod(position, shape[1])
-        return f"Row {quote(rows[row])}, column {quote(columns[column])} ({grid.where(row, used[column])})"
+        return Note("cell_at", row=rows[row], column=columns[column], place=grid.where(row, used[column]))
 
     mark, doubtful = (file.decimal, None) if file.decimal else decimal_mark(texts)
     if doubtful is not None and (mark := grid.decimal) is None:
@@ -45,29 +45,23 @@ def read_counts(
     if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):
         first = int(stray[(stray % shape[1]).argmin()])
         cell = texts[first].as_py().strip()
-        cause = f' with "{mark}" as the decimal mark' if matches(pa.array([cell]))[0] else ""
-        others = f" The same goes for {plural(len(stray) - 1, 'other cell')}." if len(stray) > 1 else ""
-        raise InputError(f"{place(first)} holds {quote(cell)}, which is not a number{cause}. Correct it.{others}")
+        at_fault = mark if matches(pa.array([cell]))[0] else None
+        raise InputError("not_a_count", place=place(first), cell=cell, mark=at_fault, others=len(stray) - 1)
     return numbers.reshape(shape).T, _mixture_note(texts, numbers)
 
 
-def _mixture_note(texts: pa.ChunkedArray, numbers: Matrix) -> list[str]:
+def _mixture_note(texts: pa.ChunkedArray, numbers: Matrix) -> list[Note]:
     if not any(chunk.buffers()[2] and b"%" in chunk.buffers()[2].to_pybytes() for chunk in texts.chunks):
         return []
     signed = matches(texts, "%")
-    if not signed.any() or not (plain := int((~signed & (numbers > 0)).sum())):
-        return []
-    return [f"Some cells are percentages, and {plural(plain, 'is')} not. Check that counts are not mixed in."]
-
-
-def _totalled(values: Matrix) -> bool:
-    """Whether the first or the last row is the sum of two or more others."""
-    halves = values.sum(axis=0) / 2
-    return len(values) > 2 and any(np.allclose(values[end], halves, rtol=1e-9, atol=0) for end in (0, -1))
+    plain = int((~signed & (numbers > 0)).sum())
+    return [Note("some_percentages", count=plain)] if plain and signed.any() else []
 
 
 def _has_totals(values: Matrix) -> bool:
-    return _totalled(values) or _totalled(values.T)
+    """Whether the first or the last row or column is the sum of two or more others."""
+    sides = ((side, side.sum(axis=0) / 2) for side in (values, values.T) if len(side) > 2)
+    return any(np.allclose(side[end], halves, rtol=1e-9, atol=0) for side, halves in sides for end in (0, -1))
 
 
 def with_zeros(values: Matrix, file: File) -> Matrix:

@@ -63,7 +63,7 @@ class Dialect:
         except csv.Error:
             last, row = number, [""]
         if row:
-            raise InputError(f"{name}, line {last} opens a quote that is never closed. Close it, or remove it.")
+            raise InputError("open_quote", source=name, line=last)
 
     def sample(self, head: str) -> list[tuple[int, Row]]:
         """The tidied rows of the start of a file, which may end in mid-quote."""
@@ -114,7 +114,7 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
         delimiter = hint[1]
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
     if delimiter is not None and not (len(delimiter) == 1 and delimiter.isascii() and delimiter not in '"\r\n\0'):
-        raise InputError(f'delimiter cannot be {delimiter!r}. Give one character, "tab" or "space".')
+        raise InputError("bad_delimiter", delimiter=delimiter)
     if delimiter not in (None, " "):
         return _delimited(head, delimiter)
     rivals = [Dialect(" ", split) for split in (_by_gaps, _by_spaces, _by_label)]

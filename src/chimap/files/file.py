@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from chimap.notes import Note
+
 
 @dataclass(frozen=True)
 class File:
@@ -44,7 +46,7 @@ class Cells:
     """An array, a SciPy sparse array, or a frame of numbers. An empty cell is NaN."""
     rows: pd.Index
     columns: pd.Index
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     where: Callable[[int, int], str] | None = None
     """A cell's place as the user's editor shows it, such as "sales.xlsx, sheet 'Q1', cell C7"."""
 
@@ -55,7 +57,7 @@ class Batch:
 
     data: Any
     """A pandas frame or an Arrow table."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     where: Callable[[int, Any], str] | None = None
     """The place of a line's cell in a named column, such as "survey.csv, line 12, column 3"."""
     label_column: str | None = None

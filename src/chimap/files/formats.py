@@ -50,28 +50,25 @@ def format_of(file: File) -> str:
     with opened(file) as handle:
         start = handle.read(4096)
     if len(start) < 4096 and not start.strip(b" \t\r\n\xef\xbb\xbf\xff\xfe"):
-        raise InputError(f"{name} is empty. Save the data in it first.")
-    found = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
-    if found not in ("text", "mtx"):
+        raise InputError("empty_file", source=name)
+    kind = next((known for known, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
+    if kind not in ("text", "mtx"):
         with open(local_path(file), "rb") as packed:
             if packed.read(2) == GZIP:
-                raise InputError(f"{name} is gzipped, but only text can be read that way. Unpack it first.")
-    if found == "zip":
-        found = _zipped(file)
-    elif found == "text" and len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50:
+                raise InputError("gzipped", source=name)
+    if kind == "zip":
+        kind = _zipped(file)
+    elif kind == "text" and len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50:
         # Half the bytes of Greek or Cyrillic in UTF-16 are control codes.
-        found = "text" if file.encoding or start.startswith((b"\xff\xfe", b"\xfe\xff")) else "binary data"
-    if found not in NOUNS:
-        raise InputError(f"{name} holds {found}, which cannot be read. Save the data as CSV, xlsx or Parquet.")
+        kind = "text" if file.encoding or start.startswith((b"\xff\xfe", b"\xfe\xff")) else "binary data"
+    if kind not in NOUNS:
+        raise InputError("foreign_format", source=name, kind=kind)
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-    claimed = next((kind for kind, suffixes in _EXTENSIONS.items() if suffix in suffixes), found)
-    if claimed != found and (claimed, found) != ("text", "mtx"):
-        raise InputError(
-            f"{name} is named as a {NOUNS[claimed]}, but it is a {NOUNS[found]}. "
-            f"Rename it to end in {_EXTENSIONS[found][0]}, or save it again."
-        )
-    _check_options(file, found)
-    return found
+    claimed = next((known for known, suffixes in _EXTENSIONS.items() if suffix in suffixes), kind)
+    if claimed != kind and (claimed, kind) != ("text", "mtx"):
+        raise InputError("misnamed", source=name, claimed=NOUNS[claimed], kind=NOUNS[kind], suffix=_EXTENSIONS[kind][0])
+    _check_options(file, kind)
+    return kind
 
 
 def _zipped(file: File) -> str:
@@ -88,4 +85,4 @@ def _check_options(file: File, kind: str) -> None:
     if file.decimal is not None:
         check_choice("decimal", file.decimal, (".", ","))
     if file.sheet is not None and kind != "workbook":
-        raise InputError(f"{name_of(file)} is a {NOUNS[kind]}, which has no sheets. Leave sheet unset.")
+        raise InputError("no_sheets", source=name_of(file), kind=NOUNS[kind])

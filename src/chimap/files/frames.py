@@ -8,27 +8,25 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from chimap.errors import InputError, check_fits
+from chimap.errors import InputError, check_memory
 from chimap.files.file import File
 from chimap.files.formats import NOUNS
 from chimap.files.levels import FEW_CODES
-from chimap.files.opening import local_path, name_of, no_data, parsing
-from chimap.wording import named
-
-_REMEDY = "Parquet and CSV records of any length are streamed by mca and crosstab."
+from chimap.files.opening import local_path, name_of, parsing
+from chimap.notes import Note
 
 
-def read_frame(file: File, kind: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def read_frame(file: File, kind: str) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     """The whole file, with any notes."""
     with parsing(file, NOUNS[kind]):
         frame, notes = _labelled(file, kind) if kind in ("spss", "stata") else (_arrow(file, kind), ())
     if frame.empty:
-        raise no_data(name_of(file))
+        raise InputError("no_data", source=name_of(file))
     return frame, notes
 
 
 def _check_shape(file: File, lines: int, columns: int) -> None:
-    check_fits(f"The {lines:,} lines by {columns:,} columns of {name_of(file)}", lines * columns, _REMEDY)
+    check_memory(lines * columns, "frame_too_large", source=name_of(file), lines=lines, columns=columns)
 
 
 def _arrow(file: File, kind: str) -> pd.DataFrame:
@@ -48,13 +46,11 @@ def _arrow(file: File, kind: str) -> pd.DataFrame:
     return table.to_pandas()
 
 
-def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     try:
         import pyreadstat
     except ImportError as error:
-        raise InputError(
-            f'Reading {name_of(file)}, a {NOUNS[kind]}, needs an extra. Install it with: pip install "chimap[spss]"'
-        ) from error
+        raise InputError("needs_pyreadstat", source=name_of(file), kind=NOUNS[kind]) from error
     path, read = str(local_path(file)), pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
     about: Any = read(path, metadataonly=True)[1]
     _check_shape(file, about.number_rows or 0, len(about.column_names))
@@ -69,8 +65,7 @@ def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
             declared.append(name)
         ordered = about.variable_measure.get(name) == "ordinal"
         frame[name] = _with_labels(column, about.variable_value_labels.get(name, {}), ordered)
-    note = f"Read the codes that {name_of(file)} declares missing in {named('column', declared)} as missing."
-    return frame, (note,) if declared else ()
+    return frame, (Note("declared_missing", source=name_of(file), columns=declared),) if declared else ()
 
 
 def _with_labels(column: pd.Series, labels: dict[Any, str], ordered: bool) -> Any:

@@ -15,7 +15,7 @@ from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.layout import Header, Row, find_foot
 from chimap.files.levels import tidy
-from chimap.wording import plural
+from chimap.notes import Note
 
 FOOT = 60
 """Footnotes are looked for among this many last rows."""
@@ -37,7 +37,7 @@ class CellGrid:
     """What that editor calls the cell of a line and a column."""
     decimal: str | None = None
     """The decimal mark that the format implies, for numerals that read both ways."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     points: bool = False
     """Whether a point in every cell is enough to show that it is the decimal mark."""
     spaced: bool = False
@@ -102,15 +102,9 @@ class CellGrid:
     def check_lines(self) -> None:
         """Refuse a line with too few or too many cells."""
         if faulty := [row for row in self.ragged if row < len(self.body)]:
-            row, width = faulty[0], self.body.num_columns
-            remedy = (
-                "Put quotes round any cell that holds the delimiter, or set delimiter."
-                if self.ragged[row] > width
-                else "If the file was cut short, save it again; otherwise complete the line, or delete it."
-            )
+            line, count, width = self.line(faulty[0]), self.ragged[faulty[0]], self.body.num_columns
             raise InputError(
-                f"{self.source}, line {self.line(row)} has {plural(self.ragged[row], 'cell')} where {width:,} are "
-                f"expected. {remedy}"
+                "long_line" if count > width else "short_line", source=self.source, line=line, count=count, width=width
             )
 
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, matches, read_numbers
-from chimap.wording import listing, quote
+from chimap.notes import Note
 
 MISSING = "(missing)"
 FEW_CODES = 10
@@ -59,7 +59,7 @@ def natural_key(level: str) -> tuple[Any, ...]:
     return parts, level
 
 
-def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | None:
+def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[Note]] | None:
     """Texts as an Arrow array of numbers, if they all are numerals, and none a code such as 01 that would change."""
     first = texts[:50].drop_null()
     if texts.null_count == len(texts) or not (matches(first) | matches(first, _NO_NUMBER)).all():
@@ -79,14 +79,14 @@ def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[str]] | 
     exact = all_whole(numbers)
     if others and exact and len(np.unique(numbers[~np.isnan(numbers)])) <= FEW_CODES:
         return None
-    notes = [f"Read {listing(sorted(others))} among the numbers of column {quote(name)} as missing."] if others else []
+    notes = [Note("read_as_missing", column=name, cells=sorted(others))] if others else []
     found = pa.array(numbers, from_pandas=True)
     return found.cast(pa.int64()) if exact else found, notes
 
 
 def tidy_levels(
     name: Any, levels: list[Any], counts: Vector, case: str, decimal: str | None = None
-) -> tuple[list[Any], list[str]]:
+) -> tuple[list[Any], list[Note]]:
     """What each level should be called, and any notes. Levels that are unused, missing or not text stay as they are."""
     used = [at for at, level in enumerate(levels) if isinstance(level, str) and level != MISSING and counts[at]]
     texts = pa.array([levels[at] for at in used], pa.string())
@@ -99,7 +99,7 @@ def tidy_levels(
     return called, notes
 
 
-def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[str]]:
+def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[Note]]:
     """Distinct texts, with those that differ only in spacing or ordinary case given their commonest spelling."""
     spaced = tidy_all(texts)
     identifiers = len(texts) > 30 and (counts == 1).all()
@@ -121,21 +121,13 @@ def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[
             if len(typography_aside(pa.array(spellings)).unique()) > 1 and (
                 alone or not all(map(_ordinary_case, spellings))
             ):
-                raise InputError(
-                    f"Column {quote(name)} holds {listing(spellings)}, which differ only in letter case. Set case to "
-                    '"keep" if they are different levels, or to "merge" if they are one.'
-                )
+                raise InputError("case_unclear", column=name, cells=spellings)
     chosen = {code: max(sorted(group, reverse=True), key=group.__getitem__) for code, group in groups.items()}
     for at in shared:
         called[at] = chosen[codes[at]]
     changed = sorted(raw[at] for at in shared if raw[at] != called[at])
-    remedy = (
-        ' Set case to "keep" to keep letter case apart.' if any(len(group) > 1 for group in groups.values()) else ""
-    )
-    note = (
-        f"In column {quote(name)}, merged {listing(changed)} into {listing(sorted(chosen.values()))}: "
-        f"they differ only in spacing, letter case or typography.{remedy}"
-    )
+    by_case = any(len(group) > 1 for group in groups.values())
+    note = Note("merged_spellings", column=name, cells=changed, cells_kept=sorted(chosen.values()), by_case=by_case)
     return pa.array(called, pa.string()), [note]
 
 

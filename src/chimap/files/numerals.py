@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError
-from chimap.wording import quote
 
 NOT_AVAILABLE = ("NA", "NaN", "nan", "#N/A")
 """What R, pandas and Excel write for a missing number."""
@@ -75,10 +74,7 @@ def decimal_mark(texts: Any) -> tuple[str | None, int | None]:
 def two_readings(place: str, cell: str) -> InputError:
     """The error for a numeral that nothing else in its file settles."""
     mark, other = (",", ".") if "," in cell else (".", ",")
-    return InputError(
-        f"{place} holds {quote(cell.strip())}, and the file does not show whether that is thousands or a fraction. "
-        f'Set decimal to "{other}" for thousands, or to "{mark}" for a fraction.'
-    )
+    return InputError("two_readings", place=place, cell=cell.strip(), mark=mark, other=other)
 
 
 def all_whole(numbers: Vector) -> bool:

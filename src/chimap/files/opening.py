@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from chimap.errors import InputError
 from chimap.files.file import File
-from chimap.wording import size
+from chimap.notes import Note
 
 GZIP = b"\x1f\x8b"
 WHOLE_LIMIT = 10**9
@@ -34,9 +34,9 @@ def local_path(file: File) -> Path:
         return _spooled(sys.stdin.buffer)[0]
     path = Path(os.path.expanduser(file.path))
     if os.path.isdir(path):
-        raise InputError(f"{name_of(file)} is a folder. Name a file in it.")
+        raise InputError("folder", source=name_of(file))
     if not os.path.exists(path):
-        raise InputError(f"There is no file {name_of(file)}. Check its name and its folder.")
+        raise InputError("no_file", source=name_of(file))
     return path if path.is_file() else _spooled(path, path.stat().st_ino)[0]
 
 
@@ -62,40 +62,31 @@ def opened(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise damaged(file, "gzip file", error) from error
     except OSError as error:
-        raise InputError(f"Cannot read {name_of(file)}: {error.strerror or error}.") from error
+        raise InputError("unreadable", source=name_of(file), reason=error.strerror or str(error)) from error
 
 
 def whole_text(file: File, chunk: int) -> list[bytes]:
     """All the bytes of a text file that is within the limit, in chunks."""
-    remedy = "Records of any length are streamed by mca and crosstab; save a table as Parquet, or as npz if sparse."
     with opened(file) as handle, open(local_path(file), "rb") as packed:
         length = packed.seek(0, os.SEEK_END)
         if isinstance(handle, gzip.GzipFile) and length > WHOLE_LIMIT // 1032:
             # Deflate packs at most 1,032 to 1. The size in a gzip trailer wraps round at 4 GB, so it is measured.
             length = handle.seek(WHOLE_LIMIT + 10**8)
             handle.seek(0)
-        check_unpacked(file, length, remedy)
+        check_unpacked(file, length, Note("stream_instead"))
         return list(iter(lambda: handle.read(chunk), b""))
 
 
-def check_unpacked(file: File, length: int, remedy: str) -> None:
+def check_unpacked(file: File, length: int, remedy: Note) -> None:
     """Refuse a file that is too large to read whole."""
     if length > WHOLE_LIMIT:
-        raise InputError(
-            f"{name_of(file)} comes to at least {size(length)} when unpacked, and the limit for reading it whole is "
-            f"{size(WHOLE_LIMIT)}. {remedy}"
-        )
-
-
-def no_data(source: str) -> InputError:
-    """The error for a file with nothing under its header."""
-    return InputError(f"{source} has no lines of data under a header. Check that it was saved whole.")
+        raise InputError("file_too_large", source=name_of(file), length=length, limit=WHOLE_LIMIT, remedy=remedy)
 
 
 def damaged(file: File, kind: str, error: BaseException) -> InputError:
     """The error for a file that its library cannot parse."""
     reason = (str(error).strip() or type(error).__name__).splitlines()[0][:150].rstrip(".")
-    return InputError(f"{name_of(file)} is cut short or damaged: it is not a whole {kind} ({reason}). Save it again.")
+    return InputError("damaged_file", source=name_of(file), kind=kind, reason=reason)
 
 
 @contextmanager

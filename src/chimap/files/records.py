@@ -18,9 +18,9 @@ from chimap.files.formats import NOUNS, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.levels import FEW_CODES, line_labels, merged, natural_key, parsed_numbers, tidy_all
 from chimap.files.numerals import cast, decimal_mark, matches, two_readings
-from chimap.files.opening import name_of, no_data
+from chimap.files.opening import name_of
 from chimap.files.text import read_text
-from chimap.wording import quote
+from chimap.notes import Note
 
 NATURAL = 1000
 """More levels than this are words or identifiers, and are sorted by character."""
@@ -36,9 +36,7 @@ def load_records(file: File) -> Batch:
 
         return _from_grid(read_workbook(file, _first_long), file)
     if kind in ("mtx", "npz"):
-        raise InputError(
-            f"{name_of(file)} is a {NOUNS[kind]}, which holds a table and not records. Analyse it with ca."
-        )
+        raise InputError("table_for_records", source=name_of(file), kind=NOUNS[kind])
     from chimap.files.frames import read_frame
 
     return _from_frame(*read_frame(file, kind), file)
@@ -53,7 +51,7 @@ def _from_grid(grid: CellGrid, file: File) -> Batch:
     places, notes = record_columns(grid)
     grid = record_lines(grid, places)
     if not len(grid.body):
-        raise no_data(grid.source)
+        raise InputError("no_data", source=grid.source)
     names = [name for name in places if name != LABELS]
 
     def for_each(work: Callable[[str], Any]) -> dict[str, Any]:
@@ -67,17 +65,14 @@ def _from_grid(grid: CellGrid, file: File) -> Batch:
     def cell(name: str, position: int) -> tuple[str, str]:
         return grid.where(columns[name].row_of(position), places[name]), columns[name].texts[position].as_py()
 
-    def typed(name: str) -> tuple[Any, list[str]]:
+    def typed(name: str) -> tuple[Any, list[Note]]:
         own, doubtful = marks[name]
         if (mark := file.decimal or own or usual) is None and doubtful is not None:
             raise two_readings(*cell(name, doubtful))
         values, remarks = columns[name].typed(name, mark or ".", file.case)
         if isinstance(values, pd.Categorical) and (stray := columns[name].stray()) is not None:
             place, word = cell(name, stray)
-            remarks.append(
-                f"Column {quote(name)} is read as text, since among its numbers it holds {quote(word)} ({place}). "
-                "If it is a measurement, correct that cell or leave it empty."
-            )
+            remarks.append(Note("stray_word", column=name, cell=word, cell_place=place))
         return values, remarks
 
     found = for_each(typed)
@@ -87,7 +82,7 @@ def _from_grid(grid: CellGrid, file: File) -> Batch:
     return Batch(frame, (*grid.notes, *notes), lambda row, name: grid.where(row, places[name]))
 
 
-def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Batch:
+def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File) -> Batch:
     for at, (name, column) in enumerate(frame.items()):
         if isinstance(column.dtype, pd.CategoricalDtype):
             frame.isetitem(at, column.cat.remove_unused_categories())
@@ -149,7 +144,7 @@ class _Texts:
         measured = numerals.sum() > 3 * FEW_CODES or matches(self.texts.filter(numerals), "[.,]").any()
         return int(words[0]) if measured and 0 < len(words) <= 3 else None
 
-    def typed(self, name: Any, mark: str, case: str) -> tuple[Any, list[str]]:
+    def typed(self, name: Any, mark: str, case: str) -> tuple[Any, list[Note]]:
         """As numbers if they all are, and otherwise as categories; with any notes."""
         if (found := parsed_numbers(name, self.texts, mark)) is not None:
             return self._spread(found[0]), found[1]

@@ -13,7 +13,7 @@ from chimap.errors import InputError
 from chimap.files.file import File
 from chimap.files.grid import CellGrid
 from chimap.files.numerals import cast, in_sequence, is_numeral, matches, read_numbers
-from chimap.wording import listing, quote
+from chimap.notes import Note
 
 COUNT_NAME = re.compile(r"n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|effectifs?|anzahl", re.IGNORECASE)
 TOTAL = re.compile(r"(grand )?total.*|sum|all|base.*", re.IGNORECASE)
@@ -55,32 +55,22 @@ def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
     variables = sorted((at for at in variables if at != counts), key=lambda at: at not in words)
     text = [at for at in words if at != used[0]]
     if len(variables) < 2 and text:
-        raise InputError(
-            f"Column {quote(names[text[0]])} ({grid.where(0, text[0])}) holds text, which in a table only the first "
-            "column may. Move it there if it labels the rows, or else delete it."
-        )
+        raise InputError("text_column", place=Note("column_at", column=names[text[0]], place=grid.where(0, text[0])))
     if len(variables) < 2:
         return
-    sign = f"column {quote(names[text[0]])} holds text" if text else "the values in its first column repeat"
-    if len(text) == 1 and used[0] not in variables:
-        sign += " (if this is a table, delete that column)"
     labels = names[used[0]] if used[0] not in variables else ""
-    raise InputError(
-        f"{grid.source} looks like one line per {'case' if counts is None else 'cell'}, not a table of counts: {sign}. "
-        + _commands(file, [names[at] for at in variables], "" if counts is None else names[counts], labels)
-    )
+    alone = len(text) == 1 and used[0] not in variables
+    sign = Note("holds_text", column=names[text[0]], alone=alone) if text else Note("labels_repeat")
+    unit, weight = ("case", "") if counts is None else ("cell", names[counts])
+    ca = _command("ca", file, row=names[variables[0]], column=names[variables[1]], counts=weight)
+    mca = _command("mca", file, counts=weight, row_labels=labels) if len(variables) > 2 else ""
+    raise InputError("records_for_table", source=grid.source, unit=unit, sign=sign, ca=ca, mca=mca)
 
 
-def _commands(file: File, variables: list[str], counts: str, labels: str) -> str:
-    def command(analysis: str, **options: object) -> str:
-        given = {"sheet": file.sheet, "encoding": file.encoding, "delimiter": file.delimiter, **options}
-        pairs = [f"--{key.replace('_', '-')} {shlex.quote(str(value))}" for key, value in given.items() if value]
-        return " ".join(["chimap", analysis, shlex.quote(str(file.path)), *pairs])
-
-    two = f"Name two variables as row and column: {command('ca', row=variables[0], column=variables[1], counts=counts)}"
-    if len(variables) == 2:
-        return two
-    return f"{two}\nTo analyse them all: {command('mca', counts=counts, row_labels=labels)}"
+def _command(analysis: str, file: File, **options: str) -> str:
+    given = {"sheet": file.sheet, "encoding": file.encoding, "delimiter": file.delimiter, **options}
+    pairs = [f"--{key.replace('_', '-')} {shlex.quote(str(value))}" for key, value in given.items() if value]
+    return " ".join(["chimap", analysis, shlex.quote(str(file.path)), *pairs])
 
 
 def _numbers(labels: list[str]) -> Vector | None:
@@ -91,41 +81,25 @@ def _numbers(labels: list[str]) -> Vector | None:
     return read_numbers(pa.array([label.replace(",", ".") for label in labels]), ".")
 
 
-def check_labels(grid: CellGrid, corner: str, rows: list[str], columns: list[str]) -> list[str]:
+def check_labels(grid: CellGrid, corner: str, rows: list[str], columns: list[str]) -> list[Note]:
     """Under a corner cell that is not empty, numerals may be counts. Refuse those that seem so, and note any doubt."""
     if not corner:
         return []
-    notes, remedy = [], "If they are labels, leave the corner cell empty."
+    notes = []
     across = _numbers(columns)
     if is_numeral(corner) or (across is not None and not in_sequence(across)):
         if is_numeral(corner) or across is None or not (np.diff(across) > 0).all():
-            raise InputError(
-                f"The first line of {grid.source} holds {listing([corner, *columns])}, which look like counts and not "
-                f"a header. Add a line of column labels above them. {remedy}"
-            )
-        notes.append(f"Took {listing(columns)} for column labels. If they are counts, add a header above them.")
+            raise InputError("counts_for_header", source=grid.source, cells=[corner, *columns])
+        notes.append(Note("numeric_header", columns=columns))
     down = _numbers(rows)
     if down is not None and not in_sequence(down) and not _LABEL_NAME.fullmatch(corner) and across is None:
         if not (np.diff(down) > 0).all():
-            raise InputError(
-                f"The first column of {grid.source}, {quote(corner)}, holds {listing(rows)}, which look like counts "
-                f"and not labels. Add a column of row labels before it. {remedy}"
-            )
-        notes.append(
-            f"Took column {quote(corner)} for row labels. If it holds counts, add a column of labels before it."
-        )
+            raise InputError("counts_for_labels", source=grid.source, column=corner, cells=rows)
+        notes.append(Note("numeric_labels", column=corner))
     return notes
 
 
-def codes_note(values: Vector, rows: list[str], file: File) -> list[str]:
+def codes_note(values: Vector, rows: list[str], file: File) -> list[Note]:
     """A note for numbered lines whose cells could be the answer codes of a survey."""
-    if (
-        len(values) < 30
-        or not rows[0].isdecimal()
-        or not (values[:_SAMPLE].min() >= 1 and values[:_SAMPLE].max() <= 10)
-    ):
-        return []
-    return [
-        "The rows are numbered and every cell is from 1 to 10, so the cells may be answer codes and not counts. "
-        f"If so, use mca: chimap mca {shlex.quote(str(file.path))}"
-    ]
+    coded = len(values) >= 30 and rows[0].isdecimal() and values[:_SAMPLE].min() >= 1 and values[:_SAMPLE].max() <= 10
+    return [Note("answer_codes", command=_command("mca", file))] if coded else []

@@ -17,7 +17,6 @@ from chimap.errors import InputError
 from chimap.files.file import Batch, File, as_file
 from chimap.files.formats import format_of
 from chimap.files.levels import natural_key
-from chimap.wording import named
 
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
 LARGE_TEXT = 64 * 2**20
@@ -69,11 +68,6 @@ def stamp(path: str) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def changed(what: str) -> InputError:
-    """The error for a source that is not as it was in an earlier pass."""
-    return InputError(f"{what} has changed since the analysis began to read it. Run the analysis again.")
-
-
 @dataclass(frozen=True)
 class Part:
     """A whole file, or some row groups of a Parquet file: what one task of a cluster reads."""
@@ -87,16 +81,20 @@ class Part:
     lines: int | None = None
     """None where only reading tells."""
 
+    @property
+    def path(self) -> str:
+        return os.fspath(self.file.path)
+
     def check(self) -> None:
         """Refuse a file that has changed."""
         # A cluster's machines may see the same file with other times of change.
-        if stamp(str(self.file.path))[:2] != self.stamp[:2]:
-            raise changed(str(self.file.path))
+        if stamp(self.path)[:2] != self.stamp[:2]:
+            raise InputError("source_changed", source=self.path)
 
     def names(self) -> list[Any]:
         """Of its columns, without one that labels the lines."""
         if self.kind == "parquet":
-            schema = _parquet(self.file.path).schema_arrow
+            schema = _parquet(self.path).schema_arrow
             return [name for name in schema.names if name not in _index_columns(schema)]
         if self.kind == "text" and is_large(self.file):
             from chimap.files.text_stream import stream_columns
@@ -128,12 +126,9 @@ class Part:
 
     def _require(self, columns: Sequence[Hashable], known: Sequence[Hashable] | None, present: list[Any]) -> None:
         if lacking := [name for name in columns if name not in present]:
-            raise InputError(f"{self.file.path} lacks the {named('column', lacking)}, which the first file has.")
+            raise InputError("file_lacks_columns", source=self.path, columns=lacking)
         if known is not None and (extra := [name for name in present if name not in known]):
-            raise InputError(
-                f"{self.file.path} has the {named('column', extra)}, which the first file lacks. "
-                "Give every file the same columns, or name those to analyse."
-            )
+            raise InputError("file_adds_columns", source=self.path, columns=extra)
 
     def _text_batches(self, columns: Sequence[Hashable], numbers: Sequence[Hashable]) -> Iterator[Batch]:
         from chimap.files.text_stream import stream_batches
@@ -143,9 +138,9 @@ class Part:
     def _parquet_batches(self, columns: Sequence[Hashable]) -> Iterator[Batch]:
         import pyarrow as pa
 
-        schema = _parquet(self.file.path).schema_arrow
+        schema = _parquet(self.path).schema_arrow
         text = [name for name in columns if _is_coded_text(schema.field(name).type)]
-        reader = _parquet(self.file.path, read_dictionary=text, buffer_size=2**20)
+        reader = _parquet(self.path, read_dictionary=text, buffer_size=2**20)
         wanted, line = [*columns, *_index_columns(schema)], self.first_line
         try:
             for batch in reader.iter_batches(
@@ -153,16 +148,16 @@ class Part:
             ):
                 size = self.size * len(batch) // (self.lines or 1)
                 table, label = _labelled(pa.table(batch), schema, line)
-                yield Batch(table, (), partial(_parquet_place, self.file.path, line), label, size=size)
+                yield Batch(table, (), partial(_parquet_place, self.path, line), label, size=size)
                 line += len(batch)
         except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{self.file.path} is damaged after row {line:,}: {error}. Write it again.") from error
+            raise InputError("damaged_parquet", source=self.path, line=line, reason=str(error)) from error
 
 
 def parts(file: File) -> tuple[Part, ...]:
     """The parts of every file that a path or pattern names."""
     if not (paths := matches(file)):
-        raise InputError(f"No file matches {file.path}.")
+        raise InputError("no_match", source=os.fspath(file.path))
     found = []
     for path in paths:
         own = replace(file, path=path)
@@ -172,7 +167,7 @@ def parts(file: File) -> tuple[Part, ...]:
 
 
 def _parquet_parts(whole: Part) -> list[Part]:
-    metadata = _parquet(whole.file.path).metadata
+    metadata = _parquet(whole.path).metadata
     found, groups, first, lines = [], [], 0, 0
     for group in range(metadata.num_row_groups):
         groups.append(group)
@@ -191,7 +186,7 @@ def _parquet(path: Any, **options: Any) -> Any:
     try:
         return pq.ParquetFile(path, pre_buffer=False, **options)
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+        raise InputError("not_parquet", source=path, reason=str(error)) from error
 
 
 def _is_coded_text(kind: Any) -> bool:

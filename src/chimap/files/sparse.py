@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import io, sparse
 
-from chimap.errors import InputError, check_fits
+from chimap.errors import InputError, check_memory
 from chimap.files.file import Cells, File
 from chimap.files.formats import NOUNS
 from chimap.files.opening import local_path, name_of, opened, parsing
-
-_REMEDY = "Leave out its rarest rows or columns."
+from chimap.notes import Note
 
 
 def read_sparse(file: File, kind: str) -> Cells:
@@ -22,14 +21,12 @@ def read_sparse(file: File, kind: str) -> Cells:
     with parsing(file, NOUNS[kind]):
         values = _market(file) if kind == "mtx" else _npz(file)
     if values.dtype.kind not in "biuf":
-        raise InputError(f"{name_of(file)} holds {values.dtype} values, which are not counts. Save it as real numbers.")
+        raise InputError("not_real", source=name_of(file), kind=str(values.dtype))
     return Cells(values, *map(pd.RangeIndex, values.shape))
 
 
 def _check_size(file: File, rows: int, columns: int, entries: int) -> None:
-    check_fits(
-        f"The table of {rows:,} rows by {columns:,} columns in {name_of(file)}", rows + columns + 2 * entries, _REMEDY
-    )
+    check_memory(rows + columns + 2 * entries, "sparse_too_large", source=name_of(file), height=rows, width=columns)
 
 
 def _market(file: File) -> Any:
@@ -51,7 +48,7 @@ class _Forward:
     def read(self, length: int = -1) -> bytes:
         data: bytes = self.handle.read(length)
         if b"\0" in data:
-            raise ValueError("it holds a NUL byte")
+            raise ValueError(Note("nul_byte"))
         return data or next(self.ending, b"")
 
 
@@ -59,8 +56,8 @@ def _npz(file: File) -> Any:
     path = local_path(file)
     with zipfile.ZipFile(path) as archive:
         if "format.npy" not in archive.namelist():
-            raise InputError(f"{name_of(file)} holds no sparse table. Save one with scipy.sparse.save_npz.")
-        check_fits(f"Unpacking {name_of(file)}", sum(member.file_size for member in archive.infolist()) / 8, _REMEDY)
+            raise InputError("no_sparse_table", source=name_of(file))
+        check_memory(sum(member.file_size for member in archive.infolist()) / 8, "npz_too_large", source=name_of(file))
         with archive.open("shape.npy") as shape:
             rows, columns = np.load(shape).tolist()
     _check_size(file, rows, columns, 0)

@@ -19,10 +19,10 @@ from chimap.files.formats import format_of
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header, filled
 from chimap.files.levels import tidy, tidy_all
-from chimap.files.opening import name_of, no_data
+from chimap.files.opening import name_of
 from chimap.files.shape import TOTAL, check_labels, codes_note, holds_text, refuse_records
 from chimap.files.text import read_text
-from chimap.wording import named
+from chimap.notes import Note
 
 _PLACEHOLDER = re.compile(
     r"(row|column) labels|(zeilen|spalten)beschriftungen|étiquettes de \w+|unnamed: 0", re.IGNORECASE
@@ -56,7 +56,7 @@ def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
     return next(filter(is_table, grids), grids[0])
 
 
-def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cells:
+def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File) -> Cells:
     """A stored index labels the rows. Without one the first column must, unless the frame is a bare array."""
     name = name_of(file)
     bare = list(map(str, frame.columns)) == list(map(str, range(frame.shape[1])))
@@ -72,7 +72,7 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[str, ...], file: File) -> Cell
         columns = [pa.array(column.astype(int) if column.dtype == bool else column) for _, column in frame.items()]
         columns = [column if _is_number(column.type) else column.cast(pa.string()) for column in columns]
     except pa.ArrowException as error:
-        raise InputError(f"{name} holds lists or the like, not counts. Save only the table.") from error
+        raise InputError("nested_counts", source=name) from error
     body, header = pa.table(columns, names), Header(names, [""] * len(names))
     return _from_grid(CellGrid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
 
@@ -84,12 +84,9 @@ def _is_number(kind: pa.DataType) -> bool:
 def _from_grid(grid: CellGrid, file: File) -> Cells:
     grid = grid.keep(~grid.empty_rows(used := grid.in_use()))
     if not len(grid.body):
-        raise no_data(grid.source)
+        raise InputError("no_data", source=grid.source)
     if len(used) < 2:
-        raise InputError(
-            f"{grid.source} has only one column, but a table has labels and two or more columns of counts. "
-            "If its cells were not told apart, set delimiter."
-        )
+        raise InputError("one_column", source=grid.source)
     grid, used, variables = _with_variables(grid, used)
     refuse_records(grid, file, used)
     side, used = used[0], used[1:]
@@ -104,18 +101,14 @@ def _from_grid(grid: CellGrid, file: File) -> Cells:
         gaps = np.isnan(values)
         for axis, (noun, names) in enumerate((("row", rows), ("column", columns))):
             if (empty := gaps.all(axis=1 - axis)).any():
-                notes.append(
-                    f"Left out {named(noun, [names[at] for at in kept[axis][empty]])}, with nothing filled in."
-                )
+                notes.append(Note("unfilled_lines", side=noun, labels=[names[at] for at in kept[axis][empty]]))
                 kept[axis], values = kept[axis][~empty], values.compress(~empty, axis)
     index = pd.Index(labels.take(kept[0]).to_pandas(), name=variables[0])
     if "" in rows and (row := rows.index("")) in kept[0]:
-        raise InputError(f"A row has no label ({grid.where(row, side)}). Give it one, or delete it.")
+        raise InputError("unlabelled_row", place=grid.where(row, side))
     if "" in columns and (column := columns.index("")) in kept[1]:
         row = int(np.asarray(grid.body.column(used[column]).is_valid()).argmax())
-        raise InputError(
-            f"A column has no label above it ({grid.where(row, used[column])}). Give it one, or delete it."
-        )
+        raise InputError("unlabelled_column", place=grid.where(row, used[column]))
     return Cells(
         with_zeros(values, file),
         index,

@@ -20,7 +20,7 @@ from chimap.files.dialect import Dialect, find_dialect
 from chimap.files.file import File
 from chimap.files.grid import FOOT, CellGrid, body_of, schema_of, stacked
 from chimap.files.layout import Row, find_header
-from chimap.files.opening import name_of, no_data, whole_text
+from chimap.files.opening import name_of, whole_text
 
 BLOCK = 2**24
 """The bytes that are split at a time."""
@@ -126,16 +126,16 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     ends = [0, *(found.end() for found in islice(_LINE_END.finditer(data), 200)), len(data)]
     stop = next((end for end in ends[12:-1] if end > PIECE // 4), ends[min(200, len(ends) - 1)])
     if max(data.count(mark, 0, stop) for mark in b",;\t| ") > 13 * COLUMN_LIMIT:
-        raise _too_wide(name)
+        raise InputError("too_many_columns", source=name, limit=COLUMN_LIMIT)
     head = data[:stop].decode()
     dialect = find_dialect(head, file.delimiter)
     found = dialect.head_rows(head)
     if (header := find_header(found)) is None:
         for _ in dialect.rows(head, name):
             pass  # An open quote is the likelier cause, and has its own message.
-        raise no_data(name)
+        raise InputError("no_data", source=name)
     if len(header.names) > COLUMN_LIMIT:
-        raise _too_wide(name)
+        raise InputError("too_many_columns", source=name, limit=COLUMN_LIMIT)
     below = [(number, row) for number, row in found if number >= header.start]
     numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
     decimal = "." if dialect.delimiter == "," else None
@@ -152,12 +152,6 @@ def read_text(file: File, *, records: bool) -> CellGrid:
     text = open_text(file, (chunks.pop(0) for _ in range(len(chunks))), encoding)
     coded = [records and len(column.unique()) < len(column) / 2 for column in text.head.body.columns]
     return replace(stacked(list(text.grids(coded))), notes=notes)
-
-
-def _too_wide(name: str) -> InputError:
-    return InputError(
-        f"{name} has more than {COLUMN_LIMIT:,} columns, which is the limit. Save so wide a table as npz."
-    )
 
 
 def _address(line: int, column: int) -> str:

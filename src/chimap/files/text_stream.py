@@ -18,7 +18,7 @@ from chimap.files.grid import CellGrid
 from chimap.files.levels import line_labels, tidy
 from chimap.files.numerals import NOT_AVAILABLE, cast, decimal_mark, read_numbers, two_readings
 from chimap.files.opening import local_path, opened
-from chimap.wording import quote
+from chimap.notes import Note
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def stream_batches(file: File, columns: list[str], numbers: list[str]) -> Iterat
         wanted = list(dict.fromkeys([*columns, *numbers]))
         for name in wanted:
             if name not in places:
-                raise InputError(f"{source.head.source}: {unknown('column', name, places)}")
+                raise InputError("in_file", source=source.head.source, fault=unknown("column", name, list(places)).note)
         coded = {places[name] for name in wanted if name not in numbers}
         mark: str | None = file.decimal
         done, total = 0, local_path(file).stat().st_size
@@ -75,8 +75,6 @@ def _numbers(grid: CellGrid, name: str, column: int, mark: str | None) -> tuple[
     unread = np.flatnonzero(np.isnan(numbers) & np.asarray(texts.is_valid()))
     for row, cell in zip(unread.tolist(), texts.take(unread).to_pylist(), strict=True):
         if tidy(cell) not in ("", *NOT_AVAILABLE):
-            raise InputError(
-                f"Column {quote(name)} ({grid.where(row, column)}) holds {quote(cell)}, which is not a number. "
-                "Correct it, or leave the cell empty."
-            )
+            place = Note("column_at", column=name, place=grid.where(row, column))
+            raise InputError("not_a_measurement", place=place, cell=cell)
     return pa.array(numbers, from_pandas=True), mark

@@ -11,15 +11,14 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from chimap.errors import InputError, check_fits, unknown
+from chimap.errors import InputError, check_memory, unknown
 from chimap.files.file import File
 from chimap.files.grid import CellGrid, body_of, schema_of
 from chimap.files.layout import find_header
 from chimap.files.levels import tidy
-from chimap.files.opening import check_unpacked, local_path, name_of, no_data, parsing
-from chimap.wording import named, quote
-
-_REMEDY = "Save the data as CSV, or copy them to a new workbook."
+from chimap.files.opening import check_unpacked, local_path, name_of, parsing
+from chimap.notes import Note
+from chimap.wording import quote
 
 
 def read_workbook(file: File, prefer: Callable[[list[CellGrid]], CellGrid]) -> CellGrid:
@@ -36,13 +35,17 @@ def read_workbook(file: File, prefer: Callable[[list[CellGrid]], CellGrid]) -> C
         found = {name: _grid(file, book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in names}
     grids = {name: grid for name, grid in found.items() if grid is not None}
     if not grids:
-        raise no_data(name_of(file) if file.sheet is None else f"{name_of(file)}, sheet {quote(names[0])}")
+        raise InputError("no_data", source=name_of(file) if file.sheet is None else _source(file, names[0]))
     # A sheet of remarks is one column wide, or one line long.
     grids = {name: grid for name, grid in grids.items() if min(len(grid.in_use()), len(grid.body)) > 1} or grids
     chosen = prefer(list(grids.values()))
     if others := [name for name, grid in grids.items() if grid is not chosen]:
-        return replace(chosen, notes=(f"Read {chosen.source}, and not {named('sheet', others)}. Set sheet to choose.",))
+        return replace(chosen, notes=(Note("other_sheets", source=chosen.source, sheets=others),))
     return chosen
+
+
+def _source(file: File, sheet: str) -> str:
+    return f"{name_of(file)}, sheet {quote(sheet)}"
 
 
 def _check_size(file: File) -> bool:
@@ -50,7 +53,7 @@ def _check_size(file: File) -> bool:
     if not zipfile.is_zipfile(local_path(file)):
         return True
     with zipfile.ZipFile(local_path(file)) as archive:
-        check_unpacked(file, sum(member.file_size for member in archive.infolist()), _REMEDY)
+        check_unpacked(file, sum(member.file_size for member in archive.infolist()), Note("new_workbook"))
         for member in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
                 with archive.open(member) as sheet:
@@ -58,8 +61,8 @@ def _check_size(file: File) -> bool:
                 if span:
                     columns = sum((letter - 64) * 26**place for place, letter in enumerate(span[1][::-1]))
                     # Every cell of the rectangle is held, empty or not, at about five times the size of a number.
-                    what = f"{name_of(file)}, whose cells reach {span[1].decode()}{span[2].decode()},"
-                    check_fits(what, 5 * columns * int(span[2]), _REMEDY)
+                    corner = (span[1] + span[2]).decode()
+                    check_memory(5 * columns * int(span[2]), "sheet_too_large", source=name_of(file), corner=corner)
         return "content.xml" not in archive.namelist()
 
 
@@ -70,9 +73,7 @@ def _sheet_name(file: File, names: list[str]) -> str:
     if not wanted.isdecimal():
         raise unknown("sheet", wanted, names)
     if not 1 <= int(wanted) <= len(names):
-        raise InputError(
-            f"{name_of(file)} has no sheet {wanted}: sheets count from 1, and it has {named('sheet', names)}."
-        )
+        raise InputError("no_such_sheet", source=name_of(file), number=wanted, sheets=names)
     return names[int(wanted) - 1]
 
 
@@ -95,7 +96,7 @@ def _grid(file: File, sheet: Any, merges: bool) -> CellGrid | None:
     start = header.start
     fractions = any(type(cell) is float and not cell.is_integer() for row in cells[start:] for cell in row)
     return CellGrid(
-        f"{name_of(file)}, sheet {quote(sheet.name)}",
+        _source(file, sheet.name),
         header,
         body_of(rows[start:], schema_of([False] * len(header.names))),
         lambda row: top + start + row + 1,

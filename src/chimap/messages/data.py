@@ -1,3 +1,105 @@
 """What the checks of tables, records and labels say."""
 
-WORDS: dict[str, str] = {}
+_OTHERS = "{others:if  {others:count other cell} cannot be used either.}"
+
+WORDS = {
+    # Labels
+    "not_a_label": "A {noun} is named by its label, not by a {kind}.",
+    "repeated_labels": "Each {noun} needs a label of its own, but {labels:list} {labels:one labels|label} more than "
+    "one. Rename them, or add them together.",
+    "unmatched_labels": "{noun:capital}s are matched by label, and {owner}{lacking:if  lacks {lacking:list}}"
+    "{lacking:if {extra:if  and}}{extra:if  has the unknown {extra:list}}.",
+    "label_count": "{option:option} holds {count:,} labels for {wanted:count {side}}.",
+    # Cells
+    "cell_at": "Row {row:quote}, column {column:quote}{place:if  ({place})}",
+    "column_at": "Column {column:quote} ({place})",
+    "negative_cell": "{place} holds {number:g}, but {noun}s cannot be negative." + _OTHERS,
+    "infinite_cell": "{place} holds {number:g}, but cells must be finite." + _OTHERS,
+    "text_cell": "{place} holds {cell:quote}, which is not a number." + _OTHERS,
+    "empty_cell": '{place} is empty. Fill it in, or set `empty` to "zero" when reading the file if empty cells mean 0.'
+    + _OTHERS,
+    "missing_cell": "{place} is missing. Fill it in, with fillna(0) if missing cells mean 0." + _OTHERS,
+    # Tables
+    "not_two_way": "A table has rows and columns, but this {kind} has {count:count dimension}. Give a frame, a two-way "
+    "array or a path.",
+    "ragged_table": "The rows of the table differ in length. Give each a cell for every column.",
+    "frame_of_records": "Columns {columns:list} hold text, so these are records, not a table of counts. Make the table "
+    "with `crosstab`, or analyse them with `mca`.",
+    "dask_table": "Of the analyses of a table, only `ca` takes a Dask collection. Compute it first.",
+    "blocks_not_parquet": "A table is read in blocks only from Parquet, and {source} is not Parquet.",
+    "blocks_differ": "Blocks differ in their columns: {first:list} against {second:list}.",
+    "dense_too_large": "The table as a dense array {too_large}. Take the rows and columns of interest first.",
+    "all_zero": "Every cell of the table is 0, so there is nothing to analyse.",
+    "table_too_small": "The table has {height:count row} and {width:count column} to analyse, but needs at least 2 of "
+    "each that are not empty, totals or supplementary.",
+    "bad_sample_size": "`sample_size` must be a positive number, not {value!r}.",
+    "empty_lines": "Left out {labels:named {side}}: {labels:one it is|they are} empty.",
+    "empty_supplementary": "Left out {labels:named supplementary {side}}: {labels:one it is|they are} empty.",
+    "many_empty_rows": "Left out {count:count empty row}, the first being {rows:list}.",
+    "total_left_out": 'Left out {labels:named {side}}: it is the sum of the other {side}s. Set `totals` to "keep" to '
+    "analyse it.",
+    "total_dropped": 'Left out {labels:named {side}}, since `totals` is "drop".',
+    "false_total": "{side:capital} {label:quote} looks like a total, but it is not the sum of the other {side}s. Set "
+    '`totals` to "drop" to leave it out, or to "keep" to analyse it.',
+    "percentages": "Each {side} sums to {whole}, so the cells look like percentages{shares:if  or shares}: the "
+    "{side}s' real masses are lost, and each weighs the same. Use the counts if you have them. A test needs "
+    "`sample_size`.",
+    "new_table": "the table of new {side}s",
+    "unlabelled_new_table": "Without labels, {owner} needs {wanted:count {side}}, but it has {count:,}.",
+    "no_profile": "No profile can be made of the empty {labels:named {side}}. Leave out empty lines.",
+    "crossed_with_itself": "The row ({row:quote}), the column ({column:quote}) and any counts must all differ.",
+    "missing_crossed": "Missing answers to {variables:named variable} are counted as the level {level}. Set `missing` "
+    'to "drop" to leave them out.',
+    # Records
+    "many_files": "{source} names many files, which only `mca`, `jca`, `ca` and `crosstab` can read. Name one.",
+    "dask_records": "Of the Dask collections, only a frame holds records, and only for `mca`, `jca` and `crosstab`.",
+    "not_records": "Records are a frame or a path, and this {kind} cannot be made a frame.",
+    "nested_answers": "Column {column:quote} holds lists or the like, not answers. Leave it out.",
+    "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, or name the column in `categorical`.",
+    "not_finite": "{place} holds {cell:quote}, which is not a finite number.",
+    "missing_value": "{place} is missing. {remedy}",
+    "fill_or_drop": 'Fill it in, or set `missing` to "drop".',
+    "counts_and_weights": "Give `counts` or `weights`, not both. Where lines have both, their product can be the "
+    "weights.",
+    "weights_in_chunks": "For records that are read in chunks, `counts` and `weights` must name a column.",
+    "weight_count": "There are {count:,} {noun} for {lines:,} lines.",
+    "empty_weight": "{place} is empty, but every line needs a {noun}. Give 0 to a line that should take no part.",
+    "no_lines": "No line takes part in the analysis: there are none, or the weight of each is zero.",
+    "no_complete_lines": "No line takes part in the analysis: every one has a missing answer.",
+    "incomplete_lines": "Left out {count:count line} with a missing answer.",
+    "unused_levels": "Left out the {cells:named level}, which no line in the analysis has.",
+    "constant_answers": "Left out {variables:named variable}: every line gives the same answer.",
+    "unseen_levels": "Variable {column:quote} has the {cells:named level}, which the analysis never saw. Correct it, "
+    'or set `unseen` to "ignore" to place such lines by their other answers.',
+    "burt_too_large": "The Burt table {too_large}. Analyse fewer variables, or hold the records in memory.",
+    "withheld": "This needs the individuals, and the model was saved without them. Place records with `project_rows`, "
+    "or save the model again with `individuals=True`.",
+    # Classes
+    "bins_not_mapping": '`bins` maps each variable to its classes, as in {{"age": 4}}.',
+    "bins_not_analysed": "Column {column:quote} has `bins` but is not analysed. Add it to `columns`.",
+    "bad_bins": "The `bins` of {column:quote} must be a number of classes from 2 up, or 3 or more rising edges.",
+    "quantiles_in_chunks": "Quantiles of {column:quote} need all its values at once. Give the edges of its classes.",
+    "nothing_to_bin": "Column {column:quote} holds no numbers to make classes of.",
+    "outside_bins": "Column {column:quote} holds {number:g}, outside its classes from {low:g} to {high:g}. Widen them; "
+    "an outer edge may be inf.",
+    # Columns that may not be what they are taken for
+    "forgotten_counts": "Column {column:quote} looks like the number of cases on each line. If it is, set `counts` to "
+    "{column:quote}. If it is a question, rename it, or in `mca` name it in `categorical`.",
+    "forgotten_weights": "Column {column:quote} is analysed as a variable. If it weighs the lines, name it in "
+    "`weights`.",
+    "identifier": "Column {column:quote} looks like an identifier. Name it in `row_labels` to label the lines, or in "
+    "`exclude` to leave it out.",
+    "table_for_answers": "Every column holds numbers that differ from line to line, so these look like a table and not "
+    "like answers. Analyse counts with `ca` (chimap ca FILE) and measurements with `pca`, or name codes in "
+    "`categorical`.",
+    "many_codes": "Took each of the many numbers in {columns:named column} for a category. Name a measurement in "
+    "`numeric` or `bins`, and a code in `categorical`.",
+    "many_values": "has {count:,} different values in {lines:,.0f} lines",
+    "many_numbers": "holds {count:,} different numbers{fractions:if , with fractions}",
+    "not_categorical": "Column {column:quote} {sign}, so it looks like an identifier, free text or a measurement"
+    "{others:if  (likewise {others:list})}. Name it {weighs:if in `weights` or `counts` if it weighs the lines, }"
+    "in `row_labels` to label the lines, in `exclude` to leave it out, "
+    "{mca:if in `numeric` to correlate it with an MCA's dimensions, in `bins` to make classes of it, }"
+    "or in `categorical` to analyse it as it is."
+    "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca` (chimap ca FILE).}",
+}

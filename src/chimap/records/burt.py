@@ -13,7 +13,7 @@ from chimap.engine.codes import DENSE_CATEGORIES, Codes
 from chimap.engine.storage import Dense, Sparse
 from chimap.engine.threads import spans
 from chimap.engine.weighted import Weighted
-from chimap.errors import check_fits
+from chimap.errors import check_memory
 
 FEW_PEOPLE = 5_000
 """Up to this many, a matrix of people by people can stand in for one of categories by categories."""
@@ -136,5 +136,5 @@ def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> Expl
         )
         if indicator.burt_cells > 1.5e8 or passes + squares < indicator.burt_seconds + 3e-8 * indicator.burt_cells:
             return ImplicitBurt(indicator.as_sparse(), np.ones(people) if weights is None else weights)
-    check_fits("The Burt table", 2 * indicator.burt_cells, "Analyse fewer variables, or hold the records in memory.")
+    check_memory(2 * indicator.burt_cells, "burt_too_large")
     return ExplicitBurt(indicator.burt(weights) if people else np.zeros((categories, categories)))

@@ -15,8 +15,8 @@ from chimap.files.file import Batch
 from chimap.files.levels import MISSING
 from chimap.frames import as_numbers
 from chimap.labels import spelling
+from chimap.notes import Note
 from chimap.records.variables import Variable, code_type
-from chimap.wording import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +62,11 @@ class Lines:
         column = self.batch.data[name]
         return column if isinstance(column, pd.Series) else column.to_pandas()
 
-    def place(self, position: int, name: Hashable) -> str:
+    def place(self, position: int, name: Hashable) -> Note:
         """A cell, as a message names it."""
         if self.batch.where:
-            return f"Column {quote(name)} ({self.batch.where(position, name)})"
-        return f"Row {quote(self.labels(None)[position])}, column {quote(name)}"
+            return Note("column_at", column=name, place=self.batch.where(position, name))
+        return Note("cell_at", row=self.labels(None)[position], column=name, place=None)
 
     def holds_numbers(self, name: Hashable) -> bool:
         """Whether a column is one of numbers, as opposed to text, truth values or declared categories.
@@ -80,9 +80,7 @@ class Lines:
         words = levels[pd.to_numeric(levels, errors="coerce").isna()]
         if len(words) and len(levels) > max(7, 4 * len(words)) and not getattr(column.dtype, "ordered", False):
             place = self.place(int((column == words.iloc[0]).fillna(False).argmax()), name)
-            raise InputError(
-                f"{place} holds {quote(words.iloc[0])} among numbers. Correct it, or name the column in categorical."
-            )
+            raise InputError("word_among_numbers", place=place, cell=words.iloc[0])
         return False
 
     def numbers(self, name: Hashable) -> Vector:
@@ -91,7 +89,7 @@ class Lines:
         numbers = np.array(as_numbers(column.to_frame())[:, 0], float)
         for position in np.flatnonzero(~np.isfinite(numbers) & column.notna().to_numpy()).tolist():
             if str(held := column.iloc[position]).strip() not in ("", "NA", "nan", "NaN"):
-                raise InputError(f"{self.place(position, name)} holds {quote(held)}, which is not a finite number.")
+                raise InputError("not_finite", place=self.place(position, name), cell=str(held))
         return numbers
 
     def answers(self, name: Hashable) -> tuple[Vector, Variable]:
@@ -100,7 +98,7 @@ class Lines:
         try:
             codes, levels, kind = _from_pandas(column) if isinstance(column, pd.Series) else _from_arrow(column)
         except (TypeError, NotImplementedError) as error:
-            raise InputError(f"Column {quote(name)} holds lists or the like, not answers. Leave it out.") from error
+            raise InputError("nested_answers", column=name) from error
         own: Vector = codes.astype(code_type(len(levels) + 1))
         levels = [MISSING if _is_blank(level) else _plain(level) for level in levels]
         if len(own) and own.min() < 0:

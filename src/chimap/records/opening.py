@@ -57,7 +57,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
         if not whole and (sources.is_pattern(file) or sources.is_large(file)):
             return _streamed(file, on_cluster=False)
         if sources.is_pattern(file):
-            raise InputError(f"{file.path} names many files, which only mca, jca, ca and crosstab can read. Name one.")
+            raise InputError("many_files", source=str(file.path))
         from chimap.files.records import load_records
 
         return replace(
@@ -65,7 +65,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
         )
     if is_dask(data):
         if whole or not hasattr(data, "columns"):
-            raise InputError("Of the Dask collections, only a frame holds records, and only for mca, jca and crosstab.")
+            raise InputError("dask_records")
         check_unique(data.columns, "column")
         return Records(data.columns, partial(_partitions, data))
     if (arrow := as_arrow(data)) is not None:
@@ -77,9 +77,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
     try:
         frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
     except (TypeError, ValueError) as error:
-        raise InputError(
-            f"Records are a frame or a path, and this {type(data).__name__} cannot be made a frame."
-        ) from error
+        raise InputError("not_records", kind=type(data).__name__) from error
     return Records.in_memory(Batch(with_index(frame)))
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from chimap.chunks.base import Chunks, InMemory
 from chimap.errors import unknown
 from chimap.labels import spelling
+from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.opening import Records
 from chimap.records.screening import screen, screen_counts, screen_survey
@@ -29,14 +30,14 @@ class Tallied:
     tally: Tally
     lines: Chunks[Any]
     """`Lines` that are yet to encode, or one encoded `Survey`."""
-    notes: list[str]
+    notes: list[Note]
 
 
 def tally_records(
     records: Records, roles: Roles, categorical: tuple[Hashable, ...] | None = None, *, constants: bool = False
 ) -> Tallied:
     """One pass over the records. Variables are screened unless `categorical` is None; it names those to trust."""
-    notes: list[str] = []
+    notes: list[Note] = []
     lines: Chunks[Any]
     if records.held is not None:
         parts = split(records.held, roles)
@@ -49,8 +50,7 @@ def tally_records(
     tally, remarks = with_final_levels(tally, roles, records.tidy, constants=constants)
     if records.held is None and categorical is not None:
         counts = np.split(tally.burt.diagonal * tally.lines / tally.weight, tally.offsets[1:-1])
-        pairs = list(zip(tally.variables, counts, strict=True))
-        notes += screen(pairs, roles, categorical)
+        notes += screen(list(zip(tally.variables, counts, strict=True)), roles, categorical)
     found = {spelling(label) for part in tally.supplementary for label in part.labels}
     for label in roles.supplementary_rows:
         if spelling(label) not in found:

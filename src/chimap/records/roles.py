@@ -16,23 +16,22 @@ from chimap.records.lines import Lines
 from chimap.records.opening import Records
 from chimap.records.survey import Missing, Roles, split
 from chimap.records.variables import class_edges
-from chimap.wording import quote
 
 
 def with_weights(records: Records, counts: Any, weights: Any) -> tuple[Records, Hashable | None]:
     """The column of counts or weights. One given as numbers is added to the records."""
     if counts is not None and weights is not None:
-        raise InputError("Give counts or weights, not both. Where lines have both, their product can be the weights.")
+        raise InputError("counts_and_weights")
     given = weights if counts is None else counts
     given = pd.Series(given) if isinstance(given, dict) else given
     if given is None or np.ndim(given) == 0:
         return records, None if given is None else records.named([given])[0]
     if records.held is None:
-        raise InputError("For records that are read in chunks, counts and weights must name a column.")
+        raise InputError("weights_in_chunks")
     batch, noun = records.held.batch, "weights" if counts is None else "counts"
     frame = batch.data if isinstance(batch.data, pd.DataFrame) else batch.data.to_pandas()
     if np.shape(given) != (len(frame),):
-        raise InputError(f"There are {np.size(given):,} {noun} for {len(frame):,} lines.")
+        raise InputError("weight_count", count=np.size(given), noun=noun, lines=len(frame))
     if isinstance(given, pd.Series) and given.index.is_unique and frame.index.is_unique:
         given = given.reindex(frame.index)
     numbers = np.asarray(given)
@@ -74,14 +73,14 @@ def assign_roles(
     numbers, left_out = records.named(numeric), records.named(exclude)
     extra = tuple(name for name in records.named(supplementary_columns) if name not in numbers)
     if not isinstance(bins, Mapping | None):
-        raise InputError('bins maps each variable to its classes, as in {"age": 4}.')
+        raise InputError("bins_not_mapping")
     classes = {records.named([name])[0]: wanted for name, wanted in (bins or {}).items()}
     # A number may also be analysed in classes.
     taken = {*extra, *(set(numbers) - set(classes)), *left_out, weight, label}
     chosen = records.names.tolist() if columns is None else records.named(columns)
     active = tuple(name for name in chosen if name not in taken)
     if stray := [name for name in classes if name not in (*active, *extra)]:
-        raise InputError(f"Column {quote(stray[0])} has bins but is not analysed. Add it to columns.")
+        raise InputError("bins_not_analysed", column=stray[0])
     roles = Roles(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
     return replace(roles, bins=_edges(records.held, roles, classes)) if classes else roles
 

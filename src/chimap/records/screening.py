@@ -13,9 +13,9 @@ import pandas as pd
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.files.shape import COUNT_NAME
+from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
-from chimap.wording import listing, named, quote
 
 _MEASURE_NAME = re.compile(
     r"(^|[\W_])(age|âge|alter|income|salary|price|amount|height|weight|years?|hours|minutes|score)($|[\W_])",
@@ -52,23 +52,17 @@ def screen_counts(survey: Survey, roles: Roles, categorical: Collection[Hashable
 
 def forgotten_counts(name: Hashable) -> InputError:
     """The question about a column that may hold counts."""
-    return InputError(
-        f"Column {quote(name)} looks like the number of cases on each line. If it is, set counts to {quote(name)}. "
-        "If it is a question, rename it, or in mca name it in categorical."
-    )
+    return InputError("forgotten_counts", column=name)
 
 
-def screen_numbers(survey: Survey, roles: Roles) -> list[str]:
+def screen_numbers(survey: Survey, roles: Roles) -> list[Note]:
     """Refuse an identifier among active numeric variables, and note what looks like sampling weights."""
     notes = []
     for name, values in zip(roles.numeric, survey.numbers.T, strict=True):
         if len(values) >= FEW_LEVELS and _ID_NAME.search(str(name)) and len(pd.unique(values)) == len(values):
-            raise InputError(
-                f"Column {quote(name)} looks like an identifier. Name it in row_labels to label the lines, "
-                "or in exclude to leave it out."
-            )
+            raise InputError("identifier", column=name)
         if roles.weight is None and _WEIGHT_NAME.search(str(name)) and len(values) and 0.7 < values.mean() < 1.5:
-            notes.append(f"Column {quote(name)} is analysed as a variable. If it weighs the lines, name it in weights.")
+            notes.append(Note("forgotten_weights", column=name))
     return notes
 
 
@@ -83,15 +77,12 @@ def _is_table(survey: Survey, roles: Roles) -> bool:
     return bool(largest > 2 * len(survey) and np.median(distinct) > 0.6 * len(survey))
 
 
-def screen_survey(survey: Survey, roles: Roles, categorical: Collection[Hashable]) -> list[str]:
+def screen_survey(survey: Survey, roles: Roles, categorical: Collection[Hashable]) -> list[Note]:
     """Screen the variables of some lines, before anything large is built from them."""
     screen_counts(survey, roles, categorical)
     notes = screen_numbers(survey, roles) if roles.mixed else []
     if not categorical and 0 < len(survey) < 1000 and _is_table(survey, roles):
-        raise InputError(
-            "Every column holds numbers that differ from line to line, so these look like a table and not like "
-            "answers. Analyse counts with ca (chimap ca FILE) and measurements with pca, or name codes in categorical."
-        )
+        raise InputError("table_for_answers")
     found = []
     for variable, codes in zip(survey.variables, survey.codes, strict=True):
         if len(variable.levels) > min(FEW_LEVELS, len(survey) - 1) and variable.name not in roles.bins:
@@ -99,7 +90,7 @@ def screen_survey(survey: Survey, roles: Roles, categorical: Collection[Hashable
     return notes + screen(found, roles, categorical)
 
 
-def screen(variables: list[tuple[Variable, Any]], roles: Roles, categorical: Collection[Hashable]) -> list[str]:
+def screen(variables: list[tuple[Variable, Any]], roles: Roles, categorical: Collection[Hashable]) -> list[Note]:
     """Refuse identifiers, free text and active measurements, given the number of lines at each level."""
     doubtful, faults = [], {}
     for variable, lines in variables:
@@ -110,35 +101,19 @@ def screen(variables: list[tuple[Variable, Any]], roles: Roles, categorical: Col
         numbers = _numbers(levels) if variable.kind == "found" else None
         active = variable.name not in roles.supplementary
         if (len(levels) > 30 and len(levels) > 0.75 * count) or FEW_LEVELS <= len(levels) == round(lines.sum()):
-            faults[variable.name] = f"has {len(levels):,} different values in {count:,.0f} lines"
+            faults[variable.name] = Note("many_values", count=len(levels), lines=float(count))
         elif numbers and len(levels) > FEW_LEVELS and not all(number.is_integer() for number in numbers):
-            faults[variable.name] = f"holds {len(levels):,} different numbers, with fractions"
+            faults[variable.name] = Note("many_numbers", count=len(levels), fractions=True)
         elif numbers and len(levels) > MANY_CODES and active and _MEASURE_NAME.search(str(variable.name)):
-            faults[variable.name] = f"holds {len(levels):,} different numbers"
+            faults[variable.name] = Note("many_numbers", count=len(levels), fractions=False)
         elif numbers and MANY_CODES < len(levels) <= 200:
             doubtful.append(variable.name)
-    if faults:
-        raise _not_categorical(faults, roles)
-    if not doubtful:
-        return []
-    return [
-        f"Took each of the many numbers in {named('column', doubtful)} for a category. Name a measurement in "
-        "numeric or bins, and a code in categorical."
-    ]
-
-
-def _not_categorical(faults: dict[Hashable, str], roles: Roles) -> InputError:
+    if not faults:
+        return [Note("many_codes", columns=doubtful)] if doubtful else []
     name, *others = faults
-    likewise = f" (likewise {listing(others)})" if others else ""
-    remedies = ["in row_labels to label the lines", "in exclude to leave it out"]
-    if roles.weight is None and (_WEIGHT_NAME.search(str(name)) or named_like_counts(name)):
-        remedies.insert(0, "in weights or counts if it weighs the lines")
-    if not roles.mixed:
-        remedies += ["in numeric to correlate it with an MCA's dimensions", "in bins to make classes of it"]
-    mostly = len(faults) > len(roles.active) / 2 and not roles.mixed
-    return InputError(
-        f"Column {quote(name)} {faults[name]}, so it looks like an identifier, free text or a measurement{likewise}. "
-        f"Name it {', '.join(remedies)}, or in categorical to analyse it as it is."
-        + " For measurements use famd or pca, and for a table of counts ca (chimap ca FILE)."
-        * mostly
+    weighs = roles.weight is None and bool(_WEIGHT_NAME.search(str(name)) or named_like_counts(name))
+    mca = not roles.mixed
+    mostly = mca and len(faults) > len(roles.active) / 2
+    raise InputError(
+        "not_categorical", column=name, sign=faults[name], others=others, weighs=weighs, mca=mca, mostly=mostly
     )

@@ -17,9 +17,9 @@ from chimap.engine.threads import each
 from chimap.errors import InputError, check_choice
 from chimap.files.levels import MISSING, tidy_all, typography_aside
 from chimap.labels import spelling
+from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.variables import Variable, code_type, in_classes
-from chimap.wording import named, quote
 
 Missing: TypeAlias = Literal["level", "passive", "drop"]
 Unseen: TypeAlias = Literal["error", "ignore"]
@@ -43,6 +43,10 @@ class Roles:
     """Whether the user left the choice of active variables to the data."""
     mixed: bool = False
     """Whether the numeric variables are active too, so that none of their values may be missing."""
+
+    @property
+    def weight_noun(self) -> str:
+        return "weight" if self.sampling else "count"
 
     @property
     def number_columns(self) -> list[Hashable]:
@@ -130,10 +134,7 @@ def _recoded(
         given.levels[code] for code in np.unique(codes[lost]) if not (ignore_missing and given.levels[code] == MISSING)
     ]
     if unseen == "error" and levels:
-        raise InputError(
-            f"Variable {quote(fitted.name)} has the {named('level', levels)}, which the analysis never saw. "
-            'Correct it, or set unseen to "ignore" to place such lines by their other answers.'
-        )
+        raise InputError("unseen_levels", column=fitted.name, cells=levels)
     return result, replace(fitted, levels=(*fitted.levels, None))
 
 
@@ -159,27 +160,19 @@ def encode(lines: Lines, roles: Roles) -> Survey:
 
     pairs = each(answers, names, len(lines) * len(names))
     numbers = np.array([lines.numbers(name) for name in roles.numeric]).reshape(len(roles.numeric), len(lines)).T
-    weights = None if roles.weight is None else line_weights(lines, roles.weight, roles.sampling)
+    weights = None if roles.weight is None else lines.numbers(roles.weight)
+    if weights is not None and (negative := weights < 0).any():
+        place = lines.place(int(negative.argmax()), roles.weight)
+        raise InputError("negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0)
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
     return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights)
 
 
-def line_weights(lines: Lines, name: Hashable, sampling: bool) -> Vector:
-    """A column of counts or weights. Negative ones are errors."""
-    weights = lines.numbers(name)
-    if (bad := weights < 0).any():
-        raise InputError(
-            f"{lines.place(int(bad.argmax()), name)} holds {weights[bad][0]:g}, but "
-            f"{'weights' if sampling else 'counts'} cannot be negative."
-        )
-    return weights
-
-
-def check_complete(lines: Lines, names: tuple[Hashable, ...], numbers: Matrix, remedy: str) -> None:
+def check_complete(lines: Lines, names: tuple[Hashable, ...], numbers: Matrix, remedy: Note) -> None:
     """Refuse a missing number."""
     if (gaps := np.isnan(numbers)).any():
         line, column = np.argwhere(gaps)[0]
-        raise InputError(f"{lines.place(line, names[column])} is missing. {remedy}")
+        raise InputError("missing_value", place=lines.place(line, names[column]), remedy=remedy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,7 +183,7 @@ class Split:
     supplementary: Survey | None
     incomplete: int
     """How many were dropped for a missing answer."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def split(lines: Lines, roles: Roles) -> Split:
@@ -202,14 +195,11 @@ def split(lines: Lines, roles: Roles) -> Split:
         supplementary = None if keep.all() else survey.take(~keep)
     if survey.weights is not None:
         if (blank := np.isnan(survey.weights) & keep).any():
-            noun = "weight" if roles.sampling else "count"
-            raise InputError(
-                f"{lines.place(int(blank.argmax()), roles.weight)} is empty, but every line needs a {noun}. "
-                "Give 0 to a line that should take no part."
-            )
+            place = lines.place(int(blank.argmax()), roles.weight)
+            raise InputError("empty_weight", place=place, noun=roles.weight_noun)
         keep &= survey.weights > 0
     if roles.mixed and roles.missing != "drop":
-        check_complete(lines, roles.numeric, survey.numbers, 'Fill it in, or set missing to "drop".')
+        check_complete(lines, roles.numeric, survey.numbers, Note("fill_or_drop"))
     if roles.missing == "drop":
         before = int(keep.sum())
         if roles.mixed:

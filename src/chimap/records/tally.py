@@ -11,12 +11,12 @@ import numpy as np
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
+from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
 from chimap.records.survey import Roles, Split, Survey
 from chimap.records.variables import Variable, offsets_of
-from chimap.wording import named, plural
 
-Tidy = Callable[[Any, list[Any], Vector], tuple[list[Any], list[str]]]
+Tidy = Callable[[Any, list[Any], Vector], tuple[list[Any], list[Note]]]
 """From a variable's name, levels and their counts: what each level should be called, and any notes."""
 
 
@@ -79,7 +79,7 @@ class Tally:
     """The root of the sum of the squared weights."""
     incomplete: int
     supplementary: tuple[Survey, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @classmethod
     def of(cls, split: Split, *, explicit: bool = True) -> Tally:
@@ -139,11 +139,10 @@ class Tally:
 
 def with_final_levels(
     tally: Tally, roles: Roles, tidy: Tidy | None = None, *, constants: bool = False
-) -> tuple[Tally, list[str]]:
+) -> tuple[Tally, list[Note]]:
     """The tally over its final levels: each once, in order, none unused, and no constant variable unless asked."""
     if not tally.lines:
-        why = "every one has a missing answer" if tally.incomplete else "there are none, or the weight of each is zero"
-        raise InputError(f"No line takes part in the analysis: {why}.")
+        raise InputError("no_complete_lines" if tally.incomplete else "no_lines")
     counts = np.split(tally.burt.diagonal, tally.offsets[1:-1])
     variables, targets, unused, constant, notes = [], [], [], [], []
     for raw, own in zip(tally.variables, counts, strict=True):
@@ -164,9 +163,9 @@ def with_final_levels(
         variables.append(final)
         targets.append(np.array([final.positions.get(spelt, -1) for spelt in raw.spellings], int))
     if unused:
-        notes.append(f"Left out the {named('level', unused)}, which no line in the analysis has.")
+        notes.append(Note("unused_levels", cells=unused))
     if constant:
-        notes.append(f"Left out {named('variable', constant)}: every line gives the same answer.")
+        notes.append(Note("constant_answers", variables=constant))
     if tally.incomplete:
-        notes.append(f"Left out {plural(tally.incomplete, 'line')} with a missing answer.")
+        notes.append(Note("incomplete_lines", count=tally.incomplete))
     return tally.regrouped(tuple(variables), targets), notes

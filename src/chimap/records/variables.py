@@ -16,7 +16,6 @@ from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING, natural_key
 from chimap.labels import spelling
-from chimap.wording import quote
 
 
 def code_type(size: int) -> type:
@@ -111,10 +110,10 @@ def class_edges(
     """The edges of given classes, or of so many classes of equal weight. The outer ones may be infinite."""
     if isinstance(bins, Integral) and int(bins) >= 2:
         if values is None:
-            raise InputError(f"Quantiles of {quote(name)} need all its values at once. Give the edges of its classes.")
+            raise InputError("quantiles_in_chunks", column=name)
         seen = ~np.isnan(values)
         if not seen.any():
-            raise InputError(f"Column {quote(name)} holds no numbers to make classes of.")
+            raise InputError("nothing_to_bin", column=name)
         shares = np.arange(1, int(bins)) / int(bins) - 1e-12
         cuts = np.quantile(
             values[seen], shares, method="inverted_cdf", weights=None if weights is None else weights[seen]
@@ -128,17 +127,14 @@ def class_edges(
     except (TypeError, ValueError):
         edges = ()
     if len(edges) < 3 or not (np.diff(edges) > 0).all():
-        raise InputError(f"The bins of {quote(name)} must be a number of classes from 2 up, or 3 or more rising edges.")
+        raise InputError("bad_bins", column=name)
     return edges
 
 
 def in_classes(name: Hashable, values: Vector, edges: tuple[float, ...]) -> tuple[Vector, Variable]:
     """Codes and levels of classes that hold their upper edge. The first holds its lower edge too."""
     if (outside := (values < edges[0]) | (values > edges[-1])).any():
-        raise InputError(
-            f"Column {quote(name)} holds {values[outside][0]:g}, outside its classes from {edges[0]:g} to "
-            f"{edges[-1]:g}. Widen them; an outer edge may be inf."
-        )
+        raise InputError("outside_bins", column=name, number=values[outside][0], low=edges[0], high=edges[-1])
     digits = next(d for d in (4, 6, 9, 17) if len({f"{edge:.{d}g}" for edge in edges}) == len(edges))
     shown = [spelling(edge) if edge.is_integer() else f"{edge:.{digits}g}" for edge in edges]
     levels = [f"({low}, {high}]" for low, high in pairwise(shown)]

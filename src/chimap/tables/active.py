@@ -13,10 +13,10 @@ from chimap.engine.arrays import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files.file import Cells
 from chimap.labels import Labels, aligned, mask
+from chimap.notes import Note
 from chimap.tables.cells import as_cells
-from chimap.tables.table import Table, checked
+from chimap.tables.table import EVERY, Table, checked
 from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
-from chimap.wording import named, plural
 
 NOUNS = ("row", "column")
 
@@ -32,7 +32,7 @@ class Active:
     """The labels of all the rows and columns that the user gave."""
     sample_size: float | None
     """The number of cases behind the table, where it is known."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def active_part(
@@ -61,7 +61,7 @@ def active_part(
         for axis, noun in enumerate(NOUNS):
             side = table.T if axis else table
             if not side.row_sums.all():
-                notes.append(empty_note(noun, side.rows[side.row_sums == 0]))
+                notes.append(Note("empty_lines", side=noun, labels=side.rows[side.row_sums == 0]))
                 table = leave_out(axis, np.flatnonzero(active[axis])[side.row_sums == 0])
         check_size(table.shape, table.total)
         if (found := _find_total(whole, table, active, extra, totals)) is None:
@@ -74,7 +74,7 @@ def active_part(
         if extra[axis].any():
             lines = (whole.T if axis else whole).take(extra[axis], active[1 - axis])
             if not lines.row_sums.all():
-                notes.append(empty_note(f"supplementary {noun}", lines.rows[lines.row_sums == 0]))
+                notes.append(Note("empty_supplementary", side=noun, labels=lines.rows[lines.row_sums == 0]))
             supplementary[axis] = lines.take(lines.row_sums > 0) if lines.row_sums.any() else None
     if (percentages := percentage_note(table)) is not None:
         notes.append(percentages)
@@ -85,7 +85,7 @@ def active_part(
 
 def _find_total(
     whole: Table, table: Table, active: list[Vector], extra: list[Vector], totals: Totals
-) -> tuple[int, int, str] | None:
+) -> tuple[int, int, Note] | None:
     """The axis and position of a line of totals, and its note. An error waits until no line adds up."""
     refusal = None
     for axis, noun in enumerate(NOUNS):
@@ -108,26 +108,18 @@ def _find_total(
     return None
 
 
-def empty_note(noun: str, labels: pd.Index) -> str:
-    """The note on lines that hold only zeros."""
-    return f"Left out {named(noun, labels)}: {'it is' if len(labels) == 1 else 'they are'} empty."
-
-
 def check_size(shape: tuple[int, int], total: float) -> None:
     """Refuse a table that can show no association."""
     if min(shape) and not total:
-        raise InputError("Every cell of the table is 0, so there is nothing to analyse.")
+        raise InputError("all_zero")
     if min(shape) < 2:
-        raise InputError(
-            f"The table has {plural(shape[0], 'row')} and {plural(shape[1], 'column')} to analyse, "
-            "but needs at least 2 of each that are not empty, totals or supplementary."
-        )
+        raise InputError("table_too_small", height=shape[0], width=shape[1])
 
 
 def check_sample_size(sample_size: object) -> None:
     """Refuse a sample size that is not a positive number."""
     if sample_size is not None and not (isinstance(sample_size, Real) and 0 < float(sample_size) < np.inf):
-        raise InputError(f"sample_size must be a positive number, not {sample_size!r}.")
+        raise InputError("bad_sample_size", value=sample_size)
 
 
 def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
@@ -145,15 +137,14 @@ def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
     values, rows, columns, where = cells.values, cells.rows, cells.columns, cells.where
     if axis:
         values, rows, columns = values.T, columns, rows
-    noun, owner = NOUNS[1 - axis], f"the table of new {NOUNS[axis]}s"
+    noun, owner = NOUNS[1 - axis], Note("new_table", side=NOUNS[axis])
     if isinstance(columns, pd.RangeIndex) and not isinstance(values, pd.DataFrame):
         if len(columns) not in (len(given), len(active)):
-            raise InputError(f"Without labels, {owner} needs {plural(len(given), noun)}, but it has {len(columns):,}.")
+            raise InputError("unlabelled_new_table", owner=owner, side=noun, wanted=len(given), count=len(columns))
         columns = given if len(columns) == len(given) else active
     order = aligned(columns, active, noun, owner, given)
     if not np.array_equal(order, np.arange(len(columns))):
-        frame = isinstance(values, pd.DataFrame)
-        values = values.iloc[:, order] if frame else (values.tocsr() if hasattr(values, "tocsr") else values)[:, order]
+        values = _part(values, EVERY, order)
     if axis:
         return Cells(values.T, active, rows, cells.notes, where and (lambda row, column: where(order[row], column)))
     return Cells(values, rows, active, cells.notes, where and (lambda row, column: where(row, order[column])))
@@ -164,10 +155,7 @@ def new_counts(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Table:
     table = checked(new_lines(new, axis, active, given))
     table = table.T if axis else table
     if not table.row_sums.all():
-        raise InputError(
-            f"No profile can be made of the empty {named(NOUNS[axis], table.rows[table.row_sums == 0])}. "
-            "Leave out empty lines."
-        )
+        raise InputError("no_profile", side=NOUNS[axis], labels=table.rows[table.row_sums == 0])
     return table
 
 
@@ -188,10 +176,10 @@ def without_totals(cells: Cells, totals: Totals) -> Cells:
     if len(notes) == len(cells.notes):
         return cells
     rows, columns = (kept | (side == 0) for kept, side in zip(active, sums, strict=True))
-    values = cells.values
-    values = (
-        values.iloc[rows, columns]
-        if isinstance(values, pd.DataFrame)
-        else (values.tocsr() if hasattr(values, "tocsr") else values)[rows][:, columns]
-    )
-    return Cells(values, cells.rows[rows], cells.columns[columns], tuple(notes))
+    return Cells(_part(cells.values, rows, columns), cells.rows[rows], cells.columns[columns], tuple(notes))
+
+
+def _part(values: Any, rows: Any, columns: Vector) -> Any:
+    if isinstance(values, pd.DataFrame):
+        return values.iloc[rows, columns]
+    return (values if isinstance(values, np.ndarray) else values.tocsr())[rows][:, columns]

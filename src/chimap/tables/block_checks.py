@@ -14,11 +14,11 @@ from chimap.engine.arrays import Vector, ratio
 from chimap.errors import InputError, check_choice
 from chimap.files.file import Cells
 from chimap.labels import Labels, aligned
-from chimap.tables.active import check_sample_size, check_size, empty_note
+from chimap.notes import Note
+from chimap.tables.active import check_sample_size, check_size
 from chimap.tables.cells import as_cells
 from chimap.tables.table import Table, checked
 from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
-from chimap.wording import listing, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +86,7 @@ class BlockSummary:
     def __add__(self, other: BlockSummary) -> BlockSummary:
         mine, theirs = self.extreme_rows, other.extreme_rows
         if not mine.columns.equals(theirs.columns):
-            raise InputError(
-                f"Blocks differ in their columns: {listing(mine.columns)} against {listing(theirs.columns)}."
-            )
+            raise InputError("blocks_differ", first=mine.columns, second=theirs.columns)
         both = Table.of(np.vstack([mine.dense(), theirs.dense()]), mine.rows.append(theirs.rows), mine.columns)
         return BlockSummary(
             self.count + other.count,
@@ -126,7 +124,7 @@ class ActiveBlocks:
     given: pd.Index
     sums: Vector
     sample_size: float | None
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def active_blocks(
@@ -135,7 +133,7 @@ def active_blocks(
     """One pass, and one more for each line of totals that is left out."""
     check_choice("totals", totals, TOTALS)
     check_sample_size(sample_size)
-    selection, notes, given = BlockFilter(column_labels), list[str](), None
+    selection, notes, given = BlockFilter(column_labels), list[Note](), None
     while True:
         summary = chunks.fold(partial(BlockSummary.of, selection))
         used, columns = summary.sums > 0, summary.extreme_rows.columns
@@ -155,11 +153,12 @@ def active_blocks(
         else:
             break
         notes.append(found[1])
-    if summary.empty:
-        many = f"Left out {plural(summary.empty, 'empty row')}, the first being {listing(summary.empty_labels)}."
-        notes.append(many if summary.empty > 5 else empty_note("row", summary.empty_labels))
+    if summary.empty > len(summary.empty_labels):
+        notes.append(Note("many_empty_rows", count=summary.empty, rows=summary.empty_labels))
+    elif summary.empty:
+        notes.append(Note("empty_lines", side="row", labels=summary.empty_labels))
     if not used.all():
-        notes.append(empty_note("column", columns[~used]))
+        notes.append(Note("empty_lines", side="column", labels=columns[~used]))
         selection = selection.narrowed(columns, used)
     sums = summary.sums[used]
     by_column = Table.of(

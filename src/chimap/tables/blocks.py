@@ -42,7 +42,7 @@ class MemoryMap(Chunks[Cells]):
 
     def _check(self) -> None:
         if sources.stamp(self.values.filename) != self.stamp:
-            raise sources.changed(self.values.filename)
+            raise InputError("source_changed", source=str(self.values.filename))
 
     def map(self, work: Callable[[Cells], T]) -> Iterator[T]:
         self._check()
@@ -70,7 +70,7 @@ def open_blocks(data: Any) -> Blocks | None:
         return None
     lines = Streamed.of(file, on_cluster)
     if other := next((part for part in lines.parts if part.kind != "parquet"), None):
-        raise InputError(f"A table is read in blocks only from Parquet, and {other.file.path} is not Parquet.")
+        raise InputError("blocks_not_parquet", source=other.path)
     return Blocks(Mapped(lines, _line_cells), lines.paths)
 
 
@@ -79,7 +79,7 @@ def _dask_blocks(data: Any) -> Chunks[Cells]:
         tasks = data.to_delayed()
         return Partitions(tasks, [0] * len(tasks), _frame_cells, data._meta.index)
     if data.ndim != 2:
-        raise InputError(f"A table has rows and columns, but this Dask array has {data.ndim} dimensions.")
+        raise InputError("not_two_way", kind="Dask array", count=data.ndim)
     if np.isnan(data.shape).any():
         data = data.copy().compute_chunk_sizes()
     import dask

@@ -13,7 +13,8 @@ from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
 from chimap.frames import as_arrow, is_sparse, with_index
 from chimap.labels import Labels, as_list, check_unique
-from chimap.wording import plural, quote
+from chimap.notes import Note
+from chimap.wording import text
 
 
 def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels | None = None) -> Cells:
@@ -25,7 +26,7 @@ def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels 
     elif isinstance(data, Cells):
         cells = data
     elif hasattr(data, "__dask_graph__"):
-        raise InputError("Of the analyses of a table, only ca takes a Dask collection. Compute it first.")
+        raise InputError("dask_table")
     elif (arrow := as_arrow(data)) is not None:
         cells = _from_frame(arrow.to_pandas())
     elif isinstance(data, pd.DataFrame | dict) and not is_sparse(data):
@@ -33,10 +34,7 @@ def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels 
     else:
         values = data if is_sparse(data) else _as_array(data)
         if values.ndim != 2:
-            raise InputError(
-                f"A table has rows and columns, but this {type(data).__name__} has "
-                f"{plural(values.ndim, 'dimension')}. Give a frame, a two-way array or a path."
-            )
+            raise InputError("not_two_way", kind=type(data).__name__, count=values.ndim)
         cells = Cells(values, *map(pd.RangeIndex, values.shape))
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
     return replace(cells, rows=rows, columns=columns)
@@ -48,14 +46,14 @@ def _as_array(data: Any) -> Matrix:
     try:
         return np.asarray(data)
     except ValueError as error:
-        raise InputError("The rows of the table differ in length. Give each a cell for every column.") from error
+        raise InputError("ragged_table") from error
 
 
 def _relabelled(index: pd.Index, labels: Any, noun: str) -> pd.Index:
     if labels is not None:
         given = labels if isinstance(labels, pd.Index) else pd.Index(as_list(labels))
         if len(given) != len(index):
-            raise InputError(f"{noun}_labels holds {len(given):,} labels for {plural(len(index), noun)}.")
+            raise InputError("label_count", option=f"{noun}_labels", count=len(given), wanted=len(index), side=noun)
         index = given
     check_unique(index, noun)
     return index.copy(deep=not isinstance(index, pd.MultiIndex))
@@ -69,10 +67,7 @@ def _from_frame(frame: pd.DataFrame) -> Cells:
         first = frame.iloc[:, 0]
         if first.dtype.kind == "M" or pd.to_numeric(first.astype(object), errors="coerce").isna().all():
             if first.duplicated().any() and frame.dtypes.iloc[1].kind in "OU":
-                raise InputError(
-                    f"Columns {quote(frame.columns[0])} and {quote(frame.columns[1])} hold text, so these are "
-                    "records, not a table of counts. Make the table with crosstab, or analyse them with mca."
-                )
+                raise InputError("frame_of_records", columns=frame.columns[:2])
             frame = frame.iloc[:, 1:].set_axis(pd.Index(first))
             kinds = set(frame.dtypes.tolist())
     if kinds and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
@@ -82,19 +77,14 @@ def _from_frame(frame: pd.DataFrame) -> Cells:
 
 def bad_cell(cells: Cells, row: int, column: int, number: float, count: int) -> InputError:
     """The error for a cell that holds no usable number, the first of `count`."""
-    held: Any = number
-    if np.isnan(number) and not is_sparse(cells.values):
-        held = (cells.values.iloc if isinstance(cells.values, pd.DataFrame) else cells.values)[row, column]
-    if not np.isnan(number):
-        fault = f"holds {number:g}, but " + (
-            "counts cannot be negative." if np.isfinite(number) else "cells must be finite."
-        )
-    elif not pd.isna(held):
-        fault = f"holds {quote(held)}, which is not a number."
-    elif cells.where:
-        fault = 'is empty. Fill it in, or set empty to "zero" when reading the file if empty cells mean 0.'
-    else:
-        fault = "is missing. Fill it in, with fillna(0) if missing cells mean 0."
-    place = f" ({cells.where(row, column)})" if cells.where else ""
-    others = f" {plural(count - 1, 'other cell')} cannot be used either." if count > 1 else ""
-    return InputError(f"Row {quote(cells.rows[row])}, column {quote(cells.columns[column])}{place} {fault}{others}")
+    where = cells.where and cells.where(row, column)
+    place, others = Note("cell_at", row=cells.rows[row], column=cells.columns[column], place=where), count - 1
+    if np.isfinite(number):
+        return InputError("negative_cell", place=place, number=number, noun="count", others=others)
+    if np.isinf(number):
+        return InputError("infinite_cell", place=place, number=number, others=others)
+    if not is_sparse(cells.values):
+        held = cells.values.iloc[row, column] if isinstance(cells.values, pd.DataFrame) else cells.values[row, column]
+        if not pd.isna(held):
+            return InputError("text_cell", place=place, cell=text(held), others=others)
+    return InputError("empty_cell" if where else "missing_cell", place=place, others=others)

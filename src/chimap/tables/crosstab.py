@@ -12,13 +12,13 @@ from chimap.errors import InputError
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING
 from chimap.frames import is_sparse
+from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.opening import Records, open_records
 from chimap.records.passes import tally_records
 from chimap.records.roles import assign_roles, with_weights
 from chimap.records.screening import forgotten_counts, named_like_counts, screen_counts
 from chimap.records.survey import Missing, Roles, encode
-from chimap.wording import named, quote
 
 FEW_COLUMNS = 8
 """Among more columns than this, lines are unique by chance."""
@@ -31,7 +31,7 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
     records, weight = with_weights(open_records(data), counts, weights)
     roles = assign_roles(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
     if len(roles.active) < 2:
-        raise InputError(f"The row ({quote(row)}), the column ({quote(column)}) and any counts must all differ.")
+        raise InputError("crossed_with_itself", row=row, column=column)
     if weight is None:
         _refuse_frequency_form(records, roles)
     found = tally_records(records, roles, constants=True)
@@ -46,10 +46,7 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
     if is_sparse(values) and np.prod(values.shape) <= max(DENSE_CELLS, 3 * values.nnz):
         values = values.toarray()
     if gaps := [variable.name for variable in tally.variables if MISSING in variable.positions]:
-        notes.append(
-            f"Missing answers to {named('variable', gaps)} are counted as the level {MISSING}. "
-            'Set missing to "drop" to leave them out.'
-        )
+        notes.append(Note("missing_crossed", variables=gaps, level=MISSING))
     rows, columns = (
         pd.Index(list(variable.levels), name=variable.name, tupleize_cols=False) for variable in tally.variables
     )

@@ -14,7 +14,7 @@ from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.storage import BLOCK_CELLS, Dense, Sparse
 from chimap.engine.threads import sum_blocks
 from chimap.engine.weighted import Weighted
-from chimap.errors import check_fits
+from chimap.errors import check_memory
 from chimap.files.file import Cells
 from chimap.frames import as_numbers, is_sparse
 from chimap.tables.cells import bad_cell
@@ -89,9 +89,9 @@ class Table:
         """One row's cells, on the scale of `row_sums`."""
         return np.asarray(self.cells.block(slice(position, position + 1))[0])
 
-    def dense(self, what: str = "The table as a dense array") -> Matrix:
-        """All the cells, in the user's own units. `what` names the work, should it be too large."""
-        check_fits(what, self.shape[0] * self.shape[1], "Take the rows and columns of interest first.")
+    def dense(self) -> Matrix:
+        """All the cells, in the user's own units."""
+        check_memory(self.shape[0] * self.shape[1], "dense_too_large")
         return self.cells.block(slice(0, self.shape[0])) * self.unit
 
     def frame(self, values: Matrix) -> pd.DataFrame:

@@ -12,8 +12,9 @@ import pandas as pd
 
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError
+from chimap.notes import Note
 from chimap.tables.table import Table
-from chimap.wording import quote, text
+from chimap.wording import text
 
 Totals: TypeAlias = Literal["detect", "drop", "keep"]
 TOTALS = ("detect", "drop", "keep")
@@ -53,7 +54,7 @@ class EndLines:
         return cls(table.rows, table.shape[0], *ends, table.column_sums, largest, independent)
 
 
-def total_line(side: EndLines, noun: str, totals: Totals) -> tuple[int, str] | None:
+def total_line(side: EndLines, noun: str, totals: Totals) -> tuple[int, Note] | None:
     """The end (0 or -1) at which a line holds totals, with the note on leaving it out."""
     if totals == "keep" or side.count < 3:
         return None
@@ -64,20 +65,14 @@ def total_line(side: EndLines, noun: str, totals: Totals) -> tuple[int, str] | N
         twice = side.count > 3 and _adds_up(side.first, side.last, 1) and _is_total_name(side.labels, end)
         adds_up = _adds_up(line, others, side.count) or (twice and _adds_up(line, others - line, side.count))
         if adds_up and (_is_total_name(side.labels, end) or not side.independent()):
-            return end, (
-                f"Left out {noun} {quote(side.labels[end])}: it is the sum of the other {noun}s. "
-                'Set totals to "keep" to analyse it.'
-            )
+            return end, Note("total_left_out", side=noun, labels=[side.labels[end]])
     for end, line in ends.items():
         if not _is_total_name(side.labels, end):
             continue
         if totals == "drop":
-            return end, f'Left out {noun} {quote(side.labels[end])}, since totals is "drop".'
+            return end, Note("total_dropped", side=noun, labels=[side.labels[end]])
         if (line >= side.largest()).all():
-            raise InputError(
-                f"{noun.capitalize()} {quote(side.labels[end])} looks like a total, but it is not the sum of the "
-                f'other {noun}s. Set totals to "drop" to leave it out, or to "keep" to analyse it.'
-            )
+            raise InputError("false_total", side=noun, label=side.labels[end])
     return None
 
 
@@ -106,7 +101,7 @@ def _last_place(values: Vector) -> float:
     return 0.0
 
 
-def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> str | None:
+def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> Note | None:
     """The note for a table whose rows, or else columns, each sum to 100 or to 1. One noun checks only the rows."""
     for side, noun in zip((table, table.T), nouns, strict=False):
         for whole in (100, 1):
@@ -114,9 +109,5 @@ def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> s
             if gap > 0.03 * whole or (whole == 1 and table.whole):
                 continue
             if gap <= side.shape[1] * _last_place(np.concatenate([side.row(0), side.row_sums])) / 2 + 1e-6 * whole:
-                return (
-                    f"Each {noun} sums to {whole}, so the cells look like percentages{' or shares' * (whole == 1)}: "
-                    f"the {noun}s' real masses are lost, and each weighs the same. Use the counts if you have them. "
-                    "A test needs sample_size."
-                )
+                return Note("percentages", side=noun, whole=whole, shares=whole == 1)
     return None
