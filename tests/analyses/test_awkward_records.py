@@ -226,3 +226,12 @@ def test_labels_that_read_csv_left_in_a_column_are_labels():
     table = chimap.datasets.hair_eye().set_axis(range(1, 5))
     for analysis, data in ((chimap.ca, table), (chimap.pca, table), (chimap.mca, CLEAN)):
         assert_same_result(analysis(data.reset_index(names="Unnamed: 0")), analysis(data))
+
+
+@pytest.mark.parametrize("analyse", [chimap.famd, lambda lines: chimap.mca(lines, numeric="x")])
+@pytest.mark.parametrize(("usable", "extreme", "size"), [(1e97, 1e170, "large"), (-1e-97, -1e-170, "small")])
+def test_a_variable_whose_squares_overflow_or_vanish_is_refused(analyse, usable, extreme, size):
+    x = np.random.default_rng(0).gamma(2, size=len(CLEAN))
+    assert_allclose(analyse(CLEAN.assign(x=x * usable)).eigenvalues, analyse(CLEAN.assign(x=x)).eigenvalues)
+    with pytest.raises(InputError, match=f"Column 'x' holds numbers too {size} .* other units"):
+        analyse(CLEAN.assign(x=x * extreme))

@@ -14,6 +14,8 @@ from scipy import io, sparse
 
 import chimap
 from chimap import File, InputError, read_records, read_table
+from chimap.files.formats import unused_options
+from chimap.files.records import load_records
 from chimap.files.table import load_table
 
 ROWS = [["Brand", 2019, 2020, 2021], ["x", 1, 2, 3], ["y", 4, 5, 7]]
@@ -205,7 +207,7 @@ def test_a_file_that_is_not_what_it_should_be(saved, content, name, message):
     [
         ("none.csv", {}, "There is no file none.csv"),
         (".", {}, "is a folder"),
-        ("f.csv", {"sheet": "a"}, "has no sheets"),
+        ("f.csv", {"sheet": "a"}, "sheet would have no effect"),
         ("f.csv", {"encoding": "klingon"}, "There is no encoding 'klingon'"),
         ("f.csv", {"delimiter": ";;"}, "delimiter cannot be"),
         ("f.csv", {"decimal": ";"}, "decimal cannot be"),
@@ -216,3 +218,53 @@ def test_a_senseless_path_or_option(saved, path, options, message):
     saved(TABLE.to_csv())
     with pytest.raises(InputError, match=message):
         read_table(path, **options)
+
+
+EVERY_OPTION = {"sheet": 1, "encoding": "utf-8", "delimiter": ",", "decimal": ".", "empty": "zero", "case": "merge"}
+
+
+@pytest.mark.parametrize("records", [False, True])
+@pytest.mark.parametrize(
+    ("name", "unused"),
+    [
+        ("f.csv.gz", "sheet"),
+        ("f.xlsx", "encoding delimiter"),
+        ("f.parquet", "sheet encoding delimiter"),
+        ("f.feather", "sheet encoding delimiter"),
+        ("f.dta", "sheet delimiter"),
+        ("f.npz", "sheet encoding delimiter decimal empty case"),
+    ],
+)
+def test_an_option_is_refused_just_where_it_can_have_no_effect(saved, name, unused, records):
+    others = {
+        "f.dta": lambda path: pyreadstat.write_dta(TABLE.add_prefix("in").reset_index(), path),
+        "f.npz": lambda path: sparse.save_npz(path, sparse.csr_array(TABLE)),
+    }
+    (WRITERS | others)[name](name)
+    unused = {*unused.split(), "empty" if records else "case"}
+    assert set(unused_options(File(name, **EVERY_OPTION), records=records)) == unused
+    assert unused_options(File(name), records=records) == []
+    load = load_records if records else load_table
+    for option, value in EVERY_OPTION.items():
+        if option in unused:
+            with pytest.raises(InputError, match=f"^{option} would have no effect on {name}"):
+                load(File(name, **{option: value}))
+        else:
+            load(File(name, **{option: value}))
+
+
+@pytest.mark.parametrize("path", ["*.csv", "."])
+def test_a_glob_or_folder_may_hold_any_format(path):
+    assert unused_options(File(path, **EVERY_OPTION), records=True) == ["empty"]
+    assert unused_options(File(path, **EVERY_OPTION), records=False) == ["case"]
+
+
+@pytest.mark.parametrize(("name", "write"), [("f.sav", pyreadstat.write_sav), ("f.dta", pyreadstat.write_dta)])
+def test_encoding_overrides_the_one_that_spss_or_stata_declares(saved, name, write):
+    write(pd.DataFrame({"town": ["Plzen", "Brno"]}), name)
+    saved(Path(name).read_bytes().replace(b"Plzen", "Plzeň".encode("cp1250")), name)
+    assert read_records(name, encoding="windows-1250")["town"].tolist() == ["Plzeň", "Brno"]
+    assert read_records(name, encoding="latin_1")["town"].tolist() == ["Plzeò", "Brno"]
+    for unknown in ("klingon", "punycode"):
+        with pytest.raises(InputError, match=f"There is no encoding '{unknown}'"):
+            read_records(name, encoding=unknown)

@@ -259,3 +259,37 @@ def test_typography_makes_no_new_level_in_either_pass(tmp_path, name, case):
     result = chimap.mca(chimap.File(tmp_path / name, case=case))
     assert_same_result(result, chimap.mca(lines))
     assert "merged" in result.notes[0]
+
+
+@pytest.mark.parametrize("option", [{"delimiter": ";"}, {"sheet": 1}, {"empty": "zero"}])
+def test_an_option_that_no_file_of_a_glob_can_use_is_refused(tmp_path, option):
+    with pytest.raises(InputError, match=f"^{next(iter(option))} would have no effect"):
+        chimap.mca(chimap.File(write(survey(), tmp_path, "parquet"), **option))
+
+
+def test_an_option_may_serve_only_some_files_of_a_glob(tmp_path):
+    lines = survey()
+    lines[:40].to_csv(tmp_path / "part1.csv", sep=";", index=False)
+    lines[40:].to_feather(tmp_path / "part2.feather")
+    result = chimap.mca(chimap.File(tmp_path / "part*", delimiter=";", case="merge"))
+    assert_allclose(result.eigenvalues, chimap.mca(lines).eigenvalues)
+
+
+def test_a_table_in_blocks_takes_the_options_of_a_table(tmp_path):
+    table = counts(90, 4).astype(float)
+    table.iloc[::7, 1] = np.nan
+    table[:50].to_parquet(tmp_path / "part1.parquet")
+    table[50:].to_parquet(tmp_path / "part2.parquet")
+    assert_allclose(chimap.ca(chimap.File(tmp_path, empty="zero")).eigenvalues, chimap.ca(table.fillna(0)).eigenvalues)
+    with pytest.raises(InputError, match="is empty"):
+        chimap.ca(tmp_path)
+    for option, value in {"case": "merge", "decimal": ","}.items():
+        with pytest.raises(InputError, match=f"^{option} would have no effect"):
+            chimap.ca(chimap.File(tmp_path, **{option: value}))
+
+
+def test_the_scale_of_a_variable_is_judged_over_all_its_chunks(tmp_path):
+    lines = survey(90).assign(x=np.arange(90.0) * np.repeat([1e-170, 1, 1], 30))
+    assert_same_result(chimap.mca(write(lines, tmp_path, "parquet"), numeric="x"), chimap.mca(lines, numeric="x"))
+    with pytest.raises(InputError, match="'x' holds numbers too small"):
+        chimap.mca(write(lines.assign(x=lines["x"] * 1e-120), tmp_path, "parquet"), numeric="x")

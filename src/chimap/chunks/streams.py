@@ -13,6 +13,7 @@ import pandas as pd
 from chimap.chunks.base import Chunks, total
 from chimap.errors import InputError
 from chimap.files.file import Batch, File
+from chimap.files.formats import check_options
 from chimap.files.sources import Part, matches, parts, stamp
 from chimap.notes import Note
 from chimap.progress import progress
@@ -40,12 +41,13 @@ class Streamed(Chunks[Batch]):
     """Where every column is wanted: all that a file may have."""
 
     @classmethod
-    def of(cls, file: File, on_cluster: bool) -> Streamed:
+    def of(cls, file: File, on_cluster: bool, *, records: bool) -> Streamed:
         """With all the columns of the first file."""
-        found = parts(file)
+        pieces = parts(file)
+        check_options(file, {part.kind for part in pieces}, records=records)
         absolute = replace(file, path=os.path.abspath(os.path.expanduser(file.path)))
-        names = tuple(found[0].names())
-        return cls(absolute, found, names, (), on_cluster, names)
+        names = tuple(pieces[0].names())
+        return cls(absolute, pieces, names, (), on_cluster, names)
 
     @property
     def paths(self) -> tuple[str, ...]:

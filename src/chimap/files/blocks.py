@@ -37,14 +37,19 @@ def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[Note, ...
     return found, () if data.isascii() else (Note("guessed_encoding", source=name, encoding=found),)
 
 
-def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", line: int = 1) -> Iterator[Block]:
-    """Chunks cut anywhere, as blocks that end where a line does. A stray byte is an error that names its line."""
+def codec_name(encoding: str) -> str:
+    """The standard name of an encoding of text."""
     try:
-        "".encode(encoding)  # Unlike the next line, this refuses codecs such as "zip".
-        decoder = codecs.getincrementaldecoder(encoding)()
+        "".encode(encoding)  # Unlike `lookup`, this refuses codecs such as "zip".
     except LookupError as error:
         raise InputError("unknown_encoding", encoding=encoding) from error
-    plain, rest = codecs.lookup(encoding).name.startswith("utf-8"), b""
+    return codecs.lookup(encoding).name
+
+
+def whole_lines(chunks: Iterable[bytes], name: str, encoding: str = "utf-8", line: int = 1) -> Iterator[Block]:
+    """Chunks cut anywhere, as blocks that end where a line does. A stray byte is an error that names its line."""
+    plain, rest = codec_name(encoding).startswith("utf-8"), b""
+    decoder = codecs.getincrementaldecoder(encoding)()
     try:
         for chunk in chunks:
             if not (plain and chunk.isascii() and not decoder.getstate()[0]):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import zipfile
+from collections.abc import Collection
 from pathlib import PurePath
 
 from chimap.errors import InputError, check_choice
@@ -42,6 +44,13 @@ _SIGNATURES = {
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
     "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
 }
+_USERS = {
+    "sheet": {"workbook"},
+    "encoding": {"text", "spss", "stata"},
+    "delimiter": {"text"},
+    **{option: set(NOUNS) - {"mtx", "npz"} for option in ("decimal", "empty", "case")},
+}
+"""The formats that have a use for each option. Those with types of their own may still hold numbers as text."""
 
 
 def format_of(file: File) -> str:
@@ -67,7 +76,10 @@ def format_of(file: File) -> str:
     claimed = next((known for known, suffixes in _EXTENSIONS.items() if suffix in suffixes), kind)
     if claimed != kind and (claimed, kind) != ("text", "mtx"):
         raise InputError("misnamed", source=name, claimed=NOUNS[claimed], kind=NOUNS[kind], suffix=_EXTENSIONS[kind][0])
-    _check_options(file, kind)
+    check_choice("empty", file.empty, ("missing", "zero"))
+    check_choice("case", file.case, ("detect", "merge", "keep"))
+    if file.decimal is not None:
+        check_choice("decimal", file.decimal, (".", ","))
     return kind
 
 
@@ -79,10 +91,22 @@ def _zipped(file: File) -> str:
     return "npz" if any(name.endswith(".npy") for name in names) else "a zip archive"
 
 
-def _check_options(file: File, kind: str) -> None:
-    check_choice("empty", file.empty, ("missing", "zero"))
-    check_choice("case", file.case, ("detect", "merge", "keep"))
-    if file.decimal is not None:
-        check_choice("decimal", file.decimal, (".", ","))
-    if file.sheet is not None and kind != "workbook":
-        raise InputError("no_sheets", source=name_of(file), kind=NOUNS[kind])
+def unused_options(file: File, *, records: bool) -> list[str]:
+    """The options that are set, and that can have no effect on a file that is read as records, or else as a table."""
+    path = os.path.expanduser(file.path)
+    single = file.path == "-" or (os.path.exists(path) and not os.path.isdir(path))
+    return _unused(file, [format_of(file)] if single else NOUNS, records)
+
+
+def check_options(file: File, kinds: Collection[str], *, records: bool) -> None:
+    """Refuse an option that none of these formats has a use for."""
+    if unused := _unused(file, kinds, records):
+        nouns, shape = sorted({NOUNS[kind] for kind in kinds}), "records" if records else "a table"
+        raise InputError("idle_option", option=unused[0], source=name_of(file), kinds=nouns, shape=shape)
+
+
+def _unused(file: File, kinds: Collection[str], records: bool) -> list[str]:
+    usable = {option for option, users in _USERS.items() if users.intersection(kinds)} - {
+        "empty" if records else "case"
+    }
+    return [option for option in _USERS if option not in usable and getattr(file, option) != getattr(File, option)]

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from chimap.errors import InputError, check_memory
+from chimap.files.blocks import codec_name
 from chimap.files.file import File
 from chimap.files.formats import NOUNS
 from chimap.files.levels import FEW_CODES
@@ -52,10 +53,16 @@ def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     except ImportError as error:
         raise InputError("needs_pyreadstat", source=name_of(file), kind=NOUNS[kind]) from error
     path, read = str(local_path(file)), pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
-    about: Any = read(path, metadataonly=True)[1]
+    encoding = codec_name(file.encoding) if file.encoding else None
+    try:
+        about = read(path, metadataonly=True, encoding=encoding)[1]
+    except pyreadstat.ReadstatError as error:
+        if encoding and "character set" in str(error):
+            raise InputError("unknown_encoding", encoding=file.encoding) from error
+        raise
     _check_shape(file, about.number_rows or 0, len(about.column_names))
     # Stata's own missing codes, .a to .z, are not numbers and arrive as gaps.
-    frame, about = read(path, user_missing=kind == "spss")
+    frame, about = read(path, user_missing=kind == "spss", encoding=encoding)
     declared = []
     for name in frame.columns:
         column = frame[name]

@@ -14,7 +14,7 @@ from chimap.engine.threads import each
 from chimap.errors import InputError
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
-from chimap.files.formats import NOUNS, format_of
+from chimap.files.formats import NOUNS, check_options, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.levels import FEW_CODES, line_labels, merged, natural_key, parsed_numbers, tidy_all
 from chimap.files.numerals import cast, decimal_mark, matches, two_readings
@@ -29,6 +29,12 @@ NATURAL = 1000
 def load_records(file: File) -> Batch:
     """All the lines of a record file, as a pandas frame of numbers and categories."""
     kind = format_of(file)
+    check_options(file, [kind], records=True)
+    return records_of(file, kind)
+
+
+def records_of(file: File, kind: str) -> Batch:
+    """The same, passing over options that this format has no use for, since another file of a glob may."""
     if kind == "text":
         return _from_grid(read_text(file, records=True), file)
     if kind == "workbook":

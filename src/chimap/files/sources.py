@@ -44,8 +44,9 @@ def matches(file: File) -> tuple[str, ...]:
 
 
 def paths_of(*inputs: object) -> tuple[str, ...]:
-    """The files behind those of a user's inputs that are paths."""
-    return tuple(path for file in map(as_file, inputs) if file for path in matches(file))
+    """The files behind those of a user's inputs that are paths, with "-" for standard input."""
+    files = filter(None, map(as_file, inputs))
+    return tuple(path for file in files for path in (("-",) if file.path == "-" else matches(file)))
 
 
 def is_large(file: File) -> bool:
@@ -103,10 +104,10 @@ class Part:
         return list(self._whole().data.columns)
 
     def _whole(self) -> Batch:
-        from chimap.files.records import load_records
+        from chimap.files.records import records_of
 
         # Spellings are settled once, over all the files.
-        return replace(load_records(replace(self.file, case="keep")), size=self.size)
+        return replace(records_of(replace(self.file, case="keep"), self.kind), size=self.size)
 
     def batches(
         self, columns: Sequence[Hashable], numbers: Sequence[Hashable], known: Sequence[Hashable] | None

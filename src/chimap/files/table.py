@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from chimap.errors import InputError
 from chimap.files.counts import read_counts, with_zeros
 from chimap.files.file import Cells, File
-from chimap.files.formats import format_of
+from chimap.files.formats import check_options, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header, filled
 from chimap.files.levels import tidy, tidy_all
@@ -33,6 +33,7 @@ _PLACEHOLDER = re.compile(
 def load_table(file: File) -> Cells:
     """The labels and numbers of the table in a file, with any margins still in it."""
     kind = format_of(file)
+    check_options(file, [kind], records=False)
     if kind == "text":
         return _from_grid(read_text(file, records=False), file)
     if kind == "workbook":

@@ -27,6 +27,8 @@ WORDS = {
     "with `crosstab`, or analyse them with `mca`.",
     "dask_table": "Of the analyses of a table, only `ca` takes a Dask collection. Compute it first.",
     "blocks_not_parquet": "A table is read in blocks only from Parquet, and {source} is not Parquet.",
+    "decimal_in_blocks": "`decimal` would have no effect on {source}, which is read in blocks and must store its "
+    "counts as numbers. Leave it out.",
     "blocks_differ": "Blocks differ in their columns: {first:list} against {second:list}.",
     "dense_too_large": "The table as a dense array {too_large}. Take the rows and columns of interest first.",
     "all_zero": "Every cell of the table is 0, so there is nothing to analyse.",
@@ -57,6 +59,8 @@ WORDS = {
     "nested_answers": "Column {column:quote} holds lists or the like, not answers. Leave it out.",
     "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, or name the column in `categorical`.",
     "not_finite": "{place} holds {cell:quote}, which is not a finite number.",
+    "extreme_scale": "Column {column:quote} holds numbers too {size} to analyse: the largest in size is {largest:g}, "
+    "and must be from 1e-100 to 1e+100. Give it in other units.",
     "missing_value": "{place} is missing. {remedy}",
     "fill_or_drop": 'Fill it in, or set `missing` to "drop".',
     "counts_and_weights": "Give `counts` or `weights`, not both. Where lines have both, their product can be the "

@@ -16,7 +16,7 @@ WORDS = {
     "gzipped": "{source} is gzipped, but only text can be read that way. Unpack it first.",
     "foreign_format": "{source} holds {kind}, which cannot be read. Save the data as CSV, xlsx or Parquet.",
     "misnamed": "{source} is named as a {claimed}, but it is a {kind}. Rename it to end in {suffix}, or save it again.",
-    "no_sheets": "{source} is a {kind}, which has no sheets. Leave `sheet` unset.",
+    "idle_option": "{option:option} would have no effect on {source} ({kinds:join , }) read as {shape}. Leave it out.",
     "damaged_file": "{source} is cut short or damaged: it is not a whole {kind} ({reason}). Save it again.",
     "nul_byte": "it holds a NUL byte",
     "needs_pyreadstat": 'Reading {source}, a {kind}, needs an extra. Install it with: pip install "chimap[spss]"',

@@ -61,7 +61,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
         from chimap.files.records import load_records
 
         return replace(
-            Records.in_memory(load_records(file)), paths=sources.matches(file), ignore_case=file.case != "keep"
+            Records.in_memory(load_records(file)), paths=sources.paths_of(file), ignore_case=file.case != "keep"
         )
     if is_dask(data):
         if whole or not hasattr(data, "columns"):
@@ -82,7 +82,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
 
 
 def _streamed(file: File, *, on_cluster: bool) -> Records:
-    lines = Streamed.of(file, on_cluster)
+    lines = Streamed.of(file, on_cluster, records=True)
     names = pd.Index(lines.columns)
     check_unique(names, "column")
 
@@ -98,8 +98,10 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
 
 
 def _partitions(frame: Any, roles: Roles) -> Partitions[Lines]:
-    tasks = frame[roles.columns].to_delayed()
-    index = frame._meta.index if roles.row_labels is None else pd.Index(frame._meta[roles.row_labels])
+    from dask.dataframe.utils import make_meta
+
+    tasks, empty = frame[roles.columns].to_delayed(), make_meta(frame)
+    index = empty.index if roles.row_labels is None else pd.Index(empty[roles.row_labels])
     return Partitions(tasks, [0] * len(tasks), _frame_lines, index)
 
 

@@ -160,12 +160,26 @@ def encode(lines: Lines, roles: Roles) -> Survey:
 
     pairs = each(answers, names, len(lines) * len(names))
     numbers = np.array([lines.numbers(name) for name in roles.numeric]).reshape(len(roles.numeric), len(lines)).T
+    # One chunk can show that a variable is too large, but only the tally of them all that it is too small.
+    check_scale(roles.numeric, magnitudes(numbers), least=0)
     weights = None if roles.weight is None else lines.numbers(roles.weight)
     if weights is not None and (negative := weights < 0).any():
         place = lines.place(int(negative.argmax()), roles.weight)
         raise InputError("negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0)
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
     return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights)
+
+
+def magnitudes(numbers: Matrix) -> Vector:
+    """The largest absolute value in each column, NaN apart."""
+    return np.fmax.reduce(abs(numbers), axis=0, initial=0)
+
+
+def check_scale(names: Sequence[Hashable], largest: Vector, least: float = 1e-100) -> None:
+    """Refuse a numeric variable whose squares would overflow or vanish."""
+    for name, most in zip(names, largest.tolist(), strict=True):
+        if most and not least <= most <= 1e100:
+            raise InputError("extreme_scale", column=name, size="large" if most > 1 else "small", largest=most)
 
 
 def check_complete(lines: Lines, names: tuple[Hashable, ...], numbers: Matrix, remedy: Note) -> None:

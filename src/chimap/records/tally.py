@@ -13,7 +13,7 @@ from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
-from chimap.records.survey import Roles, Split, Survey
+from chimap.records.survey import Roles, Split, Survey, check_scale, magnitudes
 from chimap.records.variables import Variable, offsets_of
 
 Tidy = Callable[[Any, list[Any], Vector], tuple[list[Any], list[Note]]]
@@ -36,6 +36,8 @@ class Moments:
     """Of the deviations, by category."""
     present: Matrix
     """The weight of the lines that hold each variable, by category."""
+    largest: Vector
+    """The largest absolute value."""
 
     @classmethod
     def of(cls, survey: Survey) -> Moments:
@@ -48,7 +50,8 @@ class Moments:
         if values.shape[1]:
             by_category = survey.indicator.transposed_product(np.hstack([weights * deviations, weights]))
         squares = (weights * deviations**2).sum(axis=0)
-        return cls(weights.sum(axis=0), mean, squares, (~present).sum(axis=0), *np.hsplit(by_category, 2))
+        sums, held = np.hsplit(by_category, 2)
+        return cls(weights.sum(axis=0), mean, squares, (~present).sum(axis=0), sums, held, magnitudes(values))
 
     def regrouped(self, targets: Vector, size: int) -> Moments:
         kept = targets >= 0
@@ -63,7 +66,8 @@ class Moments:
         squares = sum(part.squares + part.weight * (part.mean - mean) ** 2 for part in (self, other))
         sums = sum(part.sums + part.present * (part.mean - mean) for part in (self, other))
         absent, present = self.absent + other.absent, self.present + other.present
-        return Moments(weight, mean, np.asarray(squares), absent, np.asarray(sums), present)
+        largest = np.maximum(self.largest, other.largest)
+        return Moments(weight, mean, np.asarray(squares), absent, np.asarray(sums), present, largest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +147,7 @@ def with_final_levels(
     """The tally over its final levels: each once, in order, none unused, and no constant variable unless asked."""
     if not tally.lines:
         raise InputError("no_complete_lines" if tally.incomplete else "no_lines")
+    check_scale(roles.numeric, tally.moments.largest)
     counts = np.split(tally.burt.diagonal, tally.offsets[1:-1])
     variables, targets, unused, constant, notes = [], [], [], [], []
     for raw, own in zip(tally.variables, counts, strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from chimap.chunks.streams import OnCluster, Streamed
 from chimap.engine.threads import spans
 from chimap.errors import InputError
 from chimap.files import sources
-from chimap.files.file import Batch, Cells, as_file
+from chimap.files.file import Batch, Cells, File, as_file
 from chimap.files.formats import format_of
 from chimap.progress import progress
 from chimap.records.lines import Lines
@@ -68,16 +69,20 @@ def open_blocks(data: Any) -> Blocks | None:
         return None
     if not (on_cluster or sources.is_pattern(file) or format_of(file) == "parquet"):
         return None
-    lines = Streamed.of(file, on_cluster)
+    lines = Streamed.of(file, on_cluster, records=False)
     if other := next((part for part in lines.parts if part.kind != "parquet"), None):
         raise InputError("blocks_not_parquet", source=other.path)
-    return Blocks(Mapped(lines, _line_cells), lines.paths)
+    if file.decimal is not None:
+        raise InputError("decimal_in_blocks", source=str(file.path))
+    return Blocks(Mapped(lines, partial(_line_cells, file)), lines.paths)
 
 
 def _dask_blocks(data: Any) -> Chunks[Cells]:
     if hasattr(data, "columns"):
+        from dask.dataframe.utils import make_meta
+
         tasks = data.to_delayed()
-        return Partitions(tasks, [0] * len(tasks), _frame_cells, data._meta.index)
+        return Partitions(tasks, [0] * len(tasks), _frame_cells, make_meta(data).index)
     if data.ndim != 2:
         raise InputError("not_two_way", kind="Dask array", count=data.ndim)
     if np.isnan(data.shape).any():
@@ -105,8 +110,11 @@ def _frame_cells(frame: pd.DataFrame, start: int) -> Cells:
     return as_cells(frame)
 
 
-def _line_cells(batch: Batch) -> Cells:
+def _line_cells(file: File, batch: Batch) -> Cells:
     lines = Lines(batch)
     frame = pd.DataFrame({name: lines.series(name).array for name in lines.names}, lines.labels(None), copy=False)
-    cells = as_cells(frame)
-    return replace(cells, where=lines.batch.where)
+    cells = replace(as_cells(frame), where=batch.where)
+    if file.empty != "zero" or not isinstance(cells.values, pd.DataFrame):
+        return cells
+    words = {name: object for name, kind in cells.values.dtypes.items() if kind.kind not in "iuf"}
+    return replace(cells, values=cells.values.astype(words).fillna(0))
