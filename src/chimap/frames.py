@@ -13,10 +13,12 @@ import pandas as pd
 from chimap.engine.arrays import Matrix
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from numpy.typing import ArrayLike
     from scipy import sparse
+    from typing_extensions import TypeIs
 
-    from chimap.files.file import Cells, File
+    from chimap.files.file import Cells, File, SparseCells
 
 
 class ArrowFrame(Protocol):
@@ -42,12 +44,12 @@ Weights: TypeAlias = "Hashable | pd.Series | ArrayLike | ByLabel | None"
 """The name of a column, or a number for each line."""
 
 
-def is_sparse(values: object) -> bool:
+def is_sparse(values: object) -> TypeIs[SparseCells]:
     """Whether this is a SciPy sparse array, without importing SciPy for those that are not."""
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(values))
 
 
-def as_arrow(data: Any) -> Any:
+def as_arrow(data: object) -> pa.Table | None:
     """A Polars, Arrow or similar frame as an Arrow table; None for anything else."""
     if isinstance(data, pd.DataFrame | pd.Series) or not hasattr(data, "__arrow_c_stream__"):
         return None
@@ -63,7 +65,7 @@ def with_index(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def as_numbers(values: Any) -> Matrix:
+def as_numbers(values: Matrix | pd.DataFrame) -> Matrix:
     """A frame or array as an array of real numbers, with NaN for every cell that is not one."""
     if isinstance(values, pd.DataFrame):
         kinds = set(values.dtypes.tolist())

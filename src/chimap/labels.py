@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ Labels: TypeAlias = Iterable[Hashable] | Hashable
 Side: TypeAlias = Literal["rows", "columns"]
 
 
-def as_list(labels: Labels | None) -> list[Any]:
+def as_list(labels: Labels | None) -> list[Hashable]:
     """One label or several, as a list."""
     if labels is None:
         return []
@@ -30,14 +30,14 @@ def spelling(label: object) -> str:
     return text(label)
 
 
-def find(index: pd.Index, labels: Any) -> Vector:
+def find(index: pd.Index, labels: Iterable[Hashable]) -> Vector:
     """The position of each label in a unique index, or -1."""
     wanted = labels if isinstance(labels, pd.Index) else pd.Index(list(labels), dtype=object, tupleize_cols=False)
-    found = np.array(index.to_flat_index().get_indexer(wanted.to_flat_index()))
-    if (lost := np.flatnonzero(found < 0)).size:
+    places = np.array(index.to_flat_index().get_indexer(wanted.to_flat_index()))
+    if (lost := np.flatnonzero(places < 0)).size:
         spelt = {spelling(label): position for position, label in enumerate(index.tolist())}
-        found[lost] = [spelt.get(spelling(label), -1) for label in wanted[lost].tolist()]
-    return found
+        places[lost] = [spelt.get(spelling(label), -1) for label in wanted[lost].tolist()]
+    return places
 
 
 def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
@@ -47,10 +47,10 @@ def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
         return np.empty(0, int)
     if odd := [label for label in wanted if not isinstance(label, Hashable) or isinstance(label, slice)]:
         raise InputError("not_a_label", noun=noun, kind=type(odd[0]).__name__)
-    found = find(index, wanted)
-    if (found < 0).any():
-        raise unknown(noun, wanted[int(found.argmin())], index)
-    return np.asarray(pd.unique(found))
+    places = find(index, wanted)
+    if (places < 0).any():
+        raise unknown(noun, wanted[int(places.argmin())], index)
+    return np.asarray(pd.unique(places))
 
 
 def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
@@ -71,10 +71,10 @@ def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: p
     if given.equals(wanted):
         return np.arange(len(wanted))
     check_unique(given, noun)
-    found = find(given, wanted)
-    extra = given.delete(found[found >= 0])
+    places = find(given, wanted)
+    extra = given.delete(places[places >= 0])
     if ignored is not None and len(extra):
         extra = extra[find(ignored, extra) < 0]
-    if len(extra) or (found < 0).any():
-        raise InputError("unmatched_labels", noun=noun, owner=owner, lacking=wanted[found < 0], extra=extra)
-    return found
+    if len(extra) or (places < 0).any():
+        raise InputError("unmatched_labels", noun=noun, owner=owner, lacking=wanted[places < 0], extra=extra)
+    return places

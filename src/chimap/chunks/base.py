@@ -7,11 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from chimap.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from dask.delayed import Delayed
+
 C = TypeVar("C")
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -22,8 +27,7 @@ def total(parts: Iterable[T]) -> T:
         sums.append(part)
         for _ in range((count & -count).bit_length() - 1):
             sums[-2:] = [sums[-2] + sums[-1]]
-    found: T = reduce(add, sums)
-    return found
+    return reduce(add, sums)
 
 
 class Chunks(ABC, Generic[C]):
@@ -42,7 +46,7 @@ class Chunks(ABC, Generic[C]):
         """The sum of what `work` gives for each chunk."""
         return total(self.map(work))
 
-    def lazy(self, work: Callable[[C], Any]) -> tuple[list[Any], Any] | None:
+    def lazy(self, work: Callable[[C], object]) -> tuple[list[Delayed], pd.Index] | None:
         """Where the chunks are Dask's: the delayed result for each, and an empty index like that of their rows."""
         return None
 
@@ -71,7 +75,7 @@ class Mapped(Chunks[C]):
     def fold(self, work: Callable[[C], T]) -> T:
         return self.source.fold(partial(_composed, work, self.convert))
 
-    def lazy(self, work: Callable[[C], Any]) -> tuple[list[Any], Any] | None:
+    def lazy(self, work: Callable[[C], object]) -> tuple[list[Delayed], pd.Index] | None:
         return self.source.lazy(partial(_composed, work, self.convert))
 
 
@@ -79,13 +83,13 @@ def _itself(chunk: C) -> C:
     return chunk
 
 
-def _composed(work: Callable[[C], T], convert: Callable[[Any], C], chunk: Any) -> T:
+def _composed(work: Callable[[C], T], convert: Callable[[S], C], chunk: S) -> T:
     return work(convert(chunk))
 
 
 @dataclass(frozen=True, eq=False)
-class Withheld(Chunks[Any]):
+class Withheld(Chunks[C]):
     """In place of the individuals that a saved model left out."""
 
-    def map(self, work: Callable[[Any], T]) -> Iterator[T]:
+    def map(self, work: Callable[[C], T]) -> Iterator[T]:
         raise InputError("withheld")

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,21 +15,35 @@ import pandas as pd
 from chimap.chunks.base import Chunks, total
 from chimap.chunks.streams import call
 from chimap.errors import InputError
+from chimap.files.file import CellValues
 from chimap.frames import is_sparse
 from chimap.notes import Note
 
+if TYPE_CHECKING:
+    import dask.array as da
+    import dask.dataframe as dd
+    from dask.delayed import Delayed
+    from typing_extensions import TypeIs
+
 C = TypeVar("C")
 T = TypeVar("T")
+P = TypeVar("P", bound=CellValues)
 
 FAN_IN = 8
 
 
-def is_dask(data: object) -> bool:
+def is_dask(data: object) -> TypeIs[dd.DataFrame | da.Array]:
     """Whether this is a Dask collection, without importing Dask for what is not."""
     return "dask" in sys.modules and hasattr(data, "__dask_graph__") and hasattr(data, "to_delayed")
 
 
-def _tree(tasks: list[Any]) -> Any:
+def is_dask_frame(data: dd.DataFrame | da.Array) -> TypeIs[dd.DataFrame]:
+    """Whether a Dask collection is a frame."""
+    return hasattr(data, "columns")
+
+
+def tree_sum(tasks: list[Delayed]) -> Delayed:
+    """Add up delayed results on the workers, in a fixed order, so that only the sum comes back."""
     import dask
 
     while len(tasks) > 1:
@@ -36,12 +51,7 @@ def _tree(tasks: list[Any]) -> Any:
     return tasks[0]
 
 
-def tree_sum(tasks: list[Any]) -> Any:
-    """Add up delayed results on the workers, in a fixed order, so that only the sum comes back."""
-    return _tree(tasks).compute()
-
-
-def fingerprint(part: Any) -> tuple[int, float]:
+def fingerprint(part: CellValues) -> tuple[int, float]:
     """The length and a checksum of a chunk."""
     if isinstance(part, pd.DataFrame):
         return len(part), float(pd.util.hash_pandas_object(part, index=False).to_numpy().sum() >> np.uint64(24))
@@ -53,32 +63,29 @@ def fingerprint(part: Any) -> tuple[int, float]:
 class Partitions(Chunks[C]):
     """The work runs on whichever scheduler is current."""
 
-    tasks: list[Any]
+    tasks: list[Delayed]
     starts: list[int]
     """The position of each part's first row, or zeros where parts carry their own labels."""
     wrap: Callable[[Any, int], C]
     index: pd.Index
     """Empty, with the type of the row labels."""
-    fingerprints: list[Any] = field(default_factory=list)
+    fingerprints: list[tuple[int, float]] = field(default_factory=list)
     """Taken in the first pass, and checked in the later ones."""
 
-    def lazy(self, work: Callable[[C], Any]) -> tuple[list[Any], pd.Index]:
+    def lazy(self, work: Callable[[C], object]) -> tuple[list[Delayed], pd.Index]:
         import dask
 
         visit = dask.delayed(partial(_visit, work, self.wrap), traverse=False)
-        known = self.fingerprints or [None] * len(self.tasks)
-        return [
-            dask.delayed(call)(visit, *parts) for parts in zip(self.tasks, self.starts, known, strict=True)
-        ], self.index
+        parts = zip_longest(self.tasks, self.starts, self.fingerprints)
+        return [dask.delayed(call)(visit, *part) for part in parts], self.index
 
     def fold(self, work: Callable[[C], T]) -> T:
         import dask
 
         prints = [] if self.fingerprints else [dask.delayed(fingerprint)(task) for task in self.tasks]
-        found: T
-        found, *taken = dask.compute(_tree(self.lazy(work)[0]), *prints)
+        summed, *taken = dask.compute(tree_sum(self.lazy(work)[0]), *prints)
         self.fingerprints.extend(taken)
-        return found
+        return summed
 
     def map(self, work: Callable[[C], T]) -> Iterator[T]:
         import dask
@@ -88,7 +95,9 @@ class Partitions(Chunks[C]):
             yield from dask.compute(*tasks[start : start + FAN_IN])
 
 
-def _visit(work: Callable[[C], T], wrap: Callable[[Any, int], C], part: Any, start: int, known: Any) -> T:
+def _visit(
+    work: Callable[[C], T], wrap: Callable[[P, int], C], part: P, start: int, known: tuple[int, float] | None
+) -> T:
     if known is not None and not np.allclose(fingerprint(part), known, rtol=1e-13, atol=0):
         raise InputError("source_changed", source=Note("dask_collection"))
     return work(wrap(part, start))

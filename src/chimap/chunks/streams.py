@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pandas as pd
 
@@ -89,14 +89,14 @@ class Streamed(Chunks[Batch]):
         for part in self.parts:
             tasks.append(dask.delayed(call)(task, dask.delayed(part, traverse=False), start))
             start += part.lines or 0
-        found: T = tree_sum(tasks)
+        summed: T = tree_sum(tasks).compute()
         self._check()
-        return found
+        return summed
 
     def _fold_part(self, work: Callable[[Batch], T], part: Part, start: int) -> T:
         return total(map(work, self._batches((part,), start)))
 
 
-def call(work: Callable[..., T], *arguments: Any) -> T:
+def call(work: Callable[..., T], *arguments: object) -> T:
     """Let a function be one node of a task graph, sent to each worker once."""
     return work(*arguments)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import prod
-from typing import Any
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.storage import Sparse, Storage
 from chimap.engine.threads import each, over_ranges, spans, sum_blocks
 
@@ -52,7 +51,7 @@ class Codes(Storage):
     def step(self) -> int:
         return max(64, 2**19 // len(self.codes))
 
-    def take(self, which: Any) -> Codes:
+    def take(self, which: Vector | slice) -> Codes:
         """The people at some positions, or under a mask."""
         return Codes(tuple(codes[which] for codes in self.codes), self.sizes)
 
@@ -60,7 +59,7 @@ class Codes(Storage):
         """Some neighbouring questions."""
         return Codes(self.codes[which], self.sizes[which])
 
-    def part(self, rows: slice, dtype: type = float) -> Any:
+    def part(self, rows: slice, dtype: type = float) -> Compressed:
         from scipy import sparse
 
         count, questions = rows.stop - rows.start, len(self.codes)
@@ -129,7 +128,7 @@ class Codes(Storage):
         sizes, repeats = np.unique(self.sizes, return_counts=True)
         return int(repeats @ np.minimum(np.outer(sizes, sizes), self.shape[0]) @ repeats)
 
-    def burt(self, weights: Vector | None) -> Any:
+    def burt(self, weights: Vector | None) -> DenseOrSparse:
         """X.T @ diag(weights) @ X: every two-way table of the questions. Sparse when it is large."""
         groups, (height, width) = self._burt_groups, self.shape
         sizes = [prod(self.sizes[group]) for group in groups]
@@ -137,7 +136,7 @@ class Codes(Storage):
         pairs = [(g, h) for g in range(len(groups)) for h in range(g + 1, len(groups))]
         step, large = max(2**19, max(sizes) * 512), width > DENSE_CATEGORIES
         ones = np.ones(min(step, height), np.float32 if step <= 2**24 else float)
-        blocks: Any = np.empty((len(groups), len(groups)), object)
+        blocks: Matrix = np.empty((len(groups), len(groups)), object)
 
         # Buffers are made once: fresh memory for every pair would cost more than the counting.
         index = np.int32 if max(sizes) < 2**15 else np.int64
@@ -184,20 +183,20 @@ def _unmerging(sizes: tuple[int, ...]) -> Matrix | None:
     return np.hstack([np.eye(size)[codes] for size, codes in zip(sizes, answers, strict=True)])
 
 
-def _counted(cells: Vector, shape: tuple[int, int], weights: Vector) -> Any:
+def _counted(cells: Vector, shape: tuple[int, int], weights: Vector) -> DenseOrSparse:
     """A two-way table from each case's flat position in it. It is sparse where it has far more cells than cases."""
     if len(cells) < 20_000 and prod(shape) <= 2**20:
         return np.bincount(cells, weights, prod(shape)).reshape(shape)
     from scipy import sparse
 
     if prod(shape) > max(2**20, 4 * len(cells)):
-        return sparse.csr_array((weights, np.divmod(cells, shape[1])), shape, dtype=float)
+        return sparse.csr_array((weights, np.divmod(cells, shape[1])), shape, dtype=float)  # type: ignore[arg-type, return-value]
     # Making a sparse row dense adds up its duplicates: `bincount` without the scan for bounds, and without the GIL.
     row = sparse.csr_array((weights, cells, np.array([0, len(cells)], cells.dtype)), (1, prod(shape)))
     return row.toarray().reshape(shape).astype(float, copy=False)
 
 
-def _unmerged(table: Any, left: Matrix | None, right: Matrix | None, keep_sparse: bool) -> Any:
+def _unmerged(table: DenseOrSparse, left: Matrix | None, right: Matrix | None, keep_sparse: bool) -> DenseOrSparse:
     """A table of merged codes as a table of their questions' categories."""
     table = table.astype(float, copy=False)
     if table.ndim == 1 and left is not None:
@@ -206,7 +205,7 @@ def _unmerged(table: Any, left: Matrix | None, right: Matrix | None, keep_sparse
         table = table if left is None else left.T @ table
         table = table if right is None else table @ right
     if not keep_sparse:
-        return np.diag(table) if table.ndim == 1 else table
+        return np.diag(np.asarray(table)) if table.ndim == 1 else table
     from scipy import sparse
 
-    return sparse.diags_array(table, format="csr") if table.ndim == 1 else sparse.csr_array(table)
+    return sparse.diags_array(np.asarray(table), format="csr") if table.ndim == 1 else sparse.csr_array(table)

@@ -6,12 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.threads import sum_blocks
+
+S = TypeVar("S")
 
 BLOCK_CELLS = 2**19
 """A block of this many floats stays in cache between operations, and threads seldom wait for each other."""
@@ -26,7 +28,7 @@ SMALL_PRODUCT = 2**19
 """Up to this many multiplications, OpenBLAS has a kernel that skips packing and is up to four times as fast."""
 
 
-def _strips(part: Any, vectors: int) -> Matrix | None:
+def _strips(part: DenseOrSparse, vectors: int) -> Matrix | None:
     """A dense part's leading rows as a stack of strips whose products are small, where that is possible."""
     height = SMALL_PRODUCT // max(1, part.shape[1] * vectors)
     if not isinstance(part, np.ndarray) or not 16 <= height < len(part) or vectors < 2:
@@ -34,7 +36,7 @@ def _strips(part: Any, vectors: int) -> Matrix | None:
     return part[: len(part) // height * height].reshape(-1, height, part.shape[1])
 
 
-def times(part: Any, right: Matrix) -> Matrix:
+def times(part: DenseOrSparse, right: Matrix) -> Matrix:
     """part @ right."""
     if (strips := _strips(part, right[:1].size)) is None:
         return np.asarray(part @ right)
@@ -42,7 +44,7 @@ def times(part: Any, right: Matrix) -> Matrix:
     return np.concatenate([(strips @ right).reshape(done, -1), part[done:] @ right])
 
 
-def transposed_times(part: Any, left: Matrix) -> Matrix:
+def transposed_times(part: DenseOrSparse, left: Matrix) -> Matrix:
     """part.T @ left."""
     if (strips := _strips(part, left[:1].size)) is None:
         return np.asarray((left.T @ part).T if isinstance(part, np.ndarray) else part.T @ left)
@@ -68,12 +70,13 @@ class Storage(ABC):
     def T(self) -> Storage: ...
 
     @abstractmethod
-    def part(self, rows: slice) -> Any:
+    def part(self, rows: slice) -> DenseOrSparse:
         """Some rows, as anything that multiplies like a matrix of floats."""
 
     def block(self, rows: slice) -> Matrix:
         """Some rows as a new dense array of floats."""
-        return np.asarray(self.part(rows).toarray(), float)
+        part = self.part(rows)
+        return part.astype(float) if isinstance(part, np.ndarray) else np.asarray(part.toarray(), float)
 
     @property
     def squares(self) -> Storage | None:
@@ -90,7 +93,7 @@ class Storage(ABC):
         """A rough cost of one round trip, for choosing a solver."""
         return CELL_SECONDS * self.stored
 
-    def sum_parts(self, work: Callable[[slice], Any]) -> Any:
+    def sum_parts(self, work: Callable[[slice], S]) -> S:
         """Add up `work` over the parts, on all threads."""
         return sum_blocks(work, self.shape[0], self.step, self.pass_seconds / CELL_SECONDS)
 
@@ -106,13 +109,13 @@ class Storage(ABC):
 
     def transposed_product(self, left: Matrix) -> Matrix:
         """X.T @ left."""
-        return np.asarray(self.sum_parts(lambda rows: transposed_times(self.part(rows), left[rows])))
+        return self.sum_parts(lambda rows: transposed_times(self.part(rows), left[rows]))
 
     def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
         """With Y = scale * (X @ right) - left @ shift, give X.T @ (scale * Y) and Y, reading X once."""
         middle = np.dot(left, -shift)
 
-        def work(rows: slice) -> Any:
+        def work(rows: slice) -> Matrix:
             part, factors = self.part(rows), scale[rows, None]
             middle[rows] += factors * times(part, right)
             return transposed_times(part, factors * middle[rows])
@@ -149,7 +152,7 @@ class Dense(Storage):
 class Sparse(Storage):
     """A canonical CSR or CSC array, or the squares of its cells."""
 
-    values: Any
+    values: Compressed
     squared: bool = False
 
     @property
@@ -177,13 +180,13 @@ class Sparse(Storage):
     def pass_seconds(self) -> float:
         return (1.5e-9 if self.stored >= COMPILED_CELLS else 3e-9) * self.stored + 2e-8 * self.shape[0]
 
-    def sum_parts(self, work: Callable[[slice], Any], step: int | None = None) -> Any:
+    def sum_parts(self, work: Callable[[slice], S], step: int | None = None) -> S:
         """Parts hold about `step` cells each, since rows may differ in length a thousandfold."""
         if self._by_column or not self.stored:
             return super().sum_parts(work)
         pointers = self.values.indptr
 
-        def of_cells(cells: slice) -> Any:
+        def of_cells(cells: slice) -> S:
             first, last = np.searchsorted(pointers, np.array([cells.start, cells.stop], pointers.dtype)).tolist()
             return work(slice(first, self.shape[0] if cells.stop == self.stored else last))
 
@@ -191,7 +194,7 @@ class Sparse(Storage):
         step = step or max(2**18, 16 * self.shape[1])
         return sum_blocks(of_cells, self.stored, step, self.pass_seconds / CELL_SECONDS)
 
-    def part(self, rows: slice) -> Any:
+    def part(self, rows: slice) -> Compressed:
         from scipy import sparse
 
         if self._by_column:
@@ -260,7 +263,7 @@ class Concatenated(Storage):
     def pass_seconds(self) -> float:
         return 4e-9 * self.stored
 
-    def part(self, rows: slice) -> Any:
+    def part(self, rows: slice) -> Compressed:
         from scipy import sparse
 
         return sparse.hstack([sparse.csr_array(side.part(rows)) for side in (self.first, self.second)], format="csr")

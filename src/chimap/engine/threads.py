@@ -11,9 +11,13 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, reduce
 from itertools import pairwise
-from typing import Any, TypeVar
+from operator import iadd
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -35,7 +39,7 @@ _thread = threading.local()
 
 
 @cache
-def _blas() -> Any:
+def _blas() -> ThreadpoolController:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -106,16 +110,10 @@ def each(work: Callable[[T], U], items: Sequence[T], cells: float) -> list[U]:
     return [shares[at % threads][at // threads] for at in range(len(items))]
 
 
-def sum_blocks(work: Callable[[slice], Any], length: int, step: int, cells: float) -> Any:
+def sum_blocks(work: Callable[[slice], T], length: int, step: int, cells: float) -> T:
     """Add up what `work` gives for each block of `step` rows. Its first result is added to in place."""
 
-    def add(results: Iterable[Any]) -> Any:
-        total = None
-        for result in results:
-            if total is None:
-                total = result
-            elif result is not None:
-                total += result
-        return total
+    def add(results: Iterable[T]) -> T:
+        return reduce(lambda total, result: total if result is None else iadd(total, result), results)
 
     return add(over_ranges(lambda share: add(map(work, spans(share, step) or [share])), length, cells))

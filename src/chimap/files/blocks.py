@@ -31,10 +31,10 @@ def guess_encoding(chunks: list[bytes], name: str) -> tuple[str, tuple[Note, ...
     import chardet
 
     data = b"".join(chunks)
-    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_GUESSES)["encoding"]
-    if found is None or found.lower().startswith("utf"):
-        return found or "utf-8", ()
-    return found, () if data.isascii() else (Note("guessed_encoding", source=name, encoding=found),)
+    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_GUESSES)["encoding"]
+    if encoding is None or encoding.lower().startswith("utf"):
+        return encoding or "utf-8", ()
+    return encoding, () if data.isascii() else (Note("guessed_encoding", source=name, encoding=encoding),)
 
 
 def codec_name(encoding: str) -> str:

@@ -42,7 +42,7 @@ def read_counts(
             raise two_readings(place(doubtful), texts[doubtful].as_py())
     numbers = read_numbers(texts, mark or ".")
     unread = np.flatnonzero(np.isnan(numbers))
-    if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):
+    if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):  # type: ignore[arg-type]
         first = int(stray[(stray % shape[1]).argmin()])
         cell = texts[first].as_py().strip()
         at_fault = mark if matches(pa.array([cell]))[0] else None
@@ -50,8 +50,8 @@ def read_counts(
     return numbers.reshape(shape).T, _mixture_note(texts, numbers)
 
 
-def _mixture_note(texts: pa.ChunkedArray, numbers: Matrix) -> list[Note]:
-    if not any(chunk.buffers()[2] and b"%" in chunk.buffers()[2].to_pybytes() for chunk in texts.chunks):
+def _mixture_note(texts: pa.ChunkedArray[pa.StringScalar], numbers: Matrix) -> list[Note]:
+    if not any((raw := chunk.buffers()[2]) and b"%" in raw.to_pybytes() for chunk in texts.chunks):
         return []
     signed = matches(texts, "%")
     plain = int((~signed & (numbers > 0)).sum())

@@ -67,22 +67,25 @@ class Dialect:
 
     def sample(self, head: str) -> list[tuple[int, Row]]:
         """The tidied rows of the start of a file, which may end in mid-quote."""
-        found = []
+        numbered = []
         with suppress(InputError):  # If the quote really is never closed, reading the body says so.
             for number, row in self.rows(head, ""):
-                found.append((number, [tidy(cell) for cell in row]))
-        return found
+                numbered.append((number, [tidy(cell) for cell in row]))
+        return numbered
 
     def head_rows(self, head: str) -> list[tuple[int, Row]]:
         """The sample, with each title kept in one piece although it holds delimiters."""
-        found = [(number, row) for number, row in self.sample(head) if not row[0].lower().startswith("sep=")]
+        numbered = [(number, row) for number, row in self.sample(head) if not row[0].lower().startswith("sep=")]
         lines = io.StringIO(head, newline="").readlines()
-        rows = [row for _, row in found]
+        rows = [row for _, row in numbered]
         width = usual_width(rows)
         counts = next((at for at, row in enumerate(rows) if _holds_counts(row, width)), 0)
-        spaced = sum(self._is_prose(lines[number - 1]) for number, _ in found) > len(found) * 0.7
-        for at, (number, row) in enumerate(found[:-2]):
-            line, apart = lines[number - 1], found[at + 1][0] > number + 1 and found[at + 2][0] == found[at + 1][0] + 1
+        spaced = sum(self._is_prose(lines[number - 1]) for number, _ in numbered) > len(numbered) * 0.7
+        for at, (number, row) in enumerate(numbered[:-2]):
+            line, apart = (
+                lines[number - 1],
+                numbered[at + 1][0] > number + 1 and numbered[at + 2][0] == numbered[at + 1][0] + 1,
+            )
             apart = apart and not any(map(is_numeral, rows[at + 1][1:2]))
             if self.aligned:
                 above = any(_could_head(later, width) for later in rows[at + 1 : counts])
@@ -93,8 +96,8 @@ class Dialect:
             if not title:
                 break
             # R prints the name of the column variable indented, on a line of its own.
-            found[at] = number, ["", tidy(line)] if self.aligned and line[0] == " " else [tidy(line)]
-        return found
+            numbered[at] = number, ["", tidy(line)] if self.aligned and line[0] == " " else [tidy(line)]
+        return numbered
 
     def _is_prose(self, line: str) -> bool:
         return 0 < line.count(self.delimiter + " ") == line.count(self.delimiter)
@@ -139,8 +142,8 @@ def _best_delimited(head: str) -> Dialect:
         import clevercsv
 
         sample = "\n".join(line[:500] for line in head.replace("\0", "").splitlines()[:60])
-        if (found := clevercsv.Detector().detect(sample, delimiters=tied)) and found.delimiter:
-            return _delimited(head, found.delimiter)
+        if (sniffed := clevercsv.Detector().detect(sample, delimiters=tied)) and sniffed.delimiter:
+            return _delimited(head, sniffed.delimiter)
     return _delimited(head, tied[0])
 
 
@@ -150,10 +153,10 @@ def _delimited(head: str, delimiter: str) -> Dialect:
 
 def _fitting(dialect: Dialect, head: str) -> list[tuple[int, Row]]:
     """The rows of the usual width, and a header one cell short before them."""
-    found = [(number, row) for number, row in dialect.sample(head) if len(row) > 1]
-    width = usual_width([row for _, row in found])
-    first = next((at for at, (_, row) in enumerate(found) if len(row) == width), 0)
-    return [line for at, line in enumerate(found) if len(line[1]) == width - (at == first - 1)]
+    numbered = [(number, row) for number, row in dialect.sample(head) if len(row) > 1]
+    width = usual_width([row for _, row in numbered])
+    first = next((at for at, (_, row) in enumerate(numbered) if len(row) == width), 0)
+    return [line for at, line in enumerate(numbered) if len(line[1]) == width - (at == first - 1)]
 
 
 def _merit(dialect: Dialect, head: str) -> tuple[int, bool]:

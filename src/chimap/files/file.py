@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import pandas as pd
 
+from chimap.engine.arrays import Matrix
 from chimap.notes import Note
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from scipy import sparse
+
+SparseCells: TypeAlias = "sparse.csr_array | sparse.csc_array | sparse.coo_array"
+"""These stand for every SciPy format, since the stubs give their base class no methods."""
+CellValues: TypeAlias = "Matrix | SparseCells | pd.DataFrame"
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,8 @@ def as_file(data: object) -> File | None:
 class Cells:
     """A labelled matrix that nothing has checked yet."""
 
-    values: Any
-    """An array, a SciPy sparse array, or a frame of numbers. An empty cell is NaN."""
+    values: CellValues
+    """An empty cell is NaN."""
     rows: pd.Index
     columns: pd.Index
     notes: tuple[Note, ...] = ()
@@ -55,10 +64,9 @@ class Cells:
 class Batch:
     """Some or all of the lines of a record file."""
 
-    data: Any
-    """A pandas frame or an Arrow table."""
+    data: pd.DataFrame | pa.Table
     notes: tuple[Note, ...] = ()
-    where: Callable[[int, Any], str] | None = None
+    where: Callable[[int, Hashable], str] | None = None
     """The place of a line's cell in a named column, such as "survey.csv, line 12, column 3"."""
     label_column: str | None = None
     """The column of an Arrow table that the file itself marks as the labels of its lines."""

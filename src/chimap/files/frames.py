@@ -40,9 +40,9 @@ def _arrow(file: File, kind: str) -> pd.DataFrame:
     else:
         from pyarrow import dataset
 
-        source = dataset.dataset(local_path(file), format="feather")
-        _check_shape(file, source.count_rows(), len(source.schema))
-        table = source.to_table()
+        feather = dataset.dataset(local_path(file), format="feather")
+        _check_shape(file, feather.count_rows(), len(feather.schema))
+        table = feather.to_table()
     table.validate(full=True)
     return table.to_pandas()
 
@@ -55,7 +55,7 @@ def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     path, read = str(local_path(file)), pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
     encoding = codec_name(file.encoding) if file.encoding else None
     try:
-        about = read(path, metadataonly=True, encoding=encoding)[1]
+        about: Any = read(path, metadataonly=True, encoding=encoding)[1]
     except pyreadstat.ReadstatError as error:
         if encoding and "character set" in str(error):
             raise InputError("unknown_encoding", encoding=file.encoding) from error
@@ -75,7 +75,7 @@ def _labelled(file: File, kind: str) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     return frame, (Note("declared_missing", source=name_of(file), columns=declared),) if declared else ()
 
 
-def _with_labels(column: pd.Series, labels: dict[Any, str], ordered: bool) -> Any:
+def _with_labels(column: pd.Series, labels: dict[float | str, str], ordered: bool) -> pd.Series | pd.Categorical:
     """Codes as their labels, in the order of the codes. A measurement with a label or two stays one."""
     codes, values = pd.factorize(column.mask(column.isin([""])), sort=True)
     known = [value for value in values if value in labels]
@@ -85,4 +85,4 @@ def _with_labels(column: pd.Series, labels: dict[Any, str], ordered: bool) -> An
     names = [labels.get(value, "").strip() or code for value, code in zip(values, plain, strict=True)]
     uses = Counter(names)
     names = [name if uses[name] == 1 else f"{name} ({code})" for name, code in zip(names, plain, strict=True)]
-    return pd.Categorical.from_codes(codes, names, ordered=ordered)
+    return pd.Categorical.from_codes(codes, pd.Index(names), ordered=ordered)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import Vector
+from chimap.engine.arrays import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.layout import Header, Row, find_foot
 from chimap.files.levels import tidy
@@ -29,8 +28,8 @@ class CellGrid:
     source: str
     """The file, and the sheet of a workbook."""
     header: Header
-    body: Any
-    """An Arrow table: of text, unless the file has types of its own."""
+    body: pa.Table
+    """Of text, unless the file has types of its own."""
     line: Callable[[int], int]
     """A row's number in the user's editor."""
     address: Callable[[int, int], str]
@@ -50,7 +49,7 @@ class CellGrid:
     def where(self, row: int, column: int) -> str:
         return f"{self.source}, {self.address(self.line(int(row)), int(column))}"
 
-    def texts(self, column: int) -> Any:
+    def texts(self, column: int) -> ArrowColumn:
         """A column as plain Arrow strings."""
         return self.body.column(column).cast(pa.string())
 
@@ -108,7 +107,7 @@ class CellGrid:
             )
 
 
-def body_of(rows: Sequence[Row], schema: Any) -> Any:
+def body_of(rows: Sequence[Row], schema: pa.Schema) -> pa.Table:
     """Rows of text as an Arrow table, padded or cut to the width of a schema."""
     cells = zip_longest([""] * len(schema), *(row[: len(schema)] for row in rows), fillvalue="")
     columns = [pa.array([cell if cell.strip() else None for cell in column[1:]], pa.string()) for column in cells]
@@ -116,7 +115,7 @@ def body_of(rows: Sequence[Row], schema: Any) -> Any:
     return pa.table([column.dictionary_encode() if kind == CODED else column for column, kind in pairs], schema=schema)
 
 
-def schema_of(coded: Iterable[bool]) -> Any:
+def schema_of(coded: Iterable[bool]) -> pa.Schema:
     """Columns of text, each plain or coded by a dictionary."""
     return pa.schema([(str(at), CODED if flag else pa.string()) for at, flag in enumerate(coded)])
 

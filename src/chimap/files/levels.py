@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import Vector
+from chimap.engine.arrays import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, matches, read_numbers
 from chimap.notes import Note
+
+Strings: TypeAlias = "pa.Array[pa.Scalar[pa.lib.StringType]]"
 
 MISSING = "(missing)"
 FEW_CODES = 10
@@ -30,36 +33,51 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def tidy_all(texts: Any) -> Any:
+def strings(texts: ArrowColumn) -> list[str]:
+    """Texts that are not null, as a list."""
+    return texts.to_pylist()  # type: ignore[return-value]
+
+
+def dictionary_array(column: ArrowColumn) -> pa.DictionaryArray[Any, Any]:
+    """A column in one piece, as its distinct values and a code for each row."""
+    if not pa.types.is_dictionary(column.type):
+        column = column.dictionary_encode()
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    assert isinstance(column, pa.DictionaryArray)
+    return column
+
+
+def tidy_all(texts: ArrowColumn) -> Strings:
     """`tidy` for an Arrow array, in which most texts need nothing."""
     texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    if (raw := texts.buffers()[-1]) is not None and (np.frombuffer(raw, np.uint8) - np.uint8(33) < 94).all():
+    if (raw := texts.buffers()[-1]) is not None and (np.frombuffer(raw, np.uint8) - np.uint8(33) < 94).all():  # type: ignore[call-overload]
         return texts  # No space and nothing but ASCII, as in most identifiers.
     if not (untidy := matches(texts, "[^ -~]|^ | $|  ")).any():
         return texts
-    return pc.replace_with_mask(texts, untidy, pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type))
+    return pc.replace_with_mask(texts, pa.array(untidy), pa.array(map(tidy, strings(texts.filter(untidy))), texts.type))
 
 
-def typography_aside(texts: Any) -> Any:
+def typography_aside(texts: Strings) -> Strings:
     """Tidy texts with plain apostrophes, letters of the usual width, and no full stop after the last word."""
-    plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")
+    plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")  # type: ignore[attr-defined]
     return pc.replace_substring_regex(plain, r"(\pL)\.$", r"\1")
 
 
-def line_labels(texts: Any) -> Any:
+def line_labels(texts: ArrowColumn) -> ArrowColumn:
     """The labels of lines: integers where that changes none of them, and otherwise tidy text."""
-    whole = cast(texts := tidy_all(texts), pa.int64())
-    return whole if whole is not None and whole.cast(pa.string()).equals(texts) else texts
+    whole = cast(labels := tidy_all(texts), pa.int64())
+    return whole if isinstance(whole, pa.Array) and labels.equals(whole.cast(pa.string())) else labels
 
 
-def natural_key(level: str) -> tuple[Any, ...]:
+def natural_key(level: str) -> tuple[Sequence[str | int], str]:
     """Sorts text with its digits by value: "Q2" before "Q10"."""
     parts: list[Any] = re.split(r"([0-9]{1,18})", level)
     parts[1::2] = map(int, parts[1::2])
     return parts, level
 
 
-def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[Note]] | None:
+def parsed_numbers(name: Hashable, texts: ArrowColumn, mark: str) -> tuple[ArrowColumn, list[Note]] | None:
     """Texts as an Arrow array of numbers, if they all are numerals, and none a code such as 01 that would change."""
     first = texts[:50].drop_null()
     if texts.null_count == len(texts) or not (matches(first) | matches(first, _NO_NUMBER)).all():
@@ -70,7 +88,7 @@ def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[Note]] |
     if (whole := cast(texts, pa.int64())) is not None:
         return whole, []
     numbers = read_numbers(texts, mark)
-    others = set(map(tidy, pc.unique(texts.filter(~np.isfinite(numbers))).drop_null().to_pylist())) - {""}
+    others = set(map(tidy, strings(pc.unique(texts.filter(~np.isfinite(numbers))).drop_null()))) - {""}
     if not others.issubset(NOT_AVAILABLE) or np.isnan(numbers).all():
         return None
     # Floats would merge identifiers that are too long for them.
@@ -80,38 +98,37 @@ def parsed_numbers(name: Any, texts: Any, mark: str) -> tuple[Any, list[Note]] |
     if others and exact and len(np.unique(numbers[~np.isnan(numbers)])) <= FEW_CODES:
         return None
     notes = [Note("read_as_missing", column=name, cells=sorted(others))] if others else []
-    found = pa.array(numbers, from_pandas=True)
-    return found.cast(pa.int64()) if exact else found, notes
+    column = pa.array(numbers, from_pandas=True)
+    return column.cast(pa.int64()) if exact else column, notes
 
 
 def tidy_levels(
-    name: Any, levels: list[Any], counts: Vector, case: str, decimal: str | None = None
-) -> tuple[list[Any], list[Note]]:
+    name: Hashable, levels: Sequence[Hashable], counts: Vector, case: str, decimal: str | None = None
+) -> tuple[list[Hashable], list[Note]]:
     """What each level should be called, and any notes. Levels that are unused, missing or not text stay as they are."""
     used = [at for at, level in enumerate(levels) if isinstance(level, str) and level != MISSING and counts[at]]
     texts = pa.array([levels[at] for at in used], pa.string())
-    found, notes = parsed_numbers(name, texts, decimal or decimal_mark(texts)[0] or ".") or merged(
-        name, texts, counts[used], case
-    )
+    mark = decimal or decimal_mark(texts)[0] or "."
+    tidied, notes = parsed_numbers(name, texts, mark) or merged(name, texts, counts[used], case)
     called = list(levels)
-    for at, level in zip(used, found.to_pylist(), strict=True):
+    for at, level in zip(used, tidied.to_pylist(), strict=True):
         called[at] = MISSING if level in (None, "") else level
     return called, notes
 
 
-def merged(name: Any, texts: Any, counts: Vector, case: str) -> tuple[Any, list[Note]]:
+def merged(name: Hashable, texts: ArrowColumn, counts: Vector, case: str) -> tuple[ArrowColumn, list[Note]]:
     """Distinct texts, with those that differ only in spacing or ordinary case given their commonest spelling."""
     spaced = tidy_all(texts)
     identifiers = len(texts) > 30 and (counts == 1).all()
     if identifiers and case != "merge":
         return spaced, []
     plain = typography_aside(spaced)
-    keys = pc.dictionary_encode(plain if case == "keep" else pc.utf8_lower(plain))
+    keys = (plain if case == "keep" else pc.utf8_lower(plain)).dictionary_encode()
     codes = keys.indices.to_numpy()
-    shared = np.flatnonzero((np.bincount(codes)[codes] > 1) & np.asarray(pc.not_equal(spaced, "")))
+    shared = np.flatnonzero((np.bincount(codes)[codes] > 1) & np.asarray(pc.not_equal(spaced, pa.scalar(""))))
     if not len(shared):
         return spaced, []
-    called, raw = spaced.to_pylist(), texts.to_pylist()
+    called, raw = strings(spaced), strings(texts)
     groups: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for at in shared:
         groups[codes[at]][called[at]] += counts[at]

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import Vector
+from chimap.engine.arrays import ArrowColumn, Vector
 from chimap.errors import InputError
 
 NOT_AVAILABLE = ("NA", "NaN", "nan", "#N/A")
@@ -35,12 +34,12 @@ def is_numeral(cell: str) -> bool:
     return cell.isdecimal() or re.match(_EITHER, cell) is not None
 
 
-def matches(texts: Any, pattern: str = _EITHER) -> Vector:
+def matches(texts: ArrowColumn, pattern: str = _EITHER) -> Vector:
     """Which of an Arrow array of texts match a pattern: by default, which are numerals."""
     return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
 
 
-def cast(texts: Any, kind: Any) -> Any:
+def cast(texts: ArrowColumn, kind: pa.DataType) -> ArrowColumn | None:
     """Texts as a type of number, if Arrow can read them all as they stand."""
     try:
         texts[:50].cast(kind)  # A cast that fails is slow, so the first few go ahead.
@@ -49,7 +48,7 @@ def cast(texts: Any, kind: Any) -> Any:
         return None
 
 
-def read_numbers(texts: Any, mark: str) -> Vector:
+def read_numbers(texts: ArrowColumn, mark: str) -> Vector:
     """Texts as floats, with NaN for each that is empty or no number."""
     if mark == "," or (numbers := cast(texts, pa.float64())) is None:
         texts = pc.if_else(pc.match_substring_regex(texts, _PATTERNS[mark]), texts, None)
@@ -58,7 +57,7 @@ def read_numbers(texts: Any, mark: str) -> Vector:
     return np.array(numbers, float)
 
 
-def decimal_mark(texts: Any) -> tuple[str | None, int | None]:
+def decimal_mark(texts: ArrowColumn) -> tuple[str | None, int | None]:
     """The mark that the numerals show. If none does, the position of one that reads both ways, such as 1,234."""
     doubtful = None
     for start in range(0, len(texts), 20_000):

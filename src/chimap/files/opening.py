@@ -9,10 +9,10 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from chimap.errors import InputError
 from chimap.files.file import File
@@ -41,15 +41,12 @@ def local_path(file: File) -> Path:
 
 
 @lru_cache(maxsize=4)
-def _spooled(pipe: Any, inode: int = 0) -> tuple[Path, object]:
+def _spooled(pipe: Path | IO[bytes], inode: int = 0) -> tuple[Path, object]:
     """The copy, and its folder, which lasts while it is cached. The inode tells apart pipes that reuse a path."""
     folder = tempfile.TemporaryDirectory(prefix="chimap-")
-    with open(copy := Path(folder.name, "piped"), "wb") as target:
-        if inode:
-            with open(pipe, "rb") as source:
-                shutil.copyfileobj(source, target)
-        else:
-            shutil.copyfileobj(pipe, target)
+    source = pipe.open("rb") if isinstance(pipe, Path) else nullcontext(pipe)
+    with source as stream, open(copy := Path(folder.name, "piped"), "wb") as target:
+        shutil.copyfileobj(stream, target)
     return copy, folder
 
 

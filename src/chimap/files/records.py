@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 
+from chimap.engine.arrays import ArrowColumn, Vector
 from chimap.engine.threads import each
 from chimap.errors import InputError
 from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS, check_options, format_of
 from chimap.files.grid import CellGrid
-from chimap.files.levels import FEW_CODES, line_labels, merged, natural_key, parsed_numbers, tidy_all
+from chimap.files.levels import (
+    FEW_CODES,
+    dictionary_array,
+    line_labels,
+    merged,
+    natural_key,
+    parsed_numbers,
+    strings,
+    tidy_all,
+)
 from chimap.files.numerals import cast, decimal_mark, matches, two_readings
 from chimap.files.opening import name_of
 from chimap.files.text import read_text
 from chimap.notes import Note
+
+T = TypeVar("T")
+Typed: TypeAlias = Vector | ExtensionArray
 
 NATURAL = 1000
 """More levels than this are words or identifiers, and are sorted by character."""
@@ -60,7 +74,7 @@ def _from_grid(grid: CellGrid, file: File) -> Batch:
         raise InputError("no_data", source=grid.source)
     names = [name for name in places if name != LABELS]
 
-    def for_each(work: Callable[[str], Any]) -> dict[str, Any]:
+    def for_each(work: Callable[[str], T]) -> dict[str, T]:
         return dict(zip(names, each(work, names, len(names) * len(grid.body)), strict=True))
 
     columns = for_each(lambda name: _Texts(grid.body.column(places[name])))
@@ -71,7 +85,7 @@ def _from_grid(grid: CellGrid, file: File) -> Batch:
     def cell(name: str, position: int) -> tuple[str, str]:
         return grid.where(columns[name].row_of(position), places[name]), columns[name].texts[position].as_py()
 
-    def typed(name: str) -> tuple[Any, list[Note]]:
+    def typed(name: str) -> tuple[Typed, list[Note]]:
         own, doubtful = marks[name]
         if (mark := file.decimal or own or usual) is None and doubtful is not None:
             raise two_readings(*cell(name, doubtful))
@@ -81,28 +95,28 @@ def _from_grid(grid: CellGrid, file: File) -> Batch:
             remarks.append(Note("stray_word", column=name, cell=word, cell_place=place))
         return values, remarks
 
-    found = for_each(typed)
-    notes += [note for _, remarks in found.values() for note in remarks]
+    read = for_each(typed)
+    notes += [note for _, remarks in read.values() for note in remarks]
     index = pd.Index(line_labels(grid.texts(places[LABELS])).to_pandas()) if LABELS in places else None
-    frame = pd.DataFrame({name: values for name, (values, _) in found.items()}, index, copy=False)
-    return Batch(frame, (*grid.notes, *notes), lambda row, name: grid.where(row, places[name]))
+    frame = pd.DataFrame({name: values for name, (values, _) in read.items()}, index, copy=False)
+    return Batch(frame, (*grid.notes, *notes), lambda row, name: grid.where(row, places[str(name)]))
 
 
 def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File) -> Batch:
     for at, (name, column) in enumerate(frame.items()):
         if isinstance(column.dtype, pd.CategoricalDtype):
-            frame.isetitem(at, column.cat.remove_unused_categories())
+            frame.isetitem(at, column.cat.remove_unused_categories().array)
         elif column.dtype.kind == "O" and pd.api.types.infer_dtype(column) == "string":
-            texts = _Texts(pa.chunked_array(pa.table({"": column})[0].cast(pa.string())))
+            texts = _Texts(pa.table({"": column})[0].cast(pa.string()))  # type: ignore[dict-item]
             values, remarks = texts.typed(name, file.decimal or texts.mark()[0] or ".", file.case)
             frame.isetitem(at, values)
             notes += tuple(remarks)
         elif column.dtype == float and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**53:
-            frame.isetitem(at, column.astype("Int64" if column.hasnans else "int64"))
+            frame.isetitem(at, column.astype("Int64" if column.hasnans else "int64"))  # type: ignore[arg-type]
     return Batch(frame, notes, lambda row, name: f"{name_of(file)}, row {row + 1}")
 
 
-def _are_identifiers(texts: Any) -> bool:
+def _are_identifiers(texts: ArrowColumn) -> bool:
     """Whether a long column shows no repeats. Sorting it into categories would take longer than reading the file."""
     if len(texts) < 100_000:
         return False
@@ -113,20 +127,22 @@ def _are_identifiers(texts: Any) -> bool:
 class _Texts:
     """A column of text: either its distinct texts with a code for each row, or the text of each row."""
 
-    def __init__(self, column: Any) -> None:
-        self.texts = column
-        self.codes: Any = None
+    def __init__(self, column: ArrowColumn) -> None:
+        self.texts: ArrowColumn = column
+        self.codes: Vector | None = None
         if pa.types.is_dictionary(column.type):
-            self._code(column)
+            self._code()
 
-    def _code(self, column: Any) -> None:
-        whole = column.combine_chunks()
+    def _code(self) -> None:
+        whole = dictionary_array(self.texts)
         # An empty cell takes the last code, and a text from a line that was left out counts as empty.
         codes = (whole.indices.fill_null(len(whole.dictionary)) if whole.null_count else whole.indices).to_numpy()
         if len(whole.dictionary) <= FEW_CODES:
             # A few comparisons of bytes are several times as fast as `bincount`.
             codes = codes.astype(np.int8)
-            self.counts = np.array([np.count_nonzero(codes == code) for code in range(len(whole.dictionary))], int)
+            self.counts: Vector = np.array(
+                [np.count_nonzero(codes == code) for code in range(len(whole.dictionary))], int
+            )
         else:
             self.counts = np.bincount(codes, minlength=len(whole.dictionary) + 1)[:-1]
         self.texts, self.codes = pc.if_else(self.counts > 0, whole.dictionary, None), codes
@@ -150,30 +166,30 @@ class _Texts:
         measured = numerals.sum() > 3 * FEW_CODES or matches(self.texts.filter(numerals), "[.,]").any()
         return int(words[0]) if measured and 0 < len(words) <= 3 else None
 
-    def typed(self, name: Any, mark: str, case: str) -> tuple[Any, list[Note]]:
+    def typed(self, name: Hashable, mark: str, case: str) -> tuple[Typed, list[Note]]:
         """As numbers if they all are, and otherwise as categories; with any notes."""
-        if (found := parsed_numbers(name, self.texts, mark)) is not None:
-            return self._spread(found[0]), found[1]
+        if (parsed := parsed_numbers(name, self.texts, mark)) is not None:
+            return self._spread(parsed[0]), parsed[1]
         if self.codes is None:
             if _are_identifiers(self.texts):
                 return tidy_all(self.texts).to_pandas().array, []
-            self._code(pc.dictionary_encode(self.texts))
+            self._code()
         used = np.flatnonzero(self.counts)
         called, notes = merged(name, self.texts.take(used), self.counts[used], case)
-        levels = pc.unique(called.filter(pc.not_equal(called, "")))
+        levels = pc.unique(called.filter(pc.not_equal(called, pa.scalar(""))))
         if len(levels) > NATURAL:
             levels = levels.take(pc.sort_indices(levels))
         else:
-            levels = pa.array(sorted(levels.to_pylist(), key=natural_key), pa.string())
+            levels = pa.array(sorted(strings(levels), key=natural_key), pa.string())
         targets = np.full(len(self.texts) + 1, -1, np.min_scalar_type(-len(levels) - 2))
         targets[used] = pc.index_in(called, levels).fill_null(-1).to_numpy()
-        codes = pc.take(targets, self.codes).to_numpy(writable=True, zero_copy_only=False)
+        codes = pc.take(targets, self.codes).to_numpy(writable=True, zero_copy_only=False)  # type: ignore[call-overload]
         return pd.Categorical.from_codes(codes, pd.Index(levels.to_pandas()), validate=False), notes
 
-    def _spread(self, numbers: Any) -> Any:
+    def _spread(self, numbers: ArrowColumn) -> Typed:
         """Numbers for each row. Whole ones stay whole although some are missing."""
         whole = pa.types.is_integer(numbers.type)
-        values, gaps = np.array(numbers.fill_null(0 if whole else np.nan)), np.array(numbers.is_null())
+        values, gaps = np.array(numbers.fill_null(0 if whole else np.nan)), np.array(numbers.is_null())  # type: ignore[arg-type]
         if self.codes is not None:
             values = np.append(values, 0 if whole else np.nan).take(self.codes)
             gaps = np.append(gaps, True).take(self.codes)

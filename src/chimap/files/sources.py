@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from chimap.errors import InputError
 from chimap.files.file import Batch, File, as_file
 from chimap.files.formats import format_of
 from chimap.files.levels import natural_key
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
 LARGE_TEXT = 64 * 2**20
@@ -39,8 +43,8 @@ def matches(file: File) -> tuple[str, ...]:
     if os.path.isfile(path):
         return (os.path.abspath(path),)
     pattern = os.path.join(glob.escape(path), "*.parquet") if os.path.isdir(path) else path
-    found = (os.path.abspath(match) for match in glob.glob(pattern, recursive=True) if os.path.isfile(match))
-    return tuple(sorted(found, key=natural_key))
+    paths = (os.path.abspath(match) for match in glob.glob(pattern, recursive=True) if os.path.isfile(match))
+    return tuple(sorted(paths, key=natural_key))
 
 
 def paths_of(*inputs: object) -> tuple[str, ...]:
@@ -92,7 +96,7 @@ class Part:
         if stamp(self.path)[:2] != self.stamp[:2]:
             raise InputError("source_changed", source=self.path)
 
-    def names(self) -> list[Any]:
+    def names(self) -> Sequence[Hashable]:
         """Of its columns, without one that labels the lines."""
         if self.kind == "parquet":
             schema = _parquet(self.path).schema_arrow
@@ -116,8 +120,9 @@ class Part:
         self.check()
         if self.kind == "parquet" or is_large(self.file):
             self._require(columns, known, self.names())
+            names = list(map(str, columns))
             yield from _ahead(
-                self._parquet_batches(columns) if self.kind == "parquet" else self._text_batches(columns, numbers)
+                self._parquet_batches(names) if self.kind == "parquet" else self._text_batches(names, numbers)
             )
         else:
             batch = self._whole()
@@ -125,18 +130,20 @@ class Part:
             yield batch
         self.check()
 
-    def _require(self, columns: Sequence[Hashable], known: Sequence[Hashable] | None, present: list[Any]) -> None:
+    def _require(
+        self, columns: Sequence[Hashable], known: Sequence[Hashable] | None, present: Sequence[Hashable]
+    ) -> None:
         if lacking := [name for name in columns if name not in present]:
             raise InputError("file_lacks_columns", source=self.path, columns=lacking)
         if known is not None and (extra := [name for name in present if name not in known]):
             raise InputError("file_adds_columns", source=self.path, columns=extra)
 
-    def _text_batches(self, columns: Sequence[Hashable], numbers: Sequence[Hashable]) -> Iterator[Batch]:
+    def _text_batches(self, columns: list[str], numbers: Sequence[Hashable]) -> Iterator[Batch]:
         from chimap.files.text_stream import stream_batches
 
-        return stream_batches(self.file, list(map(str, columns)), list(map(str, numbers)))
+        return stream_batches(self.file, columns, list(map(str, numbers)))
 
-    def _parquet_batches(self, columns: Sequence[Hashable]) -> Iterator[Batch]:
+    def _parquet_batches(self, columns: list[str]) -> Iterator[Batch]:
         import pyarrow as pa
 
         schema = _parquet(self.path).schema_arrow
@@ -159,38 +166,38 @@ def parts(file: File) -> tuple[Part, ...]:
     """The parts of every file that a path or pattern names."""
     if not (paths := matches(file)):
         raise InputError("no_match", source=os.fspath(file.path))
-    found = []
+    pieces = []
     for path in paths:
         own = replace(file, path=path)
         whole = Part(own, format_of(own), stamp(path), os.path.getsize(path))
-        found += _parquet_parts(whole) if whole.kind == "parquet" else [whole]
-    return tuple(found)
+        pieces += _parquet_parts(whole) if whole.kind == "parquet" else [whole]
+    return tuple(pieces)
 
 
 def _parquet_parts(whole: Part) -> list[Part]:
     metadata = _parquet(whole.path).metadata
-    found, groups, first, lines = [], [], 0, 0
+    pieces, groups, first, lines = [], [], 0, 0
     for group in range(metadata.num_row_groups):
         groups.append(group)
         lines += metadata.row_group(group).num_rows
         if lines * metadata.num_columns >= PART_CELLS or group + 1 == metadata.num_row_groups:
             size = whole.size * lines // max(1, metadata.num_rows)
-            found.append(replace(whole, size=size, groups=tuple(groups), first_line=first, lines=lines))
+            pieces.append(replace(whole, size=size, groups=tuple(groups), first_line=first, lines=lines))
             groups, first, lines = [], first + lines, 0
-    return found or [replace(whole, lines=0)]
+    return pieces or [replace(whole, lines=0)]
 
 
-def _parquet(path: Any, **options: Any) -> Any:
+def _parquet(path: str, read_dictionary: list[str] | None = None, buffer_size: int = 0) -> pq.ParquetFile:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        return pq.ParquetFile(path, pre_buffer=False, **options)
+        return pq.ParquetFile(path, pre_buffer=False, read_dictionary=read_dictionary, buffer_size=buffer_size)
     except (pa.ArrowException, OSError) as error:
         raise InputError("not_parquet", source=path, reason=str(error)) from error
 
 
-def _is_coded_text(kind: Any) -> bool:
+def _is_coded_text(kind: pa.DataType) -> bool:
     """Whether to read a column as Parquet stores it, which is twice as fast as restoring its type."""
     import pyarrow as pa
 
@@ -199,18 +206,19 @@ def _is_coded_text(kind: Any) -> bool:
     return kind in (pa.string(), pa.large_string())
 
 
-def _index_columns(schema: Any) -> list[str]:
+def _index_columns(schema: pa.Schema) -> list[str]:
     return [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
 
 
-def _labelled(table: Any, schema: Any, line: int) -> tuple[Any, str | None]:
+def _labelled(table: pa.Table, schema: pa.Schema, line: int) -> tuple[pa.Table, str | None]:
     """With the index that pandas stored, if any, as one column. Several levels are joined as their labels print."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     if len(stored := _index_columns(schema)) > 1:
         levels = (table[name].cast(pa.string()) for name in stored)
-        return table.drop_columns(stored).append_column("", pc.binary_join_element_wise(*levels, ": ")), ""
+        joined = pc.binary_join_element_wise(*levels, ": ")  # type: ignore[call-overload]
+        return table.drop_columns(stored).append_column("", joined), ""
     if stored:
         return table, stored[0]
     for index in (schema.pandas_metadata or {}).get("index_columns", []):
@@ -222,7 +230,7 @@ def _labelled(table: Any, schema: Any, line: int) -> tuple[Any, str | None]:
     return table, None
 
 
-def _parquet_place(path: Any, first: int, line: int, name: Any) -> str:
+def _parquet_place(path: str, first: int, line: int, name: Hashable) -> str:
     return f"{path}, row {first + line + 1:,}"
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import gzip
 import zipfile
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 from scipy import io, sparse
 
 from chimap.errors import InputError, check_memory
-from chimap.files.file import Cells, File
+from chimap.files.file import Cells, File, SparseCells
 from chimap.files.formats import NOUNS
 from chimap.files.opening import local_path, name_of, opened, parsing
 from chimap.notes import Note
@@ -22,18 +23,18 @@ def read_sparse(file: File, kind: str) -> Cells:
         values = _market(file) if kind == "mtx" else _npz(file)
     if values.dtype.kind not in "biuf":
         raise InputError("not_real", source=name_of(file), kind=str(values.dtype))
-    return Cells(values, *map(pd.RangeIndex, values.shape))
+    return Cells(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]))
 
 
 def _check_size(file: File, rows: int, columns: int, entries: int) -> None:
     check_memory(rows + columns + 2 * entries, "sparse_too_large", source=name_of(file), height=rows, width=columns)
 
 
-def _market(file: File) -> Any:
+def _market(file: File) -> SparseCells:
     with opened(file) as handle:
-        _check_size(file, *io.mminfo(_Forward(handle))[:3])
+        _check_size(file, *io.mminfo(_Forward(handle))[:3])  # type: ignore[arg-type]
     with opened(file) as handle:
-        return sparse.csr_array(io.mmread(_Forward(handle)))
+        return sparse.csr_array(io.mmread(_Forward(handle)))  # type: ignore[call-overload]
 
 
 class _Forward:
@@ -42,17 +43,17 @@ class _Forward:
     It does so on a NUL byte, on a last line with no end, and on rewinding a stream that has been closed.
     """
 
-    def __init__(self, handle: Any) -> None:
+    def __init__(self, handle: IO[bytes] | gzip.GzipFile) -> None:
         self.handle, self.ending = handle, iter([b"\n"])
 
     def read(self, length: int = -1) -> bytes:
-        data: bytes = self.handle.read(length)
+        data = self.handle.read(length)
         if b"\0" in data:
             raise ValueError(Note("nul_byte"))
         return data or next(self.ending, b"")
 
 
-def _npz(file: File) -> Any:
+def _npz(file: File) -> SparseCells:
     path = local_path(file)
     with zipfile.ZipFile(path) as archive:
         if "format.npy" not in archive.namelist():
@@ -61,7 +62,7 @@ def _npz(file: File) -> Any:
         with archive.open("shape.npy") as shape:
             rows, columns = np.load(shape).tolist()
     _check_size(file, rows, columns, 0)
-    values = sparse.load_npz(path)
+    values: Any = sparse.load_npz(path)
     if values.format in ("csr", "csc", "bsr"):
         values.check_format(full_check=True)
     return values

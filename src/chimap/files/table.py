@@ -18,7 +18,7 @@ from chimap.files.file import Cells, File
 from chimap.files.formats import check_options, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header, filled
-from chimap.files.levels import tidy, tidy_all
+from chimap.files.levels import strings, tidy, tidy_all
 from chimap.files.opening import name_of
 from chimap.files.shape import TOTAL, check_labels, codes_note, holds_text, refuse_records
 from chimap.files.text import read_text
@@ -91,8 +91,8 @@ def _from_grid(grid: CellGrid, file: File) -> Cells:
     grid, used, variables = _with_variables(grid, used)
     refuse_records(grid, file, used)
     side, used = used[0], used[1:]
-    labels = tidy_all(grid.texts(side).fill_null(""))
-    rows, columns = labels.to_pylist(), _column_labels(grid, used)
+    labels = tidy_all(grid.texts(side).fill_null(""))  # type: ignore[arg-type]
+    rows, columns = strings(labels), _column_labels(grid, used)
     values, notes = read_counts(grid, file, used, rows, columns)
     notes += check_labels(grid, grid.header.names[side], rows[:2000], columns) + codes_note(values, rows, file)
 
@@ -129,7 +129,7 @@ def _with_variables(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int
     if (
         len(used) > 3
         and not names[used[1]]
-        and len({cell for cell in side[:200].drop_null().to_pylist() if not TOTAL.fullmatch(cell)}) == 1
+        and len({cell for cell in strings(side[:200].drop_null()) if not TOTAL.fullmatch(cell)}) == 1
     ):
         # SPSS gives the row variable a column of its own, in which only the last row says "Total".
         down, labels = tidy(side.drop_null()[0].as_py()), pc.coalesce(grid.texts(used[1]), side)

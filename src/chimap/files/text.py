@@ -9,7 +9,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -56,7 +55,7 @@ class Text:
         held.check_lines()
         yield held
 
-    def _overlapped(self, schema: Any) -> Iterator[CellGrid]:
+    def _overlapped(self, schema: pa.Schema) -> Iterator[CellGrid]:
         """Each block is split while the next is read and cut."""
         with ThreadPoolExecutor(2) as pool:
             pending = deque[Future[CellGrid]]()
@@ -67,7 +66,7 @@ class Text:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
-    def _split(self, block: Block, schema: Any) -> CellGrid:
+    def _split(self, block: Block, schema: pa.Schema) -> CellGrid:
         """Arrow splits regular lines fast, but it neither numbers lines nor takes those of another length."""
         name, data = self.head.source, block.data
 
@@ -83,8 +82,8 @@ class Text:
             )
             if len(pieces) > 1:
                 return stacked([self._split(piece, schema) for piece in pieces])
-        found, width = list(rows()), len(schema)
-        numbers, cells = [number for number, _ in found], [row for _, row in found]
+        numbered, width = list(rows()), len(schema)
+        numbers, cells = [number for number, _ in numbered], [row for _, row in numbered]
         ragged = {
             at: len(row)
             for at, row in enumerate(cells)
@@ -94,12 +93,12 @@ class Text:
             ragged.pop(0, None)  # pandas prints the name of the row labels on a line of its own.
         return replace(self.head, body=body_of(cells, schema), line=numbers.__getitem__, ragged=ragged)
 
-    def _regular(self, data: bytes, schema: Any) -> Any:
+    def _regular(self, data: bytes, schema: pa.Schema) -> pa.Table | None:
         if self.dialect.aligned or self.dialect.padded or len(schema) < 2 or occurrences(data, b'"') % 2:
             return None
         try:
             return pyarrow.csv.read_csv(
-                pa.BufferReader(data),
+                pa.BufferReader(data),  # type: ignore[arg-type]
                 # Each of Arrow's own blocks has a cost for every column.
                 pyarrow.csv.ReadOptions(
                     column_names=schema.names,
@@ -123,20 +122,20 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     data = b"".join(block.data for block in islice(blocks, 1))
     if len(data) < PIECE:  # The last line comes by itself if it has no end.
         data += b"".join(block.data for block in islice(blocks, 1))
-    ends = [0, *(found.end() for found in islice(_LINE_END.finditer(data), 200)), len(data)]
+    ends = [0, *(match.end() for match in islice(_LINE_END.finditer(data), 200)), len(data)]
     stop = next((end for end in ends[12:-1] if end > PIECE // 4), ends[min(200, len(ends) - 1)])
     if max(data.count(mark, 0, stop) for mark in b",;\t| ") > 13 * COLUMN_LIMIT:
         raise InputError("too_many_columns", source=name, limit=COLUMN_LIMIT)
     head = data[:stop].decode()
     dialect = find_dialect(head, file.delimiter)
-    found = dialect.head_rows(head)
-    if (header := find_header(found)) is None:
+    numbered = dialect.head_rows(head)
+    if (header := find_header(numbered)) is None:
         for _ in dialect.rows(head, name):
             pass  # An open quote is the likelier cause, and has its own message.
         raise InputError("no_data", source=name)
     if len(header.names) > COLUMN_LIMIT:
         raise InputError("too_many_columns", source=name, limit=COLUMN_LIMIT)
-    below = [(number, row) for number, row in found if number >= header.start]
+    below = [(number, row) for number, row in numbered if number >= header.start]
     numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
     decimal = "." if dialect.delimiter == "," else None
     first = CellGrid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)

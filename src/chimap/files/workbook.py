@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from chimap.errors import InputError, check_memory, unknown
 from chimap.files.file import File
@@ -32,8 +32,8 @@ def read_workbook(file: File, prefer: Callable[[list[CellGrid]], CellGrid]) -> C
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
             names = [_sheet_name(file, [sheet.name for sheet in sheets])]
-        found = {name: _grid(file, book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in names}
-    grids = {name: grid for name, grid in found.items() if grid is not None}
+        read = {name: _grid(file, book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in names}
+    grids = {name: grid for name, grid in read.items() if grid is not None}
     if not grids:
         raise InputError("no_data", source=name_of(file) if file.sheet is None else _source(file, names[0]))
     # A sheet of remarks is one column wide, or one line long.
@@ -77,11 +77,11 @@ def _sheet_name(file: File, names: list[str]) -> str:
     return names[int(wanted) - 1]
 
 
-def _grid(file: File, sheet: Any, merges: bool) -> CellGrid | None:
+def _grid(file: File, sheet: CalamineSheet, merges: bool) -> CellGrid | None:
     if sheet.start is None:
         return None
     top, left = sheet.start
-    cells = sheet.to_python(preserve_errors=True)
+    cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
     # A label merged down a column stands for each of its rows.
     for (first, column), (last, _) in sheet.merged_cell_ranges if merges else ():
         if first >= top and 0 <= column - left < sheet.width:
@@ -106,7 +106,7 @@ def _grid(file: File, sheet: Any, merges: bool) -> CellGrid | None:
     ).without_foot()
 
 
-def _text(cell: Any, mark: str) -> str:
+def _text(cell: object, mark: str) -> str:
     """A cell as it would be typed: the header 2019 arrives as 2019.0."""
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 2**63 else repr(cell).replace(".", mark)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.codes import DENSE_CATEGORIES, Codes
 from chimap.engine.storage import Dense, Sparse
 from chimap.engine.threads import spans
@@ -19,7 +18,7 @@ FEW_PEOPLE = 5_000
 """Up to this many, a matrix of people by people can stand in for one of categories by categories."""
 
 
-def _merging(targets: Vector, size: int) -> Any:
+def _merging(targets: Vector, size: int) -> Compressed:
     """The matrix that adds each category into its target, and drops those whose target is -1."""
     from scipy import sparse
 
@@ -31,7 +30,7 @@ def _merging(targets: Vector, size: int) -> Any:
 class ExplicitBurt:
     """A dense array or, for many categories, a sparse one."""
 
-    table: Any
+    table: DenseOrSparse
 
     @property
     def diagonal(self) -> Vector:
@@ -60,7 +59,7 @@ class ExplicitBurt:
     def square_sums(self, weights: Vector, total: float) -> Vector:
         """For each row, the weighted sum of the squares of its cells over `total`."""
         shares = self.table / total
-        numbers = shares if isinstance(shares, np.ndarray) else shares.data
+        numbers = shares if isinstance(shares, np.ndarray) else shares.data  # type: ignore[union-attr]
         numbers *= numbers
         return np.asarray(shares @ weights)
 

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from chimap.engine.arrays import Vector
+from chimap.engine.arrays import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.file import Batch
-from chimap.files.levels import MISSING
+from chimap.files.levels import MISSING, dictionary_array
 from chimap.frames import as_numbers
 from chimap.labels import spelling
 from chimap.notes import Note
-from chimap.records.variables import Variable, code_type
+from chimap.records.variables import Kind, Variable, code_type
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +40,9 @@ class Lines:
         data = self.batch.data
         if (column := self.batch.label_column if column is None else column) is not None:
             labels = pd.Index(self.series(column), name=column or None, copy=True)
-            return (
-                labels.astype(labels.categories.dtype)
-                if isinstance(labels, pd.CategoricalIndex) and not labels.hasnans
-                else labels
-            )
+            if isinstance(labels, pd.CategoricalIndex) and not labels.hasnans:
+                return labels.astype(labels.categories.dtype)
+            return labels
         if isinstance(data, pd.DataFrame) and not (self.batch.start and data.index.equals(pd.RangeIndex(len(data)))):
             return data.index.copy()
         return pd.RangeIndex(self.batch.start, self.batch.start + len(self))
@@ -58,8 +56,12 @@ class Lines:
             return labels.isin(spelt)
         return np.array([spelling(label) in spelt for label in labels.tolist()], bool)
 
+    def _column(self, name: Hashable) -> pd.Series | ArrowColumn:
+        data = self.batch.data
+        return data[name] if isinstance(data, pd.DataFrame) else data[str(name)]
+
     def series(self, name: Hashable) -> pd.Series:
-        column = self.batch.data[name]
+        column = self._column(name)
         return column if isinstance(column, pd.Series) else column.to_pandas()
 
     def place(self, position: int, name: Hashable) -> Note:
@@ -94,7 +96,7 @@ class Lines:
 
     def answers(self, name: Hashable) -> tuple[Vector, Variable]:
         """A column as new codes, and its levels as they are spelt here. Some levels may be unused."""
-        column = self.batch.data[name]
+        column = self._column(name)
         try:
             codes, levels, kind = _from_pandas(column) if isinstance(column, pd.Series) else _from_arrow(column)
         except (TypeError, NotImplementedError) as error:
@@ -107,30 +109,27 @@ class Lines:
         return own, Variable(name, tuple(levels), kind)
 
 
-def _is_blank(level: Any) -> bool:
+def _is_blank(level: object) -> bool:
     return not level.strip() if isinstance(level, str) else level is None or level != level
 
 
-def _plain(level: Any) -> Any:
+def _plain(level: Hashable) -> Hashable:
     """Codes turn into floats when one is missing, and should not be shown so."""
     level = level.item() if isinstance(level, np.generic) else level
     return int(level) if isinstance(level, float) and level.is_integer() else level
 
 
-def _from_pandas(column: pd.Series) -> tuple[Vector, list[Any], Any]:
+def _from_pandas(column: pd.Series) -> tuple[Vector, list[Hashable], Kind]:
     if isinstance(values := column.array, pd.Categorical):
         return values.codes, values.categories.tolist(), "ordered" if values.ordered else "declared"
-    if (
-        isinstance(column.dtype, np.dtype)
-        and column.dtype.kind in "iu"
-        and (found := _from_integers(column.to_numpy()))
-    ):
-        return found
+    whole = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
+    if whole and (coded := _from_integers(column.to_numpy())):
+        return coded
     codes, levels = pd.factorize(column)
     return codes, levels.tolist(), "found"
 
 
-def _from_integers(values: Vector) -> tuple[Vector, list[Any], Any] | None:
+def _from_integers(values: Vector) -> tuple[Vector, list[Hashable], Kind] | None:
     """Small codes need no hashing."""
     least, most = int(values.min(initial=127)), int(values.max(initial=0))
     if not 0 <= least <= most < min(127, least + 16):
@@ -138,14 +137,9 @@ def _from_integers(values: Vector) -> tuple[Vector, list[Any], Any] | None:
     return values.astype(np.int8) - np.int8(least), list(range(least, most + 1)), "found"
 
 
-def _from_arrow(column: Any) -> tuple[Vector, list[Any], Any]:
-    import pyarrow as pa
-
-    if pa.types.is_integer(column.type) and not column.null_count and (found := _from_integers(column.to_numpy())):
-        return found
-    if not pa.types.is_dictionary(column.type):
-        column = (column.cast(pa.string()) if pa.types.is_null(column.type) else column).dictionary_encode()
-    if isinstance(column, pa.ChunkedArray):
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+def _from_arrow(column: ArrowColumn) -> tuple[Vector, list[Hashable], Kind]:
+    if pa.types.is_integer(column.type) and not column.null_count and (coded := _from_integers(column.to_numpy())):
+        return coded
+    column = dictionary_array(column.cast(pa.string()) if pa.types.is_null(column.type) else column)
     indices = column.indices.cast(pa.int32()).fill_null(-1) if column.null_count else column.indices
     return indices.to_numpy(), column.dictionary.to_pylist(), "ordered" if column.type.ordered else "found"

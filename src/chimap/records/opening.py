@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from chimap.chunks.base import Chunks, InMemory, Mapped
-from chimap.chunks.partitions import Partitions, is_dask
+from chimap.chunks.partitions import Partitions, is_dask, is_dask_frame
 from chimap.chunks.streams import OnCluster, Streamed
 from chimap.errors import InputError
 from chimap.files import sources
 from chimap.files.file import Batch, File, as_file
 from chimap.files.levels import tidy_levels
-from chimap.frames import as_arrow, with_index
+from chimap.frames import Data, as_arrow, with_index
 from chimap.labels import Labels, check_unique, positions
 from chimap.records.lines import Lines
 from chimap.records.survey import Roles
 from chimap.records.tally import Tidy
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ class Records:
         return tuple(self.names[positions(self.names, labels, "column")])
 
 
-def open_records(data: Any, *, whole: bool = False) -> Records:
+def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
     """Open a frame, an array, a path or a glob. Unless `whole`, what is large is left to be read in chunks."""
     if isinstance(data, OnCluster):
         return _streamed(data.file, on_cluster=True)
@@ -64,7 +67,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
             Records.in_memory(load_records(file)), paths=sources.paths_of(file), ignore_case=file.case != "keep"
         )
     if is_dask(data):
-        if whole or not hasattr(data, "columns"):
+        if whole or not is_dask_frame(data):
             raise InputError("dask_records")
         check_unique(data.columns, "column")
         return Records(data.columns, partial(_partitions, data))
@@ -75,7 +78,7 @@ def open_records(data: Any, *, whole: bool = False) -> Records:
     if isinstance(data, pd.Series):
         data = data.to_frame().T.infer_objects()
     try:
-        frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
+        frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)  # type: ignore[arg-type]
     except (TypeError, ValueError) as error:
         raise InputError("not_records", kind=type(data).__name__) from error
     return Records.in_memory(Batch(with_index(frame)))
@@ -97,7 +100,7 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
     return Records(names, chunks, None, lines.paths, tidy, file.case != "keep")
 
 
-def _partitions(frame: Any, roles: Roles) -> Partitions[Lines]:
+def _partitions(frame: dd.DataFrame, roles: Roles) -> Partitions[Lines]:
     from dask.dataframe.utils import make_meta
 
     tasks, empty = frame[roles.columns].to_delayed(), make_meta(frame)

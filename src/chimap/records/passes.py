@@ -51,9 +51,9 @@ def tally_records(
     if records.held is None and categorical is not None:
         counts = np.split(tally.burt.diagonal * tally.lines / tally.weight, tally.offsets[1:-1])
         notes += screen(list(zip(tally.variables, counts, strict=True)), roles, categorical)
-    found = {spelling(label) for part in tally.supplementary for label in part.labels}
+    seen = {spelling(label) for part in tally.supplementary for label in part.labels}
     for label in roles.supplementary_rows:
-        if spelling(label) not in found:
+        if spelling(label) not in seen:
             raise unknown("row", label, [] if records.held is None else records.held.labels(roles.row_labels))
     return Tallied(tally, lines, [*tally.notes, *notes, *remarks])
 

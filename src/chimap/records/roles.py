@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,18 +11,19 @@ import pandas as pd
 
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError, check_choice
+from chimap.frames import Weights
 from chimap.labels import Labels
 from chimap.records.lines import Lines
 from chimap.records.opening import Records
 from chimap.records.survey import Missing, Roles, split
-from chimap.records.variables import class_edges
+from chimap.records.variables import Bins, class_edges
 
 
-def with_weights(records: Records, counts: Any, weights: Any) -> tuple[Records, Hashable | None]:
+def with_weights(records: Records, counts: Weights, weights: Weights) -> tuple[Records, Hashable | None]:
     """The column of counts or weights. One given as numbers is added to the records."""
     if counts is not None and weights is not None:
         raise InputError("counts_and_weights")
-    given = weights if counts is None else counts
+    given: Any = weights if counts is None else counts
     given = pd.Series(given) if isinstance(given, dict) else given
     if given is None or np.ndim(given) == 0:
         return records, None if given is None else records.named([given])[0]
@@ -64,7 +65,7 @@ def assign_roles(
     sampling: bool = False,
     row_labels: Hashable | None = None,
     missing: Missing = "level",
-    bins: Mapping[Hashable, Any] | None = None,
+    bins: Mapping[Hashable, Bins] | None = None,
     supplementary_rows: tuple[Hashable, ...] = (),
 ) -> Roles:
     """Give each column its part. Active are those in `columns`, or all, that have no other part."""
@@ -85,9 +86,9 @@ def assign_roles(
     return replace(roles, bins=_edges(records.held, roles, classes)) if classes else roles
 
 
-def _edges(lines: Lines | None, roles: Roles, classes: dict[Hashable, Any]) -> dict[Hashable, tuple[float, ...]]:
+def _edges(lines: Lines | None, roles: Roles, classes: dict[Hashable, Bins]) -> dict[Hashable, tuple[float, ...]]:
     """Quantiles are those of the lines that take part, with their weights."""
-    if lines is None or all(map(np.ndim, classes.values())):
+    if lines is None or all(isinstance(wanted, Iterable) for wanted in classes.values()):
         return {name: class_edges(name, wanted) for name, wanted in classes.items()}
     whole = dict.fromkeys(classes, (-np.inf, np.inf))
     part = split(lines, replace(roles, numeric=tuple(classes), bins=whole)).active

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.files.shape import COUNT_NAME
@@ -83,14 +84,14 @@ def screen_survey(survey: Survey, roles: Roles, categorical: Collection[Hashable
     notes = screen_numbers(survey, roles) if roles.mixed else []
     if not categorical and 0 < len(survey) < 1000 and _is_table(survey, roles):
         raise InputError("table_for_answers")
-    found = []
+    counted = []
     for variable, codes in zip(survey.variables, survey.codes, strict=True):
         if len(variable.levels) > min(FEW_LEVELS, len(survey) - 1) and variable.name not in roles.bins:
-            found.append((variable, np.bincount(codes, minlength=len(variable.levels))))
-    return notes + screen(found, roles, categorical)
+            counted.append((variable, np.bincount(codes, minlength=len(variable.levels))))
+    return notes + screen(counted, roles, categorical)
 
 
-def screen(variables: list[tuple[Variable, Any]], roles: Roles, categorical: Collection[Hashable]) -> list[Note]:
+def screen(variables: list[tuple[Variable, Vector]], roles: Roles, categorical: Collection[Hashable]) -> list[Note]:
     """Refuse identifiers, free text and active measurements, given the number of lines at each level."""
     doubtful, faults = [], {}
     for variable, lines in variables:

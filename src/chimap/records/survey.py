@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.codes import Codes
 from chimap.engine.threads import each
 from chimap.errors import InputError, check_choice
-from chimap.files.levels import MISSING, tidy_all, typography_aside
+from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
 from chimap.labels import spelling
 from chimap.notes import Note
 from chimap.records.lines import Lines
@@ -78,7 +78,7 @@ class Survey:
     def indicator(self) -> Codes:
         return Codes(self.codes, tuple(len(variable.levels) for variable in self.variables))
 
-    def take(self, which: Any) -> Survey:
+    def take(self, which: Vector | slice) -> Survey:
         """The lines at some positions, or under a mask."""
         weights = None if self.weights is None else self.weights[which]
         codes = tuple(codes[which] for codes in self.codes)
@@ -140,15 +140,9 @@ def _recoded(
 
 def _keys(spellings: Sequence[str], fold_case: bool) -> list[str]:
     """Levels as the readers compare them. A leading zero marks a code, so "01" is not "1"."""
-    texts = typography_aside(tidy_all(pa.array(spellings, pa.string()))).to_pylist()
-    return [
-        spelling(float(text.replace(",", ".")))
-        if re.fullmatch(r"-?\d+[.,]\d+", text)
-        else text.lower()
-        if fold_case
-        else text
-        for text in texts
-    ]
+    texts = strings(typography_aside(tidy_all(pa.array(spellings, pa.string()))))
+    keys = map(str.lower, texts) if fold_case else texts
+    return [spelling(float(key.replace(",", "."))) if re.fullmatch(r"-?\d+[.,]\d+", key) else key for key in keys]
 
 
 def encode(lines: Lines, roles: Roles) -> Survey:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
 from chimap.records.survey import Roles, Split, Survey, check_scale, magnitudes
 from chimap.records.variables import Variable, offsets_of
 
-Tidy = Callable[[Any, list[Any], Vector], tuple[list[Any], list[Note]]]
+Tidy = Callable[[Hashable, list[Hashable], Vector], tuple[list[Hashable], list[Note]]]
 """From a variable's name, levels and their counts: what each level should be called, and any notes."""
 
 

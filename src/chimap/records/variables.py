@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,10 @@ from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING, natural_key
 from chimap.labels import spelling
+
+Kind: TypeAlias = Literal["found", "declared", "ordered"]
+Bins: TypeAlias = int | Iterable[float]
+"""A number of classes, or their edges."""
 
 
 def code_type(size: int) -> type:
@@ -29,7 +33,7 @@ class Variable:
 
     name: Hashable
     levels: tuple[Any, ...]
-    kind: Literal["found", "declared", "ordered"] = "found"
+    kind: Kind = "found"
     """Whether the levels were found in the data or declared by the user, perhaps with an order that has meaning."""
 
     @cached_property
@@ -57,9 +61,9 @@ class Variable:
         mine, theirs = (np.array([union.positions[spelt] for spelt in part.spellings], int) for part in (self, other))
         return union, mine, theirs
 
-    def in_order(self, levels: Sequence[Any]) -> Variable:
+    def in_order(self, levels: Sequence[Hashable]) -> Variable:
         """With only these levels: as declared, or else sorted, and `(missing)` last."""
-        answers = [level for level in levels if level != MISSING]
+        answers: list[Any] = [level for level in levels if level != MISSING]
         if self.kind == "found":
             kinds = set(map(type, answers))
             plain = kinds <= {int, float} or (len(answers) > 1000 and kinds == {str})
@@ -79,7 +83,7 @@ def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
     return order
 
 
-def _natural(level: Any) -> tuple[Any, ...]:
+def _natural(level: Hashable) -> tuple[Any, ...]:
     """Numbers by value, and text with its digits by value: "Q2" before "Q10"."""
     if isinstance(level, Real):
         return 0, level
@@ -101,11 +105,11 @@ def category_index(variables: Sequence[Variable]) -> pd.MultiIndex:
     owners = np.repeat(np.arange(len(variables)), [len(variable.levels) for variable in variables])
     names = pd.Index([variable.name for variable in variables], dtype=object, tupleize_cols=False)
     parts = [names, pd.Index(distinct, dtype=object, tupleize_cols=False)]
-    return pd.MultiIndex(parts, [owners, codes], names=["variable", "level"], verify_integrity=False)
+    return pd.MultiIndex(parts, [owners, codes], names=["variable", "level"], verify_integrity=False)  # type: ignore[arg-type, list-item]
 
 
 def class_edges(
-    name: Hashable, bins: Any, values: Vector | None = None, weights: Vector | None = None
+    name: Hashable, bins: Bins, values: Vector | None = None, weights: Vector | None = None
 ) -> tuple[float, ...]:
     """The edges of given classes, or of so many classes of equal weight. The outer ones may be infinite."""
     if isinstance(bins, Integral) and int(bins) >= 2:
@@ -123,7 +127,7 @@ def class_edges(
         inner = inner if len(inner) else np.unique(values[seen])[-2:-1]
         return (-np.inf, *map(float, inner), np.inf)
     try:
-        edges = tuple(map(float, bins))
+        edges = tuple(map(float, bins)) if isinstance(bins, Iterable) else ()
     except (TypeError, ValueError):
         edges = ()
     if len(edges) < 3 or not (np.diff(edges) > 0).all():

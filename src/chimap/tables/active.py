@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError, check_choice
-from chimap.files.file import Cells
+from chimap.files.file import Cells, CellValues
+from chimap.frames import Data
 from chimap.labels import Labels, aligned, mask
 from chimap.notes import Note
 from chimap.tables.cells import as_cells
@@ -36,7 +36,7 @@ class Active:
 
 
 def active_part(
-    data: Any,
+    data: Data,
     *,
     supplementary_rows: Labels | None = None,
     supplementary_columns: Labels | None = None,
@@ -53,7 +53,7 @@ def active_part(
     table = whole.take(*active)
     check_size(table.shape, table.total)
 
-    def leave_out(axis: int, which: Any) -> Table:
+    def leave_out(axis: int, which: Vector | int) -> Table:
         active[axis][which] = False
         return whole.take(*active)
 
@@ -64,10 +64,11 @@ def active_part(
                 notes.append(Note("empty_lines", side=noun, labels=side.rows[side.row_sums == 0]))
                 table = leave_out(axis, np.flatnonzero(active[axis])[side.row_sums == 0])
         check_size(table.shape, table.total)
-        if (found := _find_total(whole, table, active, extra, totals)) is None:
+        if (total := _find_total(whole, table, active, extra, totals)) is None:
             break
-        table = leave_out(*found[:2])
-        notes.append(found[2])
+        axis, position, note = total
+        table = leave_out(axis, position)
+        notes.append(note)
 
     supplementary: list[Table | None] = [None, None]
     for axis, noun in enumerate(NOUNS):
@@ -97,12 +98,12 @@ def _find_total(
             views.append((lines.take(both), both))
         for view, shown in views:
             try:
-                found = total_line(EndLines.of(view), noun, totals)
+                total = total_line(EndLines.of(view), noun, totals)
             except InputError as error:
                 refusal = refusal or (error if shown is active[axis] else None)
                 continue
-            if found and active[axis][position := int(np.flatnonzero(shown)[found[0]])]:
-                return axis, position, found[1]
+            if total and active[axis][position := int(np.flatnonzero(shown)[total[0]])]:
+                return axis, position, total[1]
     if refusal:
         raise refusal
     return None
@@ -122,7 +123,7 @@ def check_sample_size(sample_size: object) -> None:
         raise InputError("bad_sample_size", value=sample_size)
 
 
-def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
+def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
     """New rows (axis 0) or columns (axis 1), as rows over the `active` labels of the other side, in order.
 
     Labels that were `given` to the analysis but took no part are passed over. Data without labels go by position.
@@ -150,7 +151,7 @@ def new_lines(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Cells:
     return Cells(values, rows, active, cells.notes, where and (lambda row, column: where(row, order[column])))
 
 
-def new_counts(new: Any, axis: int, active: pd.Index, given: pd.Index) -> Table:
+def new_counts(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Table:
     """`new_lines`, checked as counts, with the new lines as rows."""
     table = checked(new_lines(new, axis, active, given))
     table = table.T if axis else table
@@ -169,17 +170,18 @@ def without_totals(cells: Cells, totals: Totals) -> Cells:
     sums, notes = (whole.row_sums, whole.column_sums), list(cells.notes)
     active, none = [side > 0 for side in sums], [np.zeros(len(side), bool) for side in sums]
     while min(map(np.count_nonzero, active)) > 1 and (
-        found := _find_total(whole, whole.take(*active), active, none, totals)
+        total := _find_total(whole, whole.take(*active), active, none, totals)
     ):
-        active[found[0]][found[1]] = False
-        notes.append(found[2])
+        axis, position, note = total
+        active[axis][position] = False
+        notes.append(note)
     if len(notes) == len(cells.notes):
         return cells
     rows, columns = (kept | (side == 0) for kept, side in zip(active, sums, strict=True))
     return Cells(_part(cells.values, rows, columns), cells.rows[rows], cells.columns[columns], tuple(notes))
 
 
-def _part(values: Any, rows: Any, columns: Vector) -> Any:
+def _part(values: CellValues, rows: Vector | slice, columns: Vector) -> CellValues:
     if isinstance(values, pd.DataFrame):
         return values.iloc[rows, columns]
     return (values if isinstance(values, np.ndarray) else values.tocsr())[rows][:, columns]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,9 +25,9 @@ from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, tota
 class BlockFilter:
     """Which lines of each block take part."""
 
-    column_labels: Any = None
+    column_labels: Labels | None = None
     columns: pd.Index | None = None
-    totals: tuple[tuple[Any, Vector], ...] = ()
+    totals: tuple[tuple[Hashable, Vector], ...] = ()
     """The label and cells of each row that holds totals."""
 
     def whole(self, cells: Cells) -> Table:
@@ -145,14 +145,14 @@ def active_blocks(
         rows = replace(
             EndLines.of(sample), count=summary.count, sums=summary.sums[used], largest=summary.largest[used].copy
         )
-        if found := total_line(EndLines.of(sample.T), "column", totals):
-            selection = selection.narrowed(columns, columns != sample.columns[found[0]])
-        elif found := total_line(rows, "row", totals):
-            line = sample.rows[found[0]], summary.extreme_rows.dense()[found[0]]
+        if total := total_line(EndLines.of(sample.T), "column", totals):
+            selection = selection.narrowed(columns, columns != sample.columns[total[0]])
+        elif total := total_line(rows, "row", totals):
+            line = sample.rows[total[0]], summary.extreme_rows.dense()[total[0]]
             selection = replace(selection, totals=(*selection.totals, line))
         else:
             break
-        notes.append(found[1])
+        notes.append(total[1])
     if summary.empty > len(summary.empty_labels):
         notes.append(Note("many_empty_rows", count=summary.empty, rows=summary.empty_labels))
     elif summary.empty:

@@ -6,22 +6,28 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from chimap.chunks.base import Chunks, Mapped
-from chimap.chunks.partitions import Partitions, is_dask
+from chimap.chunks.partitions import Partitions, is_dask, is_dask_frame
 from chimap.chunks.streams import OnCluster, Streamed
+from chimap.engine.arrays import DenseOrSparse
 from chimap.engine.threads import spans
 from chimap.errors import InputError
 from chimap.files import sources
 from chimap.files.file import Batch, Cells, File, as_file
 from chimap.files.formats import format_of
+from chimap.frames import Data
 from chimap.progress import progress
 from chimap.records.lines import Lines
 from chimap.tables.cells import as_cells
+
+if TYPE_CHECKING:
+    import dask.array as da
+    import dask.dataframe as dd
 
 T = TypeVar("T")
 
@@ -38,11 +44,11 @@ class Blocks:
 class MemoryMap(Chunks[Cells]):
     """The rows of a memory-mapped array."""
 
-    values: Any
+    values: np.memmap
     stamp: tuple[int, ...]
 
     def _check(self) -> None:
-        if sources.stamp(self.values.filename) != self.stamp:
+        if sources.stamp(str(self.values.filename)) != self.stamp:
             raise InputError("source_changed", source=str(self.values.filename))
 
     def map(self, work: Callable[[Cells], T]) -> Iterator[T]:
@@ -55,7 +61,7 @@ class MemoryMap(Chunks[Cells]):
         self._check()
 
 
-def open_blocks(data: Any) -> Blocks | None:
+def open_blocks(data: Data | OnCluster) -> Blocks | None:
     """A Dask array, or a memory map or Parquet source that is large. None for what is to be held whole."""
     if is_dask(data):
         return Blocks(_dask_blocks(data))
@@ -63,8 +69,7 @@ def open_blocks(data: Any) -> Blocks | None:
         large = data.size >= sources.LARGE_CELLS and data.shape[0] > data.shape[1]
         path = os.fspath(data.filename)
         return Blocks(MemoryMap(data, sources.stamp(path)), (path,)) if large else None
-    on_cluster = isinstance(data, OnCluster)
-    file = data.file if on_cluster else as_file(data)
+    file, on_cluster = (data.file, True) if isinstance(data, OnCluster) else (as_file(data), False)
     if file is None or not (on_cluster or sources.is_pattern(file) or sources.is_large(file)):
         return None
     if not (on_cluster or sources.is_pattern(file) or format_of(file) == "parquet"):
@@ -77,8 +82,8 @@ def open_blocks(data: Any) -> Blocks | None:
     return Blocks(Mapped(lines, partial(_line_cells, file)), lines.paths)
 
 
-def _dask_blocks(data: Any) -> Chunks[Cells]:
-    if hasattr(data, "columns"):
+def _dask_blocks(data: dd.DataFrame | da.Array) -> Chunks[Cells]:
+    if is_dask_frame(data):
         from dask.dataframe.utils import make_meta
 
         tasks = data.to_delayed()
@@ -93,7 +98,7 @@ def _dask_blocks(data: Any) -> Chunks[Cells]:
     return Partitions(tasks, np.cumsum([0, *data.chunks[0][:-1]]).tolist(), _array_cells, pd.Index([], dtype="int64"))
 
 
-def _side_by_side(blocks: list[Any]) -> Any:
+def _side_by_side(blocks: list[Any]) -> DenseOrSparse:
     blocks = [block.to_scipy_sparse() if hasattr(block, "to_scipy_sparse") else block for block in blocks]
     if len(blocks) == 1 or isinstance(blocks[0], np.ndarray):
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
@@ -102,7 +107,7 @@ def _side_by_side(blocks: list[Any]) -> Any:
     return sparse.hstack(blocks, format="csr")
 
 
-def _array_cells(values: Any, start: int) -> Cells:
+def _array_cells(values: DenseOrSparse, start: int) -> Cells:
     return replace(as_cells(values), rows=pd.RangeIndex(start, start + values.shape[0]))
 
 

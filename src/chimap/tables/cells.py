@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,13 @@ import pandas as pd
 from chimap.engine.arrays import Matrix
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
-from chimap.frames import as_arrow, is_sparse, with_index
+from chimap.frames import Data, as_arrow, is_sparse, with_index
 from chimap.labels import Labels, as_list, check_unique
 from chimap.notes import Note
 from chimap.wording import text
 
 
-def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels | None = None) -> Cells:
+def as_cells(data: Data, row_labels: Labels | None = None, column_labels: Labels | None = None) -> Cells:
     """Label the cells of a path, frame, array, nested list or sparse array. Nothing is copied yet."""
     if (file := as_file(data)) is not None:
         from chimap.files.table import load_table
@@ -35,12 +34,12 @@ def as_cells(data: Any, row_labels: Labels | None = None, column_labels: Labels 
         values = data if is_sparse(data) else _as_array(data)
         if values.ndim != 2:
             raise InputError("not_two_way", kind=type(data).__name__, count=values.ndim)
-        cells = Cells(values, *map(pd.RangeIndex, values.shape))
+        cells = Cells(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]))
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
     return replace(cells, rows=rows, columns=columns)
 
 
-def _as_array(data: Any) -> Matrix:
+def _as_array(data: object) -> Matrix:
     if isinstance(data, np.ma.MaskedArray):
         return np.ma.filled(data.astype(float), np.nan)
     try:
@@ -49,7 +48,7 @@ def _as_array(data: Any) -> Matrix:
         raise InputError("ragged_table") from error
 
 
-def _relabelled(index: pd.Index, labels: Any, noun: str) -> pd.Index:
+def _relabelled(index: pd.Index, labels: Labels | None, noun: str) -> pd.Index:
     if labels is not None:
         given = labels if isinstance(labels, pd.Index) else pd.Index(as_list(labels))
         if len(given) != len(index):
@@ -71,7 +70,7 @@ def _from_frame(frame: pd.DataFrame) -> Cells:
             frame = frame.iloc[:, 1:].set_axis(pd.Index(first))
             kinds = set(frame.dtypes.tolist())
     if kinds and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
-        return Cells(frame.sparse.to_coo(), frame.index, frame.columns)
+        return Cells(frame.sparse.to_coo(), frame.index, frame.columns)  # type: ignore[attr-defined]
     return Cells(frame, frame.index, frame.columns)
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chimap.chunks.streams import OnCluster
 from chimap.errors import InputError
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING
-from chimap.frames import is_sparse
+from chimap.frames import Data, Weights, is_sparse
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.opening import Records, open_records
@@ -26,7 +26,9 @@ DENSE_CELLS = 10_000_000
 """A larger table that is mostly zeros stays sparse."""
 
 
-def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any, missing: Missing) -> Cells:
+def cross(
+    data: Data | OnCluster, row: Hashable, column: Hashable, counts: Weights, weights: Weights, missing: Missing
+) -> Cells:
     """One block of the Burt table. With `weights`, the cells sum to Kish's effective sample size."""
     records, weight = with_weights(open_records(data), counts, weights)
     roles = assign_roles(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
@@ -34,12 +36,12 @@ def cross(data: Any, row: Hashable, column: Hashable, counts: Any, weights: Any,
         raise InputError("crossed_with_itself", row=row, column=column)
     if weight is None:
         _refuse_frequency_form(records, roles)
-    found = tally_records(records, roles, constants=True)
-    tally, notes = found.tally, found.notes
+    tallied = tally_records(records, roles, constants=True)
+    tally, notes = tallied.tally, tallied.notes
     assert isinstance(tally.burt, ExplicitBurt)
     values = tally.burt.table[: tally.offsets[1], tally.offsets[1] :]
     if roles.sampling:
-        values = values / tally.weight * tally.effective_size
+        values = values / tally.weight * tally.effective_size  # type: ignore[operator]
     numbers = values.data if is_sparse(values) else values
     if not roles.sampling and tally.weight < 2**53 and (numbers == np.rint(numbers)).all():
         values = values.astype(np.int64)
@@ -79,7 +81,7 @@ def as_frame(cells: Cells) -> pd.DataFrame:
     # pandas would fill a sparse frame of floats with NaN, so each column is made with its own fill of 0.
     by_column = cells.values.tocsc()
     kind = pd.SparseDtype(by_column.dtype, 0)
-    frame = pd.DataFrame.sparse.from_spmatrix(by_column)
+    frame = pd.DataFrame.sparse.from_spmatrix(by_column)  # type: ignore[attr-defined]
     if frame.shape[1] and frame.dtypes.iloc[0] != kind:
         arrays = (column.array for _, column in frame.items())
         refilled = (pd.arrays.SparseArray(array.sp_values, sparse_index=array.sp_index, dtype=kind) for array in arrays)

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.storage import BLOCK_CELLS, Dense, Sparse
 from chimap.engine.threads import sum_blocks
 from chimap.engine.weighted import Weighted
 from chimap.errors import check_memory
-from chimap.files.file import Cells
+from chimap.files.file import Cells, SparseCells
 from chimap.frames import as_numbers, is_sparse
 from chimap.tables.cells import bad_cell
 
@@ -35,7 +34,7 @@ class Table:
     """What a cell of 1 stands for. It is 1 unless the user's numbers would overflow or underflow."""
 
     @classmethod
-    def of(cls, values: Any, rows: pd.Index, columns: pd.Index, unit: float = 1.0) -> Table:
+    def of(cls, values: Matrix | SparseCells, rows: pd.Index, columns: pd.Index, unit: float = 1.0) -> Table:
         """From cells that are known to be valid, and that nobody else will change."""
         if not is_sparse(values):
             return cls(Dense(values), rows, columns, *_margins(Dense(values)), unit)
@@ -74,13 +73,13 @@ class Table:
         blocks = (values[start : start + step] for start in range(0, len(values), step))
         return all((abs(block - np.rint(block)) <= 1e-12 * block).all() for block in blocks)
 
-    def take(self, rows: Any = EVERY, columns: Any = EVERY) -> Table:
+    def take(self, rows: Vector | slice = EVERY, columns: Vector | slice = EVERY) -> Table:
         """Some rows and columns, by mask or position, with their own margins."""
         values = self.cells.values
         if not _takes_all(rows, self.shape[0]):
             values = values[rows]
         if not _takes_all(columns, self.shape[1]):
-            values = values[:, columns]
+            values = values[:, columns]  # type: ignore[index]
         return (
             self if values is self.cells.values else Table.of(values, self.rows[rows], self.columns[columns], self.unit)
         )
@@ -98,7 +97,9 @@ class Table:
         """An array of this table's shape, with its labels."""
         return pd.DataFrame(values, self.rows.view(), self.columns.view(), copy=False)
 
-    def contingency(self, column_masses: Vector | None = None, rows: Any = EVERY, columns: Any = EVERY) -> Weighted:
+    def contingency(
+        self, column_masses: Vector | None = None, rows: Vector | slice = EVERY, columns: Vector | slice = EVERY
+    ) -> Weighted:
         """CA's matrix, or a subset of it: row profiles over the column masses, less 1.
 
         Give the masses of an analysis to place this table's rows in it.
@@ -114,7 +115,7 @@ class Table:
         )
 
 
-def _takes_all(which: Any, length: int) -> bool:
+def _takes_all(which: Vector | slice, length: int) -> bool:
     if isinstance(which, slice):
         return which == EVERY
     return bool(which.all()) if which.dtype == bool else np.array_equal(which, np.arange(length))
@@ -125,7 +126,7 @@ def _margins(cells: Dense | Sparse) -> tuple[Vector, Vector]:
         return _margins(cells.T)[::-1]
     along, ones = np.empty(cells.shape[0]), np.ones(max(cells.shape))
 
-    def work(rows: slice) -> Any:
+    def work(rows: slice) -> Vector:
         part = cells.part(rows)
         along[rows] = part @ ones[: part.shape[1]]
         return part.T @ ones[: part.shape[0]]
@@ -135,10 +136,10 @@ def _margins(cells: Dense | Sparse) -> tuple[Vector, Vector]:
 
 def checked(cells: Cells, unread: tuple[Vector, Vector] | None = None) -> Table:
     """Copy and check a user's cells. Where the `unread` rows meet the `unread` columns, they count as 0."""
-    values = cells.values
+    values, unread = cells.values, unread if unread and unread[0].any() and unread[1].any() else None
     if is_sparse(values):
         values = _sparse_copy(values, unread)
-    elif unread is not None and unread[0].any() and unread[1].any():
+    elif unread is not None:
         values = as_numbers(values).astype(float)
         values[np.ix_(*unread)] = 0
     else:
@@ -154,7 +155,7 @@ def checked(cells: Cells, unread: tuple[Vector, Vector] | None = None) -> Table:
     return Table.of(values, cells.rows, cells.columns, unit)
 
 
-def _first_bad_cell(cells: Cells, values: Any) -> Exception:
+def _first_bad_cell(cells: Cells, values: DenseOrSparse) -> Exception:
     if is_sparse(values):
         entries = values.tocoo()
         bad = ~((entries.data >= 0) & (entries.data < np.inf))
@@ -165,7 +166,7 @@ def _first_bad_cell(cells: Cells, values: Any) -> Exception:
     return bad_cell(cells, row, column, values[row, column], int(bad.sum()))
 
 
-def _sparse_copy(given: Any, unread: tuple[Vector, Vector] | None) -> Any:
+def _sparse_copy(given: SparseCells, unread: tuple[Vector, Vector] | None) -> Compressed:
     from scipy import sparse
 
     if given.format not in ("csr", "csc") or given.dtype.kind not in "biuf":
@@ -176,12 +177,12 @@ def _sparse_copy(given: Any, unread: tuple[Vector, Vector] | None) -> Any:
     index = np.int32 if max(*given.shape, given.nnz) < 2**31 else np.int64
     stored = slice(0, given.nnz)
     data = _compact(given.data[stored].__getitem__, (given.nnz,))
-    values = kind((data, given.indices[stored].astype(index), given.indptr.astype(index)), given.shape)
+    values = kind((data, given.indices[stored].astype(index), given.indptr.astype(index)), given.shape)  # type: ignore[arg-type]
     if not values.has_canonical_format:
         values.data = values.data.astype(float)
         values.sum_duplicates()
         values.data = _compact(values.data.__getitem__, values.data.shape)
-    if unread is not None and unread[0].any() and unread[1].any():
+    if unread is not None:
         entries = values.tocoo(copy=False)
         values.data[unread[0][entries.row] & unread[1][entries.col]] = 0
     if not values.data.all():
@@ -189,7 +190,7 @@ def _sparse_copy(given: Any, unread: tuple[Vector, Vector] | None) -> Any:
     return values
 
 
-def _dense_copy(values: Any) -> Matrix:
+def _dense_copy(values: Matrix | pd.DataFrame) -> Matrix:
     if isinstance(values, pd.DataFrame) and values.size > BLOCK_CELLS and values.iloc[:, 0].to_numpy().flags.contiguous:
         # A frame's columns may lie apart, and joining them first would take as much memory again.
         return _compact(lambda columns: as_numbers(values.iloc[:, columns]).T, values.shape[::-1]).T
