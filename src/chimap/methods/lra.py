@@ -48,7 +48,7 @@ class LRASolution(TableSolution):
 
 
 def _positive(table: Table, pseudo_count: float) -> Matrix:
-    cells = table.dense("The logarithms of the table")
+    cells = table.dense()
     cells += pseudo_count
     if not cells.all():
         zeros = np.flatnonzero(cells == 0)
