@@ -4,33 +4,62 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from chimap.errors import ChimapWarning, ConvergenceError, InputError
+from chimap.methods import METHODS
+from chimap.notes import Note
 
 if TYPE_CHECKING:
     from chimap import datasets
-    from chimap.api.models import load
-    from chimap.api.pictures import mosaic
-    from chimap.api.surveys import famd, jca, mca
-    from chimap.api.tables import crosstab, distances, independence, profiles, read_records, read_table
-    from chimap.api.twoway import ca, cca, lra, nsca, pca
-    from chimap.engine.cloud import Cloud
+    from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
     from chimap.files.file import File
+    from chimap.functions.independence import Independence, independence
+    from chimap.functions.mosaic import mosaic
+    from chimap.functions.tables import crosstab, distances, profiles, read_records, read_table
+    from chimap.jobs.job import Job
+    from chimap.jobs.outcome import Outcome
+    from chimap.jobs.running import run
+    from chimap.methods.ca import CAResult, ca
+    from chimap.methods.cca import CCAResult, cca
+    from chimap.methods.famd import FAMDResult, famd
+    from chimap.methods.jca import JCAResult, jca
+    from chimap.methods.lra import LRAResult, lra
+    from chimap.methods.mca import MCAResult, mca
+    from chimap.methods.nsca import NSCAResult, nsca
+    from chimap.methods.pca import PCAResult, pca
+    from chimap.results.base import Result
+    from chimap.results.bootstrap import Bootstrap
+    from chimap.results.clusters import Clusters
+    from chimap.results.findings import Description, Finding
+    from chimap.results.registry import load
+    from chimap.results.survey import SurveyResult
+    from chimap.results.table import TableResult
 
 __version__ = "0.1.0"
 __all__ = [
-    "ChimapWarning", "Cloud", "ConvergenceError", "File", "InputError", "ca", "cca", "crosstab", "datasets",
-    "distances", "famd", "independence", "jca", "load", "lra", "mca", "mosaic", "nsca", "pca", "profiles",
-    "read_records", "read_table",
+    "Bootstrap", "CAResult", "CCAResult", "CategoryCloud", "ChimapWarning", "Cloud", "Clusters", "ConvergenceError",
+    "Description", "FAMDResult", "File", "Finding", "Independence", "InputError", "JCAResult", "Job", "LRAResult",
+    "MCAResult", "NSCAResult", "Note", "NumericCloud", "Outcome", "PCAResult", "Result", "SurveyResult", "TableResult",
+    "ca", "cca", "crosstab", "datasets", "distances", "famd", "independence", "jca", "load", "lra", "mca", "mosaic",
+    "nsca", "pca", "profiles", "read_records", "read_table", "run",
 ]  # fmt: skip
 
 # Names load on first use, so that `chimap --help` imports no numerical library.
 _HOMES = {
-    "api.models": "load",
-    "api.pictures": "mosaic",
-    "api.surveys": "famd jca mca",
-    "api.tables": "crosstab distances independence profiles read_records read_table",
-    "api.twoway": "ca cca lra nsca pca",
-    "engine.cloud": "Cloud",
+    "engine.cloud": "CategoryCloud Cloud NumericCloud",
     "files.file": "File",
+    "functions.independence": "Independence independence",
+    "functions.mosaic": "mosaic",
+    "functions.tables": "crosstab distances profiles read_records read_table",
+    "jobs.job": "Job",
+    "jobs.outcome": "Outcome",
+    "jobs.running": "run",
+    "results.base": "Result",
+    "results.bootstrap": "Bootstrap",
+    "results.clusters": "Clusters",
+    "results.findings": "Description Finding",
+    "results.registry": "load",
+    "results.survey": "SurveyResult",
+    "results.table": "TableResult",
+    **{f"methods.{name}": f"{name} {name.upper()}Result" for name in METHODS},
 }
 
 if not TYPE_CHECKING:

@@ -67,12 +67,6 @@ def check_whole(option: str, value: object, least: int = 1) -> None:
         raise InputError("not_whole", option=option, least=least, value=value)
 
 
-def check_fits(what: str, numbers: float, remedy: str) -> None:
-    """Refuse, before allocating, work that holds more floating-point numbers than the limit."""
-    if 8 * numbers > MEMORY_LIMIT:
-        raise InputError(f"{what} {Note('too_large', needed=8 * numbers, limit=MEMORY_LIMIT)}. {remedy}")
-
-
 def check_memory(numbers: float, code: str, /, **fields: object) -> None:
     """Refuse, before allocating, work that holds more floating-point numbers than the limit.
 
@@ -80,3 +74,10 @@ def check_memory(numbers: float, code: str, /, **fields: object) -> None:
     """
     if 8 * numbers > MEMORY_LIMIT:
         raise InputError(code, too_large=Note("too_large", needed=8 * numbers, limit=MEMORY_LIMIT), **fields)
+
+
+def refuse_unused(purpose: str, **options: object) -> None:
+    """Refuse any of these options that is not None, since it would have no effect."""
+    for option, value in options.items():
+        if value is not None:
+            raise InputError("unused_option", option=option, purpose=purpose)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
@@ -91,3 +91,8 @@ def _number(cell: Any) -> float:
         return float(cell)
     except (TypeError, ValueError, OverflowError):
         return np.nan
+
+
+def names_a_column(given: object) -> bool:
+    """Whether an option that takes a name, or a value for each line, was given a name."""
+    return given is not None and (isinstance(given, str) or not isinstance(given, Iterable))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import textwrap
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Literal, Self, TypeAlias
 
-from chimap.wording import printable
+from chimap.notes import Note, Spelling
+from chimap.wording import for_console, printable
 
 Topic: TypeAlias = Literal["about", "reading", "test", "dimensions", "points", "notes"]
 
@@ -38,6 +39,19 @@ class Section:
     grid: Grid | None = None
     footnote: str = ""
     bullets: bool = False
+    private: bool = False
+    """Whether it tells of single rows, and so goes only where they may."""
+
+    @classmethod
+    def of_notes(cls, notes: Sequence[str]) -> list[Self]:
+        return [cls("notes", "Notes", notes, bullets=True)] if notes else []
+
+    def worded(self, spelling: Spelling) -> Self:
+        """With a shell's own names for the options that it mentions."""
+        *paragraphs, footnote = (
+            words.worded(spelling) if isinstance(words, Note) else words for words in (*self.paragraphs, self.footnote)
+        )
+        return replace(self, paragraphs=paragraphs, footnote=footnote)
 
 
 class Summary(str):
@@ -52,6 +66,9 @@ class Summary(str):
 
     def __getnewargs__(self) -> tuple[tuple[Section, ...]]:  # type: ignore[override]
         return (self.sections,)
+
+    def __str__(self) -> str:
+        return for_console(str.__str__(self))
 
     def __repr__(self) -> str:
         return str(self)
@@ -108,3 +125,15 @@ def _html(section: Section) -> str:
     if section.footnote:
         parts.append(f"<p><small>{escape(section.footnote)}</small></p>")
     return "".join(parts)
+
+
+def without_private(sections: Iterable[Section]) -> list[Section]:
+    """Less those that tell of single rows, with a note that says so, and with no row named in the other notes."""
+    kept, withheld = [], []
+    for section in sections:
+        if section.private:
+            withheld.append(section.title)
+        else:
+            paragraphs = [own.anonymous() if isinstance(own, Note) else own for own in section.paragraphs]
+            kept.append(replace(section, paragraphs=paragraphs))
+    return kept + Section.of_notes([Note("sections_withheld", titles=withheld)] if withheld else [])

@@ -47,11 +47,11 @@ class Note(str):
 
 
 def _hidden(value: object, private: bool) -> object:
-    """Labels give way to their number, and one label to None."""
+    """Labels give way to a range of their length, and one label to None."""
     if isinstance(value, Note):
         return value.anonymous()
-    if private and not isinstance(value, int):
-        return len(value) if isinstance(value, Sized) and not isinstance(value, str) else None
+    if private:
+        return range(len(value)) if isinstance(value, Sized) and not isinstance(value, str) else None
     return tuple(_hidden(part, False) for part in value) if isinstance(value, list | tuple) else value
 
 
@@ -75,9 +75,9 @@ class _Wording(string.Formatter):
             case "quote":
                 return NOT_NAMED if value is None else quote(value)
             case "list":
-                return listing(value, int(rest or 5)) if isinstance(value, Sized) else NOT_NAMED
+                return NOT_NAMED if isinstance(value, range) else listing(value, int(rest or 5))
             case "named":
-                return named(rest, value) if isinstance(value, Sized) else plural(count, rest)
+                return plural(count, rest) if isinstance(value, range) else named(rest, value)
             case "count":
                 return plural(count, rest)
             case "one":

@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import inspect
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from chimap.errors import warn
+from chimap.frames import Data
 from chimap.labels import Labels
+from chimap.methods.ca import CAResult
+from chimap.methods.mca import MCAResult
+from chimap.records.variables import Bins
+from chimap.results.base import Result
 from chimap.tables.totals import Totals
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils import Tags
     from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError('chimap.sklearn needs scikit-learn: pip install "chimap[sklearn]"') from error
 
-from chimap.api.surveys import mca
-from chimap.api.twoway import ca
 from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import Cloud
-from chimap.errors import ChimapWarning, InputError
+from chimap.errors import InputError
 from chimap.frames import as_arrow, is_sparse
+from chimap.methods.ca import ca
+from chimap.methods.mca import mca
 from chimap.records.survey import Unseen
 from chimap.tables.active import new_lines
 from chimap.tables.cells import as_cells
@@ -32,15 +40,18 @@ from chimap.tables.table import checked
 
 __all__ = ["CA", "MCA"]
 
+_WEIGHTS = "(sample_weight)"
+
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Gives principal coordinates, always in `n_components` columns: a dimension that does not exist is all zeros."""
 
     n_components: int
-    result_: Any
+    result_: Result
+    _n_features_out: int
     _array_options: Mapping[str, Any]
 
-    def _validated(self, X: Any, *, reset: bool) -> Any:
+    def _validated(self, X: Data, *, reset: bool) -> Any:
         """scikit-learn's checks of shape and names. chimap checks the cells as it reads them, so they are read once."""
         if not reset:
             check_is_fitted(self)
@@ -54,9 +65,11 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         }
         return validate_data(self, X, reset=reset, skip_check_array=framed, **options)
 
-    @property
-    def _n_features_out(self) -> int:
-        return self.n_components if isinstance(self.n_components, int | np.integer) else len(self.result_.eigenvalues)
+    def _fitted(self) -> Self:
+        """Parameters that are set later take effect at the next fit."""
+        fixed = isinstance(self.n_components, int | np.integer)
+        self._n_features_out = self.n_components if fixed else len(self.result_._solution.eigenvalues)
+        return self
 
     @property
     def eigenvalues_(self) -> Matrix:
@@ -69,27 +82,29 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 class CA(_Transformer):
     """Correspondence analysis of samples by counts. `result_` is the whole `chimap.ca` result.
 
-    A column that was empty in the fit is passed over, and a row with nothing else lies at the origin.
+    A column that was empty in the fit is passed over, and a row with nothing else lies at the origin. A matrix
+    of features has no line of totals, so none is looked for unless `totals` says so.
     """
 
+    result_: CAResult
     _array_options = {"accept_sparse": True}  # noqa: RUF012
 
-    def __init__(self, n_components: int = 2, *, totals: Totals = "detect") -> None:
+    def __init__(self, n_components: int = 2, *, totals: Totals = "keep") -> None:
         self.n_components = n_components
         self.totals = totals
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Data, y: object = None) -> Self:
         X = self._validated(X, reset=True)
-        with self._usual_errors(X), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Expected counts", ChimapWarning)  # A transformer shows no p-value.
-            self.result_ = ca(_by_position(X), self.n_components, totals=self.totals)
-        return self
+        with self._usual_errors(X):
+            self.result_ = inspect.unwrap(ca)(_by_position(X), self.n_components, totals=self.totals)
+        warn(note for note in self.result_.notes if note.code != "small_expected")  # A transformer shows no p-value.
+        return self._fitted()
 
-    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+    def fit_transform(self, X: Data, y: object = None) -> Matrix:
         rows = self.fit(X).result_.rows
         return self._output(rows) if len(rows) == len(self.result_._solution.margin(0).given) else self.transform(X)
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: Data) -> Matrix:
         X = self._validated(X, reset=False)
         solution = self.result_._solution
         with self._usual_errors(X):
@@ -100,7 +115,7 @@ class CA(_Transformer):
         return result
 
     @contextmanager
-    def _usual_errors(self, X: Any) -> Iterator[None]:
+    def _usual_errors(self, X: Data) -> Iterator[None]:
         """Add the words by which scikit-learn's users and checks know a bad cell."""
         try:
             yield
@@ -108,19 +123,20 @@ class CA(_Transformer):
             try:
                 check_array(X, accept_sparse="csr", ensure_non_negative=True, estimator=self, dtype=float)
             except ValueError as usual:
-                raise InputError(f"{error} {str(usual).splitlines()[0]}") from None
+                raise InputError("usual_error", error=error.note, usual=str(usual).splitlines()[0]) from None
             raise
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         return tags
 
 
-def _by_position(X: Any) -> Any:
+def _by_position(X: Data) -> Data:
     """Resampled frames repeat their labels, which mean nothing to a transformer."""
-    repeated = isinstance(X, pd.DataFrame) and not isinstance(X.index, pd.RangeIndex) and not X.index.is_unique
-    return X.set_axis(pd.Index(np.arange(len(X)))) if repeated else X
+    if isinstance(X, pd.DataFrame) and not isinstance(X.index, pd.RangeIndex) and not X.index.is_unique:
+        return X.set_axis(np.arange(len(X)))
+    return X
 
 
 class MCA(_Transformer):
@@ -129,6 +145,7 @@ class MCA(_Transformer):
     A level that the fit never saw is passed over, unless `unseen` is "error".
     """
 
+    result_: MCAResult
     _array_options = {"dtype": None, "accept_sparse": True}  # noqa: RUF012
 
     def __init__(
@@ -138,7 +155,7 @@ class MCA(_Transformer):
         missing: Literal["level", "passive"] = "level",
         passive: Mapping[Hashable, Labels] | None = None,
         min_share: float = 0.0,
-        bins: Mapping[Hashable, int | Sequence[float]] | None = None,
+        bins: Mapping[Hashable, Bins] | None = None,
         categorical: Labels = (),
         unseen: Unseen = "ignore",
     ) -> None:
@@ -150,30 +167,33 @@ class MCA(_Transformer):
         self.categorical = categorical
         self.unseen = unseen
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        counts = None if sample_weight is None else np.asarray(sample_weight)
-        records = self._records(X, reset=True)
-        self.result_, self._columns = mca(records, counts=counts, **self.get_params()), records.columns
-        return self
+    def fit(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        records, counts = self._records(X, reset=True), None
+        self._columns, self._unseen = records.columns, self.unseen
+        if sample_weight is not None:
+            # In a column of their own, the weights are never taken for a feature that happens to equal them.
+            records, counts = records.assign(**{_WEIGHTS: np.asarray(sample_weight)}), _WEIGHTS
+        self.result_ = mca(records, counts=counts, **self.get_params())
+        return self._fitted()
 
-    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Matrix:
+    def fit_transform(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> Matrix:
         self.fit(X, sample_weight=sample_weight)
         every_line = sample_weight is None and self.missing in ("level", "passive")
         return self._output(self.result_.rows) if every_line else self.transform(X)
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: Data) -> Matrix:
         # scikit-learn has checked any names, and otherwise goes by position.
         records = self._records(X, reset=False).set_axis(self._columns, axis=1)
-        return self._output(self.result_.project_rows(records, unseen=self.unseen))
+        return self._output(self.result_.project_rows(records, unseen=self._unseen))
 
-    def _records(self, X: Any, *, reset: bool) -> pd.DataFrame:
+    def _records(self, X: Data, *, reset: bool) -> pd.DataFrame:
         """In a sparse matrix of codes, 0 is an answer like any other."""
         X = self._validated(X, reset=reset)
         if (arrow := as_arrow(X)) is not None:
             return arrow.to_pandas()
         return pd.DataFrame(X.toarray() if is_sparse(X) else X, copy=False)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.categorical = tags.input_tags.string = tags.input_tags.allow_nan = True

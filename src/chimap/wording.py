@@ -16,8 +16,8 @@ def text(label: object) -> str:
 
 
 def printable(line: str) -> str:
-    """Text with no control characters, which could move the cursor or recolour a terminal."""
-    return line if line.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+    """Text with no control characters, which could recolour a terminal, and none that XML forbids."""
+    return line if line.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", line)
 
 
 def quote(label: object) -> str:

@@ -196,7 +196,7 @@ def test_a_long_table_with_many_labels_becomes_sparse(count):
 
 @pytest.mark.parametrize("table", [chimap.datasets.hair_eye(), chimap.datasets.smoke()])
 def test_a_table_of_counts_is_sent_to_ca(table):
-    with pytest.raises(InputError, match="chimap ca"):
+    with pytest.raises(InputError, match="Analyse counts with ca"):
         chimap.mca(table)
 
 

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from support import SEEDS, assert_same_axes, assert_same_cloud, assert_same_result, survey
 
 import chimap
-from chimap.methods import adjustments
+from chimap.methods.mca import adjustments
 from chimap.records import burt, tally
 
 INERTIAS = ["indicator", "burt", "benzecri", "greenacre"]

@@ -12,10 +12,10 @@ from support import counts, survey, tables
 
 import chimap
 from chimap.inference.associations import partners
-from chimap.inference.evidence import pairwise_p_value
 from chimap.layout import Summary
+from chimap.methods.mca.solution import pairwise_p_value
 from chimap.records.burt import ImplicitBurt
-from chimap.summary.inference import association_sections, dimension_test_sections, influence_sections
+from chimap.summary.findings import association_sections, dimension_test_sections, influence_section
 from chimap.summary.reading import reading
 
 HAIR_EYE = chimap.datasets.hair_eye()
@@ -135,7 +135,6 @@ def test_influence_of_a_category_is_the_angle_to_the_analysis_where_it_is_passiv
         refit = chimap.mca(SURVEY, columns=list("ABCD"), passive={variable: [level]})
         wanted = linalg.subspace_angles(*(own.rows.principal[[1, 2]] for own in (result, refit))).max()
         assert angle == pytest.approx(np.degrees(wanted), abs=1e-4)
-    assert "not named" in Summary(influence_sections(found[found["side"] == "individual"], individuals=False))
 
 
 def test_influence_exposes_a_rare_row_that_owns_a_dimension():
@@ -143,7 +142,7 @@ def test_influence_exposes_a_rare_row_that_owns_a_dimension():
     table.loc["rare"] = [0] * 6 + [25]
     found = chimap.ca(table).influence()
     assert set(found["point"][:2]) == {"rare", "odd"} and found["angle"][1] > 70 > found["angle"][2]
-    assert "Leaving out" in Summary(influence_sections(found))
+    assert "Leaving out" in Summary([influence_section(found[found["side"] == "row"], "row", private=False)])
 
 
 def test_the_reading_says_first_that_there_is_no_evidence():

@@ -12,7 +12,7 @@ from support import counts, survey
 
 import chimap
 from chimap.inference import dimensions, refits
-from chimap.methods.scalings import SCALINGS
+from chimap.solutions.scalings import SCALINGS
 
 SURVEY = survey(300, (3, 4, 2, 3, 3)).assign(w=np.random.default_rng(0).lognormal(0, 0.4, 300))
 RARE = counts(12, 8).astype(float)
@@ -40,7 +40,7 @@ def test_the_engine_and_the_stacks_give_the_same_results(analysis, monkeypatch):
     found = []
     for side, pairs in ((200, 10**7), (200, 0), (0, 0)):
         monkeypatch.setattr(refits, "STACKED_SIDE", side)
-        monkeypatch.setattr(refits, "PAIRED_ANSWERS", pairs)
+        monkeypatch.setattr("chimap.methods.mca.refit.PAIRED_ANSWERS", pairs)
         regions = result.bootstrap(20, n_components=2)
         frames = regions.rows, regions.columns, regions.eigenvalues, result.test_dimensions(19)
         found.append(np.concatenate([frame.to_numpy().ravel() for frame in frames]))
@@ -50,7 +50,7 @@ def test_the_engine_and_the_stacks_give_the_same_results(analysis, monkeypatch):
 def test_the_iterative_solver_finds_the_strongest_noise():
     noise = np.random.default_rng(0).normal(size=(400, 400))
     exact = np.linalg.eigvalsh(noise + noise.T)[-1]
-    assert dimensions._largest_eigenvalue((noise + noise.T).__matmul__, 400, exact) == pytest.approx(exact, rel=1e-3)
+    assert dimensions.largest_eigenvalue((noise + noise.T).__matmul__, 400, exact) == pytest.approx(exact, rel=1e-3)
 
 
 @each_analysis

@@ -30,7 +30,7 @@ def test_every_method_exports_strict_json_and_a_sheet_for_each_table(method, tmp
         pd.DataFrame(found["columns"]["data"], columns=found["columns"]["columns"])["principal_2"],
         result.columns.principal[2],
     )
-    result.to_excel(tmp_path / "out.xlsx")
+    result.to_excel(tmp_path / "out.xlsx", individuals=True)
     book = pd.read_excel(tmp_path / "out.xlsx", None, engine="openpyxl")
     assert_allclose(book["eigenvalues"]["eigenvalue"], result.eigenvalues)
     assert_allclose(book["rows"]["principal_1"], result.rows.principal[1])
@@ -70,7 +70,7 @@ def test_a_long_table_is_cut_to_the_points_that_matter_with_labels_whole():
 
 def test_an_export_says_when_it_leaves_rows_out(monkeypatch):
     monkeypatch.setattr(sheets, "MOST_ROWS", 10)
-    found = chimap.mca(survey()).to_dict()
+    found = chimap.mca(survey()).to_dict(individuals=True)
     assert "rows" not in found
     assert "write_rows" in found["notes"][-1]
 

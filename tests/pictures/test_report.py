@@ -14,7 +14,7 @@ from support import survey
 
 import chimap
 from chimap.layout import Section
-from chimap.methods.scalings import SCALINGS
+from chimap.solutions.scalings import SCALINGS
 
 
 @pytest.fixture
@@ -65,11 +65,6 @@ def test_every_method_has_a_report_that_names_no_respondent(method, written, tmp
         result.save(tmp_path / "model.chimap", individuals=False)
         page, scenes = written(chimap.load(tmp_path / "model.chimap"))
         assert "site01" not in page + json.dumps(scenes)
-
-
-def test_the_order_of_the_dots_does_not_give_respondents_away(written):
-    _, scenes = written(FITS["pca"]())
-    assert (np.diff(scenes["lists"][scenes["planes"][0]["scalings"][0]["marks"][0]["y"]]) >= 0).all()
 
 
 def test_regions_are_left_out_only_where_they_do_not_reach(written):

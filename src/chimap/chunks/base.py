@@ -9,8 +9,6 @@ from functools import partial, reduce
 from operator import add
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from chimap.errors import InputError
-
 if TYPE_CHECKING:
     import pandas as pd
     from dask.delayed import Delayed
@@ -85,11 +83,3 @@ def _itself(chunk: C) -> C:
 
 def _composed(work: Callable[[C], T], convert: Callable[[S], C], chunk: S) -> T:
     return work(convert(chunk))
-
-
-@dataclass(frozen=True, eq=False)
-class Withheld(Chunks[C]):
-    """In place of the individuals that a saved model left out."""
-
-    def map(self, work: Callable[[C], T]) -> Iterator[T]:
-        raise InputError("withheld")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import io
-import re
+import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -11,79 +10,86 @@ from typing import Any
 
 import click
 
-from chimap.cli.options import Option
 from chimap.errors import ChimapWarning, ConvergenceError, InputError
-from chimap.wording import printable
+from chimap.files.output import Terminated, unwinding_on_sigterm
+from chimap.layout import Section, Summary
+from chimap.methods import METHODS
+from chimap.notes import Note
+from chimap.wording import for_console, printable
+
+_PHRASES = {"individuals=True": "--individuals", "project_rows": "chimap project", "write_rows": "-o FILE.parquet"}
 
 
 class Command(click.Command):
     """Passes on only the options that were given, so that every default is the library's."""
 
-    sections: Mapping[str, Sequence[click.Parameter]]
+    def __init__(
+        self,
+        name: str,
+        about: str,
+        run: Callable[..., None],
+        files: Sequence[str],
+        sections: Mapping[str, Sequence[click.Option]],
+    ) -> None:
+        arguments = [click.Argument([file], type=click.Path(allow_dash=True, readable=False)) for file in files]
+        options = [option for section in sections.values() for option in section]
+        super().__init__(name, callback=run, params=[*arguments, *options], help=about)
+        self.sections = sections
+        self.flags = {option.name: option.opts[-1] for option in options}
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, options in self.sections.items():
-            with formatter.section(title):
-                formatter.write_dl([record for option in options if (record := option.get_help_record(ctx))])
+            if options:
+                with formatter.section(title):
+                    formatter.write_dl([record for option in options if (record := option.get_help_record(ctx))])
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing:
-            given = self.make_parser(ctx).parse_args(list(args))[2]
-            for option in given:
-                if not option.multiple and given.count(option) > 1:
-                    raise click.UsageError(f"{option.opts[-1]} takes one value, and was given more than once.", ctx)
-        return super().parse_args(ctx, args)
+    def spelling(self, term: str) -> str:
+        """What this command calls an argument or a function of the library."""
+        if term in METHODS or term == "crosstab":
+            return f"chimap {term}"
+        # Only the library's bootstrap and tests have an n, and here it is the value of their own flag.
+        return _PHRASES.get(term) or self.flags.get(term) or {"n": "N"}.get(term, term)
 
-    def _for_a_shell(self, message: object) -> str:
-        """A message of the library's, with flags in place of the names of arguments."""
-        flags = {option.name: option.opts[-1] for option in self.params if option.name and "_" in option.name}
-        flags |= {"individuals=True": "--individuals", "project_rows": "chimap project"}
-        named = re.sub(r"(?<![\w'/.-])\w+(=True)?(?![\w'])", lambda word: flags.get(word[0], word[0]), str(message))
-        return "\n".join(map(printable, named.splitlines()))
+    def _said(self, note: Note) -> str:
+        return "\n".join(map(printable, note.worded(self.spelling).splitlines()))
 
-    def invoke(self, ctx: click.Context) -> Any:
-        ctx.params = {
-            name: value
-            for name, value in ctx.params.items()
-            if value is not None and value is not False and value != ()
-        }
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        with warnings.catch_warnings():
-            usual = warnings.showwarning
+    def echo(self, sections: Sequence[Section]) -> None:
+        """Print a summary."""
+        # Notes have gone to standard error, and one terminal need not show them twice.
+        seen = sys.stdout.isatty() and sys.stderr.isatty()
+        echo(str(Summary([own.worded(self.spelling) for own in sections if not (seen and own.topic == "notes")])))
 
-            def show(message: Any, category: type[Warning], *where: Any) -> None:
-                if issubclass(category, ChimapWarning):
-                    click.echo(f"Note: {self._for_a_shell(message)}", err=True)
-                else:
-                    usual(message, category, *where)
+    def invoke(self, ctx: click.Context) -> object:
+        ctx.params = {name: value for name, value in ctx.params.items() if value is not None and value != ()}
+        usual, said = warnings.showwarning, set()
 
-            warnings.simplefilter("always", ChimapWarning)
+        def show(message: Warning | str, *rest: Any) -> None:
+            if not isinstance(message, ChimapWarning):
+                usual(message, *rest)
+            elif message.note not in said:
+                said.add(message.note)
+                click.echo(f"Note: {self._said(message.note)}", err=True)
+
+        with warnings.catch_warnings(action="always", category=ChimapWarning), unwinding_on_sigterm():
             warnings.showwarning = show  # type: ignore[assignment]
             try:
                 return super().invoke(ctx)
             except (InputError, ConvergenceError) as error:
-                raise click.ClickException(self._for_a_shell(error)) from error
+                raise click.ClickException(self._said(error.note)) from error
             except MemoryError as error:
-                raise click.ClickException("There is not enough memory. Ask for fewer dimensions.") from error
+                raise click.ClickException(Note("out_of_memory")) from error
+            except Terminated:
+                click.echo(Note("terminated"), err=True)
+                raise
 
 
-def command(
-    group: click.Group, *arguments: str, **sections: Sequence[Option]
-) -> Callable[[Callable[..., None]], Command]:
-    """Add a command whose arguments are files, and whose options come in titled sections."""
-
-    def add(run: Callable[..., None]) -> Command:
-        made = Command(run.__name__, callback=run, help=run.__doc__)
-        made.params += [click.Argument([name], type=click.Path(allow_dash=True, readable=False)) for name in arguments]
-        grouped = {}
-        for title, options in sections.items():
-            start = len(made.params)
-            for option in options:
-                option(made)
-            grouped[title.replace("_", " ")] = made.params[start:]
-        made.sections = grouped
-        group.add_command(made)
-        return made
-
-    return add
+def echo(words: str) -> None:
+    """Print to standard output, which may be a file on a full disk."""
+    try:
+        click.echo(for_console(words))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would try again at exit, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise InputError("cannot_print", reason=error.strerror) from error

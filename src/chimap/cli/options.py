@@ -1,42 +1,80 @@
-"""The options of the command line, under the library's names, in groups that commands share."""
+"""The options of the command line, under the library's names. Those of a method follow from its signature."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+import inspect
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Literal, get_args, get_origin
 
 import click
 
-Option = Callable[[Any], Any]
+from chimap.engine.axes import Components
+from chimap.frames import Weights
+from chimap.labels import Labels
+from chimap.records.variables import Bins
+from chimap.results.registry import Method
+from chimap.solutions.scalings import SCALINGS
+from chimap.tables.totals import TOTALS
 
-SCALINGS = ("symmetric", "rowprincipal", "colprincipal", "symbiplot", "rowgab", "colgab", "rowgreen", "colgreen")
+_SHARED = {
+    "supplementary_rows": ("LABEL", "A row to place without letting it shape the map."),
+    "supplementary_columns": ("NAME", "A column to place without letting it shape the map."),
+    "totals": ("", "Leave out lines that add up; also those only named so; or neither."),
+    "sample_size": ("N", "The number of cases behind cells that are not counts."),
+    "columns": ("VAR", "A column to analyse; by default, all."),
+    "exclude": ("VAR", "A column to leave out."),
+    "categorical": ("VAR", "A column to read as categories, whatever it looks like."),
+    "row_labels": ("VAR", "The column that labels the lines."),
+    "counts": ("VAR", "The column that says how many cases each line stands for."),
+    "weights": ("VAR", "The column of sampling weights."),
+    "missing": ("", "What a missing answer is."),
+    "unseen": ("", "What to do with a level that the analysis never saw."),
+    "passive": ("VAR=LEVEL", "A category that should not shape the map."),
+    "bins": ("VAR=BINS", "Classes for a number: age=4 for quartiles, or age=18,30,65,inf."),
+    "seed": ("N", "Of the random draws. [default: 0]"),
+}
+"""The value's name and the help, for options that many commands have. Others take the help of their docstring."""
 
 
-def one(name: str, metavar: str, text: str, **more: Any) -> Option:
-    """An option with one value. If it is not given, the library's default holds."""
-    return click.option(name, metavar=metavar, help=text, **more)
+def one(
+    name: str, metavar: str = "", about: str = "", convert: Callable[[str], object] | None = None, **more: Any
+) -> click.Option:
+    """An option with one value. It is declared as repeatable, since click would otherwise keep the last in silence."""
+
+    def only(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> object:
+        if len(values) > 1:
+            raise click.UsageError(f"{option.opts[-1]} takes one value, and was given more than once.", context)
+        return (convert(values[0]) if convert else values[0]) if values else None
+
+    return _option(name, metavar, about, multiple=True, callback=only, **more)
 
 
-def many(name: str, metavar: str, text: str, **more: Any) -> Option:
+def many(name: str, metavar: str = "", about: str = "", **more: Any) -> click.Option:
     """An option that is repeated for each value, since labels may hold any separator."""
-    return one(name, metavar, f"{text} Repeat for more.", multiple=True, **more)
+    return _option(name, metavar, about, " Repeat for more.", multiple=True, **more)
 
 
-def choice(name: str, choices: str, text: str) -> Option:
-    """An option with a few values, of which the first is the default."""
-    values = choices.split()
-    if len(values) > 4:
-        return one(
-            name, "NAME", f"{text} One of {', '.join(values)}. [default: {values[0]}]", type=click.Choice(values)
-        )
-    return click.option(name, type=click.Choice(values), help=f"{text} [default: {values[0]}]")
+def choice(name: str, values: Sequence[str], about: str = "", default: object = None) -> click.Option:
+    """An option with a few values."""
+    ending = f" One of {', '.join(values)}." * (len(values) > 4) + f" [default: {default or values[0]}]"
+    return one(name, "NAME" * (len(values) > 4), (about or _SHARED[name][1]) + ending, type=click.Choice(values))
 
 
-def _components(context: click.Context, option: click.Parameter, value: str | None) -> int | str | None:
-    return int(value) if value is not None and value.isdecimal() else value
+def flag(name: str, about: str) -> click.Option:
+    """An option with no value."""
+    return _option(name, "", about, is_flag=True, default=None)
 
 
-def _pairs(values: tuple[str, ...], option: click.Parameter) -> list[list[str]]:
+def _option(
+    name: str, metavar: str, about: str, ending: str = "", *, flags: Sequence[str] = (), **more: Any
+) -> click.Option:
+    metavar, about = (metavar, about) if about else _SHARED[name]
+    flags = flags or ["--" + name.replace("_", "-")]
+    return click.Option([*flags, name], metavar=metavar or None, help=about + ending, **more)
+
+
+def _pairs(option: click.Parameter, values: tuple[str, ...]) -> list[list[str]]:
     if bad := [value for value in values if "=" not in value]:
         raise click.BadParameter(f"{bad[0]!r} is not of the form {option.metavar}.")
     return [value.split("=", 1) for value in values]
@@ -44,99 +82,100 @@ def _pairs(values: tuple[str, ...], option: click.Parameter) -> list[list[str]]:
 
 def _passive(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
     levels: dict[str, list[str]] = {}
-    for variable, level in _pairs(values, option):
+    for variable, level in _pairs(option, values):
         levels.setdefault(variable, []).append(level)
     return levels or None
 
 
-def _bins(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any] | None:
-    return {name: int(bins) if bins.isdecimal() else bins.split(",") for name, bins in _pairs(values, option)} or None
+def _bins(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, object] | None:
+    return {name: int(bins) if bins.isdecimal() else bins.split(",") for name, bins in _pairs(option, values)} or None
 
 
-N_COMPONENTS = click.option(
-    "-n",
-    "--n-components",
-    metavar="N",
-    callback=_components,
-    help='Dimensions to keep, or "all". [default: all up to 50, else 10]',
-)
-TOTALS = choice("--totals", "detect drop keep", "Leave out lines that add up; also those only named so; or neither.")
-SAMPLE_SIZE = one("--sample-size", "N", "The number of cases behind cells that are not counts.", type=float)
-SUPPLEMENTARY_ROWS = many("--supplementary-rows", "LABEL", "A row to place without letting it shape the map.")
-SUPPLEMENTARY_COLUMNS = many("--supplementary-columns", "NAME", "A column to place without letting it shape the map.")
-CATEGORICAL = many("--categorical", "VAR", "A column to read as categories, whatever it looks like.")
-ROW_LABELS = one("--row-labels", "VAR", "The column that labels the lines.")
-UNSEEN = choice("--unseen", "error ignore", "What to do with a level that the analysis never saw.")
-MISSING = choice("--missing", "level drop", "Whether a missing answer is a level or drops the line.")
-PASSIVE = many("--passive", "VAR=LEVEL", "A category that should not shape the map.", callback=_passive)
-BINS = many("--bins", "VAR=BINS", "Classes for a number: age=4 for quartiles, or age=18,30,65,inf.", callback=_bins)
-SEED = one("--seed", "N", "Of the random draws. [default: 0]", type=int)
-SCHEDULER = one("--scheduler", "ADDRESS", "Read the files on the workers of this Dask scheduler.")
+def of_parameter(method: Method, name: str) -> click.Option | None:
+    """The option for a parameter of a method, or None if it takes what only Python can give, such as an array."""
+    hint, default = method.hint(name), method.parameters[name].default
+    described = re.search(rf"^    {name}: (.*(\n {{8}}.*)*)", inspect.getdoc(method.function) or "", re.MULTILINE)
+    about = "" if name in _SHARED else " ".join(described[1].replace("`", "").split()) if described else " "
+    short: dict[str, Any] = {"flags": ["-n", "--n-components"]} if name == "n_components" else {}
+    if hint == Components:
+        about = 'Dimensions to keep, or "all". [default: all up to 50, else 10]'
+        return one(name, "N", about, lambda value: int(value) if value.isdecimal() else value, **short)
+    if hint in (int, int | None, float, float | None):
+        whole, about = hint in (int, int | None), about + f" [default: {default}]" * bool(about and default)
+        return one(name, "N" if whole else "X", about, type=int if whole else float, **short)
+    if hint is bool:
+        flags = [("--no-" if default else "--") + name.replace("_", "-")]
+        about = f"Do not {about[0].lower()}{about[1:]}" if default else about
+        return _option(name, "", about, flags=flags, is_flag=True, flag_value=not default, default=None)
+    if get_origin(hint) is Literal:
+        return choice(name, get_args(hint), about, default)
+    if hint in (Labels, Labels | None):
+        return many(name, "LABEL", about)
+    if hint in (Hashable | None, Weights, str, str | None):
+        return one(name, "VAR", about)
+    if hint in (Mapping[Hashable, Labels] | None, Mapping[Hashable, Bins] | None):
+        return many(name, callback=_bins if name == "bins" else _passive)
+    return None
 
-WEIGHTS = [
-    one("--counts", "VAR", "The column that says how many cases each line stands for."),
-    one("--weights", "VAR", "The column of sampling weights."),
-]
-VARIABLES = [
-    many("--columns", "VAR", "A column to analyse; by default, all."),
-    many("--exclude", "VAR", "A column to leave out."),
-    ROW_LABELS,
-]
-LONG = [
-    one("--row", "VAR", "For a file of one line per case or per cell: the variable down the side."),
-    one("--column", "VAR", "The variable across the top."),
-    *WEIGHTS,
-    MISSING,
+
+def outputs(about: str, **more: Any) -> click.Option:
+    """The files to write."""
+    return many("outputs", "FILE", about, flags=["-o", "--output"], type=click.Path(), **more)
+
+
+def output_options(plots: Sequence[str]) -> list[click.Option]:
+    """What to print and write of a result that has these pictures besides its map."""
+    return [
+        outputs(
+            "Write, by extension: .html report; .png .svg .pdf picture; .xlsx .json tables; .parquet .csv coordinates "
+            "of the rows; .chimap model."
+        ),
+        JSON,
+        one("dims", "A B", "The dimensions of the map and the summary. [default: 1 2]", type=int, nargs=2),
+        choice("scaling", list(SCALINGS), "How rows and columns share the map."),
+        one("plot", "NAME", f"Which picture to write: {', '.join(['map', *plots])}. [default: map]"),
+        one("color_by", "VAR", "Colour the individuals, or a CCA's sites, by this variable."),
+        one("title", "TEXT", "Of the picture and the report."),
+        many("flip", "DIM", "A dimension to reverse.", type=int),
+        one("max_points", "N", "Cut the summary's tables to the points that matter most. [default: 50]", type=int),
+        _option(
+            "individuals",
+            "",
+            "Whether reports, workbooks, JSON and models hold single rows. [default: those of a table, but no people]",
+            flags=["--individuals/--no-individuals"],
+            default=None,
+        ),
+    ]
+
+
+JSON = _option("as_json", "", "Print JSON instead of the summary.", flags=["--json"], is_flag=True)
+SCHEDULER = one("scheduler", "ADDRESS", "Read the files on the workers of this Dask scheduler.")
+TOTALS_OPTION = choice("totals", TOTALS)
+FROM_RECORDS = [
+    one("row", "VAR", "For a file of one line per case or per cell: the variable down the side."),
+    one("column", "VAR", "The variable across the top."),
+    one("counts"),
+    one("weights"),
+    choice("missing", ("level", "drop")),
 ]
 READING = [
-    one("--sheet", "NAME", "The sheet of a workbook, by name or number."),
-    one("--encoding", "NAME", "Such as utf-8 or cp1252. [default: found]"),
-    one("--delimiter", "CHAR", "Such as ; or tab or space. [default: found]"),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: found]"),
-    choice("--empty", "missing zero", "What an empty cell of a table means."),
-    choice("--case", "detect merge keep", "Whether levels that differ only in letter case are one."),
+    one("sheet", "NAME", "The sheet of a workbook, by name or number."),
+    one("encoding", "NAME", "Such as utf-8 or cp1252. [default: found]"),
+    one("delimiter", "CHAR", "Such as ; or tab or space. [default: found]"),
+    one("decimal", "", "The decimal mark. [default: found]", type=click.Choice([".", ","])),
+    choice("case", ("detect", "merge", "keep"), "Whether levels that differ only in letter case are one."),
+    choice("empty", ("missing", "zero"), "What an empty cell of a table means."),
 ]
-JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of the summary.")
-
-
-def outputs(text: str, **more: Any) -> Option:
-    """The files to write."""
-    return click.option(
-        "-o", "--output", "outputs", multiple=True, type=click.Path(), metavar="FILE", help=text, **more
-    )
-
-
-OUTPUT = [
-    outputs(
-        "Write, by extension: .html report; .png .svg .pdf map; .xlsx .json tables; .parquet .csv coordinates of "
-        "the rows; .chimap model. Repeat for more."
-    ),
-    JSON,
-    one("--dims", "A B", "The dimensions of the map and the summary. [default: 1 2]", type=int, nargs=2),
-    choice("--scaling", " ".join(SCALINGS), "How rows and columns share the map."),
-    choice(
-        "--plot",
-        "map scree contributions mosaic profiles residuals individuals variables dendrogram",
-        "Which picture to write.",
-    ),
-    one("--color-by", "VAR", "Colour the individuals, or a CCA's sites, by this variable."),
-    one("--title", "TEXT", "Of the picture and the report."),
-    many("--flip", "DIM", "A dimension to reverse.", type=int),
-    one("--max-points", "N", "Cut the summary's tables to the points that matter most. [default: 50]", type=int),
-    click.option(
-        "--individuals",
-        is_flag=True,
-        default=None,
-        help="Keep the individuals in a saved model, and name them in the report.",
-    ),
-]
-INFERENCE = [
-    click.option("--test-dimensions", is_flag=True, help="Test which dimensions are more than noise."),
-    one("--bootstrap", "N", "Draw 95% confidence regions from N resamples, such as 1000.", type=int),
-    click.option("--influence", is_flag=True, help="Show how far the map turns without each row or column."),
-    many("--describe", "DIM", "List what characterises a dimension.", type=int),
-    click.option("--associations", is_flag=True, help="Check the map against the table, pair by pair."),
-    click.option("--cluster", type=click.Choice(["rows", "columns"]), help="Cluster them by Ward's method."),
-    one("--n-clusters", "N", "How many clusters. [default: suggested]", type=int),
-    SEED,
+FINDINGS = [
+    many("tests", "", "What to test.", flags=["--test"], type=click.Choice(["model", "terms", "margin", "dimensions"])),
+    one("permutations", "N", "Test with N permutations, such as 999.", type=int),
+    one("blocks", "VAR", "Permute only within the levels of this categorical condition."),
+    flag("test_dimensions", "Test which dimensions are more than noise."),
+    one("bootstrap", "N", "Draw 95% confidence regions from N resamples, such as 1000.", type=int),
+    flag("influence", "Show how far the map turns without each row or column."),
+    many("describe", "DIM", "List what characterises a dimension.", type=int),
+    flag("associations", "Check the map against the table, pair by pair."),
+    one("cluster", "", "Cluster them by Ward's method.", type=click.Choice(["rows", "columns"])),
+    one("n_clusters", "N", "How many clusters. [default: suggested]", type=int),
+    one("seed", type=int),
 ]

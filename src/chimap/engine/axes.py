@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from numbers import Integral
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from chimap.engine.arrays import EPSILON, Matrix, Vector
-from chimap.engine.lanczos import basis_size, lanczos, tied_runs
+from chimap.engine.banded import banded_gram
+from chimap.engine.lanczos import MOST_PASSES, basis_size, lanczos, tied_runs
 from chimap.engine.storage import Dense
-from chimap.engine.threads import blas_threads, own_threads
-from chimap.errors import InputError, check_fits
+from chimap.engine.threads import WORTH_THREADS, blas_threads, own_threads
+from chimap.errors import MEMORY_LIMIT, InputError, check_memory
+from chimap.notes import Note
 from chimap.wording import text
 
 Components: TypeAlias = int | Literal["all"] | None
 
-FEWER = "Ask for fewer dimensions with n_components."
+PATIENCE = 400
+"""After every so many passes of Lanczos, the other solvers are weighed again."""
 SPARE = 50
 """Axes past the cut that are kept until ties are settled."""
 
@@ -62,7 +66,7 @@ def dimensions_wanted(n_components: Components, most: int) -> int:
     if isinstance(n_components, str) and n_components == "all":
         return most
     if isinstance(n_components, bool) or not isinstance(n_components, Integral) or n_components < 1:
-        raise InputError(f'n_components must be a whole number from 1 up, or "all", not {n_components!r}.')
+        raise InputError("bad_n_components", value=n_components)
     return min(int(n_components), most)
 
 
@@ -86,18 +90,35 @@ def cheapest_route(scatter: Scatter, count: int) -> str:
 def solve(scatter: Scatter, count: int) -> Spectrum:
     """At least `count` leading eigenpairs. Every route is exact."""
     width, route = scatter.width, cheapest_route(scatter, count)
-    check_fits(f"Finding {count:,} dimensions", width * (basis_size(count) if route == "lanczos" else 3 * width), FEWER)
-    if route == "lanczos":
-        with own_threads():
-            return Spectrum(*lanczos(scatter.gram_times, width, count, scatter.noise))
+    check_memory(width * (basis_size(count) if route == "lanczos" else 3 * width), "too_many_dimensions", count=count)
+    if route == "lanczos" and (spectrum := _by_lanczos(scatter, count)):
+        return spectrum
     gram = scatter.gram()
-    if route == "both":
-        with own_threads():
-            values, vectors = lanczos(Dense(gram).product, width, count, scatter.noise)
-    else:
+    with own_threads(WORTH_THREADS * (route == "both")):
+        pairs = route == "both" and lanczos(Dense(gram).product, width, count, scatter.noise, PATIENCE.__le__)
+    if not pairs:
         with blas_threads(eigh_seconds(width)):
-            values, vectors = (part[..., ::-1] for part in np.linalg.eigh(gram))
-    return Spectrum(values, vectors, np.diagonal(gram).copy())
+            values, vectors = np.linalg.eigh(gram)
+        pairs = values[::-1], vectors[:, ::-1]
+    return Spectrum(*pairs, np.diagonal(gram).copy())
+
+
+def _by_lanczos(scatter: Scatter, count: int) -> Spectrum | None:
+    """Crowded eigenvalues stall it. A banded table is then inverted; for any other, None leaves the rest to `eigh`."""
+    width, band = scatter.width, cache(partial(banded_gram, scatter))
+    direct = scatter.gram_seconds + eigh_seconds(width) if 24 * width**2 <= MEMORY_LIMIT else np.inf
+
+    def stalled(passes: int) -> bool:
+        if passes % PATIENCE:
+            return False
+        last = passes + PATIENCE > MOST_PASSES
+        return band() is not None or passes * scatter.pass_seconds > direct or (last and direct < np.inf)
+
+    with own_threads():
+        pairs = lanczos(scatter.gram_times, width, count, scatter.noise, stalled)
+        if pairs is None and (banded := band()) is not None:
+            pairs = banded.leading(count)
+    return pairs and Spectrum(*pairs)
 
 
 def resolution(spectrum: Spectrum, noise: float, length: int, *, squared: bool) -> float:
@@ -110,7 +131,7 @@ def resolution(spectrum: Spectrum, noise: float, length: int, *, squared: bool) 
     return float(max(direct, 1e-12 * top) if squared else direct)
 
 
-def orientation(values: Vector, vectors: Matrix, weights: Vector, labels: Sequence[Any] | Any, count: int) -> Matrix:
+def orientation(values: Vector, vectors: Matrix, weights: Vector, labels: pd.Index, count: int) -> Matrix:
     """The rotation that points each of the first `count` axes at the column that contributes most to it.
 
     That fixes each sign, and a basis among tied dimensions. Equal contributions go to the heavier
@@ -132,15 +153,10 @@ def orientation(values: Vector, vectors: Matrix, weights: Vector, labels: Sequen
     return rotation
 
 
-def tie_notes(values: Vector, count: int) -> list[str]:
+def tie_notes(values: Vector, count: int) -> list[Note]:
     """A note on dimensions whose eigenvalues are equal."""
     runs = [run for run in tied_runs(values) if run.stop - run.start > 1 and run.start < count]
     if not runs:
         return []
     spans = [f"{run.start + 1} {'and' if run.stop - run.start == 2 else 'to'} {run.stop}" for run in runs]
-    which = "; ".join(spans[:3]) + (f"; {len(spans) - 3} more sets" if len(spans) > 3 else "")
-    cut = f" The tie runs past the {count} kept, so keep more to see all of it." if runs[-1].stop > count else ""
-    return [
-        f"Dimensions {which} have equal eigenvalues, so any rotation among them fits as well: "
-        f"read them together, not one by one.{cut}"
-    ]
+    return [Note("tied", spans=spans[:3], more=len(spans[3:]), kept=count * (runs[-1].stop > count))]

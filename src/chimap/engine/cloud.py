@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine.arrays import Matrix, Vector, largest, ratio
 from chimap.errors import InputError
-from chimap.wording import plural
+from chimap.wording import for_console, plural
 
 
 def dimension_index(count: int) -> pd.Index:
@@ -25,11 +25,9 @@ def dimension_positions(dims: int | Iterable[int], kept: int) -> list[int]:
     numbers = list(dims) if isinstance(dims, Iterable) and not isinstance(dims, str) else [dims]
     for number in numbers:
         if not isinstance(number, Integral) or not 1 <= int(number) <= kept:
-            raise InputError(
-                f"There is no dimension {number!r}: this result has {plural(kept, 'dimension')}, numbered from 1."
-            )
+            raise InputError("no_such_dimension", number=number, kept=kept)
     if len(set(numbers)) < len(numbers):
-        raise InputError(f"Name each dimension once, not {tuple(numbers)}.")
+        raise InputError("repeated_dimension", numbers=tuple(numbers))
     return [int(number) - 1 for number in numbers]
 
 
@@ -37,14 +35,14 @@ def dimension_positions(dims: int | Iterable[int], kept: int) -> list[int]:
 class Cloud:
     """Labelled points. Each property is a new frame or series, so editing one changes nothing here."""
 
+    kind: ClassVar[str] = "points"
+
     labels: pd.Index
     coordinates: Matrix
     eigenvalues: Vector
     squared_distances: Vector | None = None
     masses: Vector | None = None
     """None for points that took no part in the analysis."""
-    test_factors: Matrix | None = None
-    """For categories: what turns a principal coordinate into a v-test."""
     qualities: Vector | None = None
     """For dimensions that are not nested: the quality of each point in all of them together."""
 
@@ -53,35 +51,36 @@ class Cloud:
             if isinstance(value := getattr(self, field.name), np.ndarray):
                 value.flags.writeable = False
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     @classmethod
-    def empty(cls, eigenvalues: Vector) -> Cloud:
+    def empty(cls, eigenvalues: Vector) -> Self:
         """No points."""
         return cls(pd.RangeIndex(0), np.empty((0, len(eigenvalues))), eigenvalues, np.empty(0))
 
     @classmethod
-    def join(cls, clouds: list[Cloud]) -> Cloud:
+    def join(cls, clouds: list[Self]) -> Self:
         """Clouds of the same kind, one after another."""
         if len(clouds) == 1:
             return clouds[0]
-
-        def stacked(name: str) -> Any:
-            return None if getattr(clouds[0], name) is None else np.concatenate([getattr(c, name) for c in clouds])
-
+        stacked = {name: np.concatenate([getattr(cloud, name) for cloud in clouds]) for name in clouds[0]._per_point()}
         labels = clouds[0].labels.append([cloud.labels for cloud in clouds[1:]])
-        return replace(clouds[0], labels=labels, **{name: stacked(name) for name in _PER_POINT})
+        return replace(clouds[0], labels=labels, **cast(dict[str, Any], stacked))
+
+    def _per_point(self) -> list[str]:
+        names = (field.name for field in fields(self) if field.name not in ("labels", "eigenvalues"))
+        return [name for name in names if getattr(self, name) is not None]
 
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, which: Any) -> Cloud:
+    def take(self, which: Vector | slice) -> Self:
         """The points at some positions, or under a mask."""
-        kept = {name: value[which] for name in _PER_POINT if (value := getattr(self, name)) is not None}
+        kept = {name: getattr(self, name)[which] for name in self._per_point()}
         return replace(self, labels=self.labels[which], **kept)
 
-    def flipped(self, signs: Vector) -> Cloud:
+    def flipped(self, signs: Vector) -> Self:
         """The same points with each dimension multiplied by its sign."""
         return replace(self, coordinates=self.coordinates * signs[: len(self.eigenvalues)])
 
@@ -113,22 +112,12 @@ class Cloud:
     @property
     def contribution(self) -> pd.DataFrame:
         """Each point's share of each dimension's inertia."""
-        return self._frame(self._masses[:, None] * self.coordinates**2 / self.eigenvalues)
+        return self._frame(self.contributions(slice(None)))
 
     @property
     def cos2(self) -> pd.DataFrame:
         """Each dimension's share of each point's squared distance. A point at the centre has 0."""
         return self._frame(self._shares(self.coordinates**2))
-
-    @property
-    def v_test(self) -> pd.DataFrame:
-        """How many standard errors a category's members lie from the centre."""
-        return self._frame(self.coordinates * self._need(self.test_factors, "Only categories have v-tests."))
-
-    @property
-    def correlation(self) -> pd.DataFrame:
-        """For numeric variables: the correlation with each dimension."""
-        return self._frame(ratio(self.coordinates, np.sqrt(self._squared_distances)[:, None]))
 
     def quality(self, dims: int | Iterable[int] | None = None) -> pd.Series:
         """How well some dimensions show each point: the sum of its cos2. By default, the first two."""
@@ -136,7 +125,7 @@ class Cloud:
         chosen = slice(0, 2) if dims is None else dimension_positions(dims, kept)
         if self.qualities is not None:
             if isinstance(chosen, list) and len(chosen) < kept:
-                raise InputError(f"These dimensions were fitted together, so quality is defined only for all {kept}.")
+                raise InputError("joint_quality", kept=kept)
             return self._series(self.qualities, "quality")
         shown = (self.coordinates[:, chosen] ** 2).sum(axis=1, keepdims=True)
         return self._series(self._shares(shown)[:, 0], "quality")
@@ -145,6 +134,26 @@ class Cloud:
     def standard_coordinates(self) -> Matrix:
         """`standard` as an array."""
         return self.coordinates / np.sqrt(self.eigenvalues)
+
+    def contributions(self, dims: list[int] | slice) -> Matrix:
+        """`contribution` as an array, for dimensions given by position."""
+        return np.asarray(self._masses[:, None] * self.coordinates[:, dims] ** 2 / self.eigenvalues[dims])
+
+    def importance(self, dims: list[int]) -> Vector:
+        """Each point's share of the inertia of these dimensions together. Points with no mass count as equal."""
+        squares = (self.coordinates[:, dims] ** 2).sum(axis=1) * (1.0 if self.masses is None else self.masses)
+        return ratio(squares, squares.sum())
+
+    def leading(self, dims: list[int], most: int) -> Vector:
+        """The positions, in order, of the points of most `importance`."""
+        return np.sort(largest(self.importance(dims), most))
+
+    def qualities_in(self, dims: list[int]) -> Vector | None:
+        """`quality` as an array, for dimensions given by position. None where the method does not define it."""
+        if self.qualities is not None:
+            return self.qualities if len(dims) == len(self.eigenvalues) else None
+        squares = (self.coordinates[:, dims] ** 2).sum(axis=1, keepdims=True)
+        return None if self.squared_distances is None else self._shares(squares)[:, 0]
 
     def _shares(self, squares: Matrix) -> Matrix:
         # At the centre both terms are rounding error, and their quotient would be anything.
@@ -174,22 +183,61 @@ class Cloud:
 
     def to_frame(self) -> pd.DataFrame:
         """Everything known about each point, side by side: `mass`, ..., `principal_1`, ..., `cos2_1`, ..."""
-        columns: dict[str, Any] = {}
+        columns: dict[str, Vector] = {}
         for name in ("mass", "distance", "inertia"):
             if (series := getattr(self, name, None)) is not None:
                 columns[name] = series.to_numpy()
         for name in ("principal", "standard", "contribution", "cos2", "v_test"):
             if (frame := getattr(self, name, None)) is not None:
                 columns |= {f"{name}_{dim}": values for dim, values in enumerate(frame.to_numpy().T, 1)}
+        if self.qualities is not None:
+            columns["quality"] = self.qualities
         return pd.DataFrame(columns, self.labels.view())
 
     def __repr__(self) -> str:
         head = f"{plural(len(self), 'point')} in {plural(len(self.eigenvalues), 'dimension')}"
         return f"{head}; principal coordinates:\n{self.principal}" if len(self) else head
 
-    def _repr_html_(self) -> str | None:
-        html: str | None = self.principal._repr_html_()
-        return html
+    def __str__(self) -> str:
+        return for_console(repr(self))
+
+    def _repr_html_(self) -> str:
+        return self.principal.to_html(max_rows=60, max_cols=20, notebook=True)
 
 
-_PER_POINT = ("coordinates", "squared_distances", "masses", "test_factors", "qualities")
+@dataclass(frozen=True, eq=False, repr=False)
+class CategoryCloud(Cloud):
+    """The levels of categorical variables."""
+
+    kind = "categories"
+
+    test_factors: Matrix | None = None
+    """What turns a principal coordinate into a v-test."""
+    inertias: Vector | None = None
+    """Where a category adds another amount to the total than its mass times its squared distance."""
+
+    @property
+    def v_test(self) -> pd.DataFrame:
+        """How many standard errors a category's members lie from the centre."""
+        return self._frame(self.coordinates * (1.0 if self.test_factors is None else self.test_factors))
+
+    @property
+    def inertia(self) -> pd.Series:
+        """What each category adds to the total inertia."""
+        return super().inertia if self.inertias is None else self._series(self.inertias, "inertia")
+
+
+class NumericCloud(Cloud):
+    """Numeric variables."""
+
+    kind = "numbers"
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        """With each dimension."""
+        return self._frame(ratio(self.coordinates, np.sqrt(self._squared_distances)[:, None]))
+
+    @classmethod
+    def of(cls, cloud: Cloud) -> Self:
+        """The same points, as variables."""
+        return cls(cloud.labels, cloud.coordinates, cloud.eigenvalues, cloud.squared_distances, cloud.masses)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.engine.axes import FEWER, Scatter, Spectrum, orientation, resolution, solve, tie_notes
+from chimap.engine.axes import Scatter, Spectrum, orientation, resolution, solve, tie_notes
 from chimap.engine.cloud import Cloud
 from chimap.engine.threads import own_threads
 from chimap.engine.weighted import Weighted
-from chimap.errors import check_fits
+from chimap.errors import check_memory
+from chimap.notes import Note
 
 DIRECT_WORK = 1_000_000
 """Up to this many cells times the short side, the plain SVD is the quickest as well as the most accurate."""
@@ -25,12 +26,12 @@ class Decomposition:
     rows: Cloud
     columns: Cloud
     total_inertia: float
-    notes: list[str]
+    notes: list[Note]
 
 
 def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -> Decomposition:
     """The first `count` dimensions, or as many of them as have inertia. Weights must be positive."""
-    check_fits(f"{count:,} dimensions of this table", sum(matrix.shape) * count, FEWER)
+    check_memory(sum(matrix.shape) * count, "too_many_dimensions", count=count)
     wide = matrix.shape[0] < matrix.shape[1]
     tall = matrix.T if wide else matrix
     with own_threads(20 * matrix.storage.stored):
@@ -82,7 +83,7 @@ def _by_svd(image: Matrix, vectors: Matrix, diagonal: Vector | None) -> Spectrum
     return Spectrum(singular**2, vectors @ turn.T, diagonal)
 
 
-def column_axes(scatter: Scatter, count: int, weights: Vector, labels: pd.Index) -> tuple[Cloud, list[str]]:
+def column_axes(scatter: Scatter, count: int, weights: Vector, labels: pd.Index) -> tuple[Cloud, list[Note]]:
     """The cloud of columns alone, for rows that are too many to hold, and any note on ties."""
     spectrum = solve(scatter, count)
     spectrum = spectrum.leading(count, resolution(spectrum, scatter.noise, scatter.width, squared=True))

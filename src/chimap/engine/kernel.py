@@ -5,17 +5,18 @@ SciPy reads the matrix twice and cannot keep a row's sums in registers. Only lar
 
 from __future__ import annotations
 
-from typing import Any
+from contextlib import suppress
+from functools import partial
 
 import numba
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.arrays import Compressed, Matrix, Vector
 
 LANES = 4
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+@numba.njit(nogil=True, fastmath={"contract"})
 def _fused(
     pointers: Vector, columns: Vector, cells: Vector, right: Matrix, scale: Vector, middle: Matrix, out: Matrix
 ) -> None:
@@ -41,7 +42,12 @@ def _fused(
             out[j, 3] += x * y3
 
 
-def round_trip(csr: Any, rows: slice, right: Matrix, scale: Vector, middle: Matrix) -> Matrix:
+# Where there is no folder to cache it in, the loop is compiled in each process.
+with suppress(RuntimeError):
+    _fused.enable_caching()
+
+
+def round_trip(csr: Compressed, rows: slice, right: Matrix, scale: Vector, middle: Matrix) -> Matrix:
     """`Storage.round_trip` for a range of rows and a multiple of four vectors; adds to `middle`."""
     results = []
     for lane in range(0, right.shape[1], LANES):
@@ -49,7 +55,11 @@ def round_trip(csr: Any, rows: slice, right: Matrix, scale: Vector, middle: Matr
         out = np.zeros((len(right), LANES))
         own = np.ascontiguousarray(middle[rows, lanes])
         arrays = csr.indptr[rows.start : rows.stop + 1], csr.indices, csr.data
-        _fused(*arrays, np.ascontiguousarray(right[:, lanes]), scale[rows], own, out)
+        run = partial(_fused, *arrays, np.ascontiguousarray(right[:, lanes]), scale[rows], own, out)
+        try:
+            run()
+        except OSError:  # The loop was compiled, but a full disk kept it out of the cache.
+            run()
         middle[rows, lanes] = own
         results.append(out)
     return results[0] if len(results) == 1 else np.hstack(results)

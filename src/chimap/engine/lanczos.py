@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
 from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.threads import over_ranges
 from chimap.errors import ConvergenceError
+
+Product: TypeAlias = Callable[[Matrix], Matrix]
 
 BLOCK = 4
 ANGLE = 1e-9
@@ -33,14 +36,19 @@ def tied_runs(values: Vector) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges) if stop > start]
 
 
-def lanczos(times: Callable[[Matrix], Matrix], size: int, count: int, noise: float) -> tuple[Vector, Matrix]:
+def lanczos(
+    times: Product, size: int, count: int, noise: float, stalled: Callable[[int], bool] | None = None
+) -> tuple[Vector, Matrix] | None:
     """`count` + 1 eigenvalues and vectors. The last is converged only if it is tied with the one before.
 
-    `noise` is the rounding error of the matrix whose Gram matrix the operator is.
+    `noise` is the rounding error of the matrix whose Gram matrix the operator is. `stalled` is asked after
+    each pass, by its number, whether to give up and return None.
     """
     block = BLOCK
     while True:
-        values, vectors = _iterate(times, size, count, noise, block)
+        if (pairs := _iterate(times, size, count, noise, block, stalled)) is None:
+            return None
+        values, vectors = pairs
         # A block finds no more copies of an eigenvalue than it has vectors, so a full one may hide others.
         real = values[values > max(noise**2, 100 * EPSILON * values[0])]
         if not any(run.stop - run.start >= block and run.stop < count for run in tied_runs(real)):
@@ -49,8 +57,8 @@ def lanczos(times: Callable[[Matrix], Matrix], size: int, count: int, noise: flo
 
 
 def _iterate(
-    times: Callable[[Matrix], Matrix], size: int, count: int, noise: float, block: int
-) -> tuple[Vector, Matrix]:
+    times: Product, size: int, count: int, noise: float, block: int, stalled: Callable[[int], bool] | None
+) -> tuple[Vector, Matrix] | None:
     random = np.random.default_rng(0)
     most = min(basis_size(count, block), size - block)
     basis = np.empty((most + block, size))
@@ -59,6 +67,8 @@ def _iterate(
     held = coupled = 0
     due, last = count // block + 3, None
     for passes in range(1, MOST_PASSES + 1):
+        if stalled and stalled(passes):
+            return None
         current, held = slice(held, held + block), held + block
         following = slice(held, held + block)
         image = np.ascontiguousarray(times(np.ascontiguousarray(basis[current].T)).T)
@@ -91,9 +101,7 @@ def _iterate(
             projected[:kept, :kept] = np.diag(values[:kept])
             projected[kept : kept + block, :kept] = coupling[:, :kept]
             held, coupled = kept, 0
-    raise ConvergenceError(
-        f"The solver had not converged after {MOST_PASSES:,} passes. Ask for another number of dimensions."
-    )
+    raise ConvergenceError("not_converged", passes=MOST_PASSES)
 
 
 def _combine(coefficients: Matrix, basis: Matrix) -> Matrix:

@@ -278,3 +278,8 @@ class Concatenated(Storage):
         result = self.second.product(right[self.first.shape[1] :])
         result += self.first.product(right[: self.first.shape[1]])
         return result
+
+
+def stored(values: DenseOrSparse) -> Dense | Sparse:
+    """The storage that suits an array."""
+    return Dense(values) if isinstance(values, np.ndarray) else Sparse(values)

@@ -115,14 +115,14 @@ class Weighted:
         return gram
 
     @cached_property
-    def _factors(self) -> tuple[Vector, Matrix, Matrix, Matrix]:
+    def factors(self) -> tuple[Vector, Matrix, Matrix, Matrix]:
         """a, b, L and R such that S = diag(a) X diag(b) - L @ R.T."""
         down, across = np.sqrt(self.row_weights)[:, None], np.sqrt(self.column_weights)[:, None]
         return down[:, 0] * self.row_scale, across * self.column_scale[:, None], down * self.left, across * self.right
 
     def gram_times(self, vectors: Matrix) -> Matrix:
         """S.T @ S @ vectors."""
-        a, b, left, right = self._factors
+        a, b, left, right = self.factors
         back, middle = self.storage.round_trip(b * vectors, a, left, right.T @ vectors)
         return b * back - np.dot(right, left.T @ middle)
 

@@ -1,1 +1,1 @@
-"""Functions of a solution: resampling, description and clusters."""
+"""Resampling, description and clusters, for any method that declares what they need."""

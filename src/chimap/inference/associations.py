@@ -12,11 +12,11 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector, largest, ratio
 from chimap.engine.cloud import Cloud, dimension_positions
 from chimap.engine.threads import spans
-from chimap.errors import InputError, check_fits, check_whole, warn
-from chimap.inference.pairs import Pairs, held_burt, likelihood_root, pairs_of
-from chimap.methods.ca import CASolution
-from chimap.methods.mca import MCASolution
-from chimap.methods.solution import Solution
+from chimap.errors import InputError, check_memory, check_whole, warn
+from chimap.inference.vtests import likelihood_root
+from chimap.notes import Note
+from chimap.solutions.base import Solution
+from chimap.solutions.pairs import Pairs
 from chimap.wording import text
 
 MOST_PARTNERS = 3
@@ -34,12 +34,12 @@ class Partner(NamedTuple):
 
 def partners(solution: Solution, side: int, positions: Iterable[int]) -> list[str]:
     """For points of the rows (0) or columns (1): their strongest partners in the table, as text, or ""."""
-    wanted, pairs = np.fromiter(positions, int), pairs_of(solution, side)
+    wanted, pairs = np.fromiter(positions, int), solution.pairs(side)
     if pairs is None:
         return [""] * len(wanted)
-    found = list(strongest(pairs, wanted))
-    labels = iter(pairs.others.labels[[partner.position for own in found for partner in own]])
-    return [", ".join(f"{text(next(labels))} ({times(partner.ratio)} expected)" for partner in own) for own in found]
+    chosen = list(strongest(pairs, wanted))
+    labels = iter(pairs.others.cloud.labels[[partner.position for own in chosen for partner in own]])
+    return [", ".join(f"{text(next(labels))} ({times(partner.ratio)} expected)" for partner in own) for own in chosen]
 
 
 def times(factor: float) -> str:
@@ -58,8 +58,8 @@ def strongest(pairs: Pairs, positions: Vector) -> Iterator[list[Partner]]:
         least = max(least, -NormalDist().inv_cdf(0.05 / len(others.shares)) / pairs.sample_size**0.5)
     for block in spans(slice(0, len(positions)), int(max(64, BLOCK_CELLS // pairs.line_cost))):
         joint = pairs.joint(positions[block])
-        joint = joint if isinstance(joint, np.ndarray) else joint.tocsr()
         for line, position in enumerate(positions[block]):
+            at: Vector
             if isinstance(joint, np.ndarray):
                 at = np.flatnonzero(joint[line])
                 shared = joint[line, at]
@@ -81,40 +81,34 @@ def _spread(first: Matrix, second: Matrix) -> Matrix:
     return np.asarray(np.sqrt(first * abs(1 - first) * second * abs(1 - second)))
 
 
-def plane(solution: Solution, dims: Iterable[int] | None) -> list[int]:
+def examined(solution: Solution, dims: Iterable[int] | None) -> list[int]:
     """The positions of some dimensions: by default the first two, or the only one."""
     kept = len(solution.eigenvalues)
     chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
     if not chosen:
-        raise InputError("dims names no dimension." if kept else "This result has no dimensions to examine.")
+        raise InputError("empty_dims") if kept else InputError("no_dimensions", verb="examine")
     return chosen
 
 
-def leading(cloud: Cloud, dims: list[int], most: int) -> Vector:
+def contributing(cloud: Cloud, dims: list[int], most: int) -> Vector:
     """The positions, in order, of the points that contribute most to some dimensions."""
     check_whole("max_points", most)
-    return np.sort(largest(cloud.masses * (cloud.coordinates[:, dims] ** 2 @ (1 / cloud.eigenvalues[dims])), most))
+    return np.sort(largest(cloud.contributions(dims).sum(axis=1), most))
 
 
-def associations(solution: CASolution | MCASolution, dims: Iterable[int] | None, max_points: int) -> pd.DataFrame:
-    """Each pair as the table has it and as some dimensions imply it, strongest first."""
-    chosen = plane(solution, dims)
-    if isinstance(solution, MCASolution):
-        held_burt(solution)
-        questions, clouds, total = len(solution.active_variables), (solution.columns,) * 2, solution.weight
-        # Greenacre's adjustment takes out what each variable shares with itself, which is in no pair.
-        singular = np.maximum(questions * solution.indicator_eigenvalues - 1, 0) / (questions - 1)
-    else:
-        total, clouds = solution.held_table.total, (solution.rows, solution.columns)
-        singular = np.sqrt(solution.eigenvalues)
-    pairs = pairs_of(solution, int(isinstance(solution, MCASolution)))
-    assert pairs is not None
-    rows, columns = (leading(cloud, chosen, max_points) for cloud in clouds)
-    check_fits("Listing these pairs", 24 * len(rows) * len(columns), "Lower max_points.")
+def associations(solution: Solution, singular: Vector, dims: Iterable[int] | None, max_points: int) -> pd.DataFrame:
+    """Each pair as the table has it and as some dimensions imply it, strongest first.
+
+    `singular` holds what each dimension multiplies the product of two standard coordinates by.
+    """
+    chosen = examined(solution, dims)
+    if (pairs := solution.pairs(0) or solution.pairs(1)) is None:
+        raise solution.data_error()
+    clouds = pairs.own.cloud, pairs.others.cloud
+    rows, columns = (contributing(cloud, chosen, max_points) for cloud in clouds)
+    check_memory(24 * len(rows) * len(columns), "too_many_pairs")
     if len(rows) < len(clouds[0]) or len(columns) < len(clouds[1]):
-        warn(
-            [f"Only the {max_points:,} points of each side that contribute most are paired. Raise max_points for more."]
-        )
+        warn([Note("few_paired", count=max_points)])
     down, across = np.nonzero(pairs.own.variables[rows, None] < pairs.others.variables[columns])
     blocks = (pairs.joint(rows[span])[:, columns] for span in spans(slice(0, len(rows)), 64))
     joint = np.vstack([block if isinstance(block, np.ndarray) else block.toarray() for block in blocks])[down, across]
@@ -133,10 +127,10 @@ def associations(solution: CASolution | MCASolution, dims: Iterable[int] | None,
         noise = 2 / root * np.sqrt(np.maximum(1, np.maximum(joint / expected, implied)))
     frame = pd.DataFrame(
         {
-            "row": pairs.own.labels[rows].to_flat_index()[down],
-            "column": pairs.others.labels[columns].to_flat_index()[across],
-            "observed": total * joint,
-            "expected": total * expected,
+            "row": clouds[0].labels[rows].to_flat_index()[down],
+            "column": clouds[1].labels[columns].to_flat_index()[across],
+            "observed": pairs.total * joint,
+            "expected": pairs.total * expected,
             "ratio": joint / expected,
             "adjusted_residual": root * seen,
             "implied_ratio": implied,

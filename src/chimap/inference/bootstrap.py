@@ -15,18 +15,14 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.axes import FEWER, Components, dimensions_wanted
+from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import Cloud
-from chimap.errors import InputError, check_fits, check_whole
-from chimap.inference.describe import category_roles
-from chimap.inference.permutation import cases
-from chimap.inference.refits import Axes, refit_of
+from chimap.errors import InputError, check_memory, check_whole
+from chimap.inference.designs import Design
+from chimap.inference.refits import Fits, Refit
 from chimap.inference.runs import batch_size, in_batches, seeded
-from chimap.methods.adjustments import adjusted
-from chimap.methods.ca import CASolution
-from chimap.methods.mca import MCASolution
-from chimap.methods.scalings import scaled
-from chimap.wording import listing
+from chimap.notes import Note
+from chimap.solutions.scalings import scaled
 
 DIMENSIONS = 5
 """How many get regions by default."""
@@ -62,10 +58,10 @@ class Regions:
     level: float
     eigenvalues: Matrix
     """For each dimension: the estimate, and the ends of its interval."""
-    sides: tuple[tuple[Spread, ...], tuple[Spread, ...]]
+    sides: tuple[list[Spread], list[Spread]]
     """The active points of each side come first."""
     nouns: tuple[str, str]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def on_map(self, side: int, dims: list[int], scaling: str) -> tuple[pd.Index, Matrix, Matrix]:
         """The labels, centres and covariances of a side's points on some dimensions, given by position."""
@@ -94,7 +90,7 @@ def _normal_reach(level: float) -> float:
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
-class _Sums(NamedTuple):
+class _ErrorSums(NamedTuple):
     """Over resamples, for each point: how many hold it, and the sums of its errors and of their products."""
 
     present: Vector
@@ -102,46 +98,41 @@ class _Sums(NamedTuple):
     products: Matrix
 
 
-def bootstrap(solution: CASolution | MCASolution, n: int, seed: int, level: float, n_components: Components) -> Regions:
-    """Resample the cases `n` times."""
+def bootstrap(design: Design, refit: Refit, n: int, seed: int, level: float, n_components: Components) -> Regions:
+    """Refit `n` resamples."""
     check_whole("n", n, LEAST_RESAMPLES)
     if not isinstance(level, Real) or not 0 < level < 1:
-        raise InputError(f"level is a share between 0 and 1, such as 0.95, not {level!r}.")
-    cases(solution.sample_size, "The bootstrap")
-    kept = len(solution.eigenvalues)
-    if not kept:
-        raise InputError("This result has no dimensions, so there is nothing to bootstrap.")
+        raise InputError("bad_share", option="level", example=0.95, value=level)
+    solution = refit.solution
+    if not (kept := len(solution.eigenvalues)):
+        raise InputError("no_dimensions", verb="bootstrap")
     count = dimensions_wanted(DIMENSIONS if n_components is None else n_components, kept)
-    points = len(solution.shares) if isinstance(solution, MCASolution) else solution.row_count + len(solution.columns)
-    check_fits(f"Regions for {points:,} points in {count} dimensions", 6 * points * count**2, FEWER)
-    check_fits(f"Making {n:,} resamples", 3 * n * count, "Lower n.")
-    refit = refit_of(solution)
+    tracked = refit.tracked(count)
+    points = sum(len(group.cases) for group in tracked)
+    check_memory(6 * points * count**2, "too_many_regions", points=points, count=count)
+    check_memory(3 * n * count, "too_many_draws", n=n)
     reference = (solution.columns.standard_coordinates * solution.columns.mass.to_numpy()[:, None])[:, :count]
     spectra: list[Matrix] = []
-    totals: list[_Sums] = []
+    totals: list[_ErrorSums] = []
 
-    def draw(random: np.random.Generator, size: int) -> tuple[Matrix, list[_Sums]]:
-        axes = refit.axes(refit.resample(random, size), min(count + SPARE, refit.most))
-        return axes.eigenvalues[:, :count], _sums(
-            axes, refit.observed_means(axes), _matching(axes.standard[-1].mT @ reference)
-        )
+    def draw(random: np.random.Generator, size: int) -> tuple[Matrix, list[_ErrorSums]]:
+        fits = refit.fits(design.resample(random, size), count + SPARE)
+        turns = _matching(fits.standard[-1].mT @ reference)
+        return fits.eigenvalues[:, :count], _sums(fits, refit.observed_means(fits), turns)
 
-    def take(batch: tuple[Matrix, list[_Sums]]) -> None:
+    def take(batch: tuple[Matrix, list[_ErrorSums]]) -> None:
         spectra.append(batch[0])
-        totals[:] = [_Sums(*map(np.add, *pair)) for pair in zip(totals, batch[1], strict=True)] if totals else batch[1]
+        totals[:] = (
+            [_ErrorSums(*map(np.add, *pair)) for pair in zip(totals, batch[1], strict=True)] if totals else batch[1]
+        )
 
     in_batches(seeded(draw, seed), take, n, batch_size(max(refit.numbers, points * count)), "Resampling")
-    intervals, overfit = _eigenvalue_intervals(solution, np.concatenate(spectra), level)
-    if isinstance(solution, CASolution):
-        clouds = [solution.rows, solution.columns]
-        counts = [cloud.mass.to_numpy() * solution.test.n for cloud in clouds]
-        rows, columns = (
-            Spread(cloud, _covariances(sums, own, cloud.coordinates[:, :count] * overfit), own)
-            for cloud, sums, own in zip(clouds, totals, counts, strict=True)
-        )
-        sides: tuple[tuple[Spread, ...], tuple[Spread, ...]] = (rows,), (columns,)
-    else:
-        sides = (), _category_spreads(solution, totals[0], overfit)
+    intervals, overfit = _eigenvalue_intervals(refit, np.concatenate(spectra), level)
+    sides: tuple[list[Spread], list[Spread]] = [], []
+    for group, sums in zip(tracked, totals, strict=True):
+        covariances = _covariances(sums, group.cases, group.means * overfit)
+        for cloud, which, stretch in group.clouds:
+            sides[group.side].append(Spread(cloud, covariances[which] * np.outer(stretch, stretch), group.cases[which]))
     return Regions(int(n), int(seed), float(level), intervals, sides, solution.nouns, _notes(sides, overfit))
 
 
@@ -155,18 +146,18 @@ def _matching(likeness: Matrix) -> Matrix:
     return turns
 
 
-def _sums(axes: Axes, observed: list[Matrix], turns: Matrix) -> list[_Sums]:
-    found = []
-    for means, truth, present in zip(axes.means, observed, axes.present, strict=True):
+def _sums(fits: Fits, observed: list[Matrix], turns: Matrix) -> list[_ErrorSums]:
+    sums = []
+    for means, truth, present in zip(fits.means, observed, fits.present, strict=True):
         errors = ((means - truth) @ turns * present[..., None]).transpose(1, 0, 2)
-        found.append(_Sums(present.sum(axis=0), errors.sum(axis=1), errors.mT @ errors))
-    return found
+        sums.append(_ErrorSums(present.sum(axis=0), errors.sum(axis=1), errors.mT @ errors))
+    return sums
 
 
-def _eigenvalue_intervals(solution: CASolution | MCASolution, spectra: Matrix, level: float) -> tuple[Matrix, Vector]:
+def _eigenvalue_intervals(refit: Refit, spectra: Matrix, level: float) -> tuple[Matrix, Vector]:
     """Each eigenvalue with its interval, and the share of it that is overfit.
 
-    Noise adds to the square of a singular value, and in MCA to the square of an eigenvalue's excess over 1 / Q.
+    Noise adds to the square of a singular value, or where there is a floor, to that of an eigenvalue's excess.
     The bootstrap finds that bias only roughly, so the interval allows for half as much again, or half as little.
     """
 
@@ -174,22 +165,18 @@ def _eigenvalue_intervals(solution: CASolution | MCASolution, spectra: Matrix, l
         return values * abs(values)
 
     count = spectra.shape[1]
-    fitted = (solution.row_eigenvalues if isinstance(solution, MCASolution) else solution.eigenvalues)[:count]
-    floor = 1 / len(solution.active_variables) if isinstance(solution, MCASolution) else 0
-    found, drawn = (values - floor if floor else np.sqrt(values) for values in (fitted, spectra))
-    bias = square(drawn).mean(axis=0) - square(found)
+    fitted, floor = refit.eigenvalues[:count], refit.floor
+    observed, drawn = (values - floor if floor else np.sqrt(values) for values in (fitted, spectra))
+    bias = square(drawn).mean(axis=0) - square(observed)
     ends = np.array([[-1], [1]])
-    limits = square(found + ends * _normal_reach(level) * drawn.std(axis=0, ddof=1))
+    limits = square(observed + ends * _normal_reach(level) * drawn.std(axis=0, ddof=1))
     limits += ends * abs(bias) / 2 - bias
     limits = np.clip(floor + np.sign(limits) * np.sqrt(abs(limits)) if floor else limits, 0, 1)
-    if isinstance(solution, MCASolution):
-        for end in limits:
-            values = adjusted(-np.sort(-end), len(solution.active_variables), solution.inertia)
-            end[np.argsort(-end, kind="stable")] = np.pad(values, (0, count - len(values)))
-    return np.column_stack([solution.eigenvalues[:count], *limits]), np.clip(spectra.mean(axis=0) / fitted - 1, 0, 1)
+    intervals = np.column_stack([refit.solution.eigenvalues[:count], *map(refit.reported, limits)])
+    return intervals, np.clip(spectra.mean(axis=0) / fitted - 1, 0, 1)
 
 
-def _covariances(sums: _Sums, counts: Vector, overfitted: Matrix) -> Matrix:
+def _covariances(sums: _ErrorSums, counts: Vector, overfitted: Matrix) -> Matrix:
     """The mean square error of each point, which has so many cases and owes so much of its position to overfit."""
     present = np.maximum(sums.present, 1)[:, None]
     bias = sums.errors / present
@@ -202,30 +189,9 @@ def _covariances(sums: _Sums, counts: Vector, overfitted: Matrix) -> Matrix:
     return np.asarray(scatter + shift + (UNSEEN_OVERFIT * overfitted[:, :, None]) ** 2 * np.eye(bias.shape[1]))
 
 
-def _category_spreads(solution: MCASolution, sums: _Sums, overfit: Vector) -> tuple[Spread, ...]:
-    """Errors are found for the mean principal coordinates of a category's members, and stretched as the map is."""
-    count, counts = len(overfit), solution.shares * solution.sample_size
-    indicator = solution.indicator_eigenvalues[:count]
-    means = solution.categories.coordinates[:, :count] * np.sqrt(indicator)
-    covariances = _covariances(sums, counts, means * overfit)
-    role = category_roles(solution)
-    outside = indicator**-0.5 if solution.inertia == "indicator" else np.ones(count)
-    parts = [
-        (solution.columns, solution.active, np.sqrt(solution.eigenvalues[:count]) / indicator),
-        (solution.passive_columns, role == "passive", outside),
-        (solution.supplementary_columns, role == "supplementary", outside),
-    ]
-    return tuple(
-        Spread(cloud, covariances[which] * np.outer(stretch, stretch), counts[which])
-        for cloud, which, stretch in parts
-        if cloud is not None
-    )
-
-
-def _notes(sides: tuple[tuple[Spread, ...], ...], overfit: Vector) -> tuple[str, ...]:
-    rare = [label for side in sides for spread in side for label in spread.cloud.labels[spread.cases < 5 - 1e-9]]
-    notes = [f"The regions of {listing(rare)} rest on fewer than 5 cases each, so they are rough."] if rare else []
-    if len(weak := np.flatnonzero(overfit[:2] > 0.5) + 1):
-        which = "dimensions 1 and 2" if len(weak) == 2 else f"dimension {weak[0]}"
-        notes.append(f"Noise makes up most of {which}, so regions there are rough. See test_dimensions.")
+def _notes(sides: tuple[list[Spread], list[Spread]], overfit: Vector) -> tuple[Note, ...]:
+    rows, columns = ([label for own in side for label in own.cloud.labels[own.cases < 5 - 1e-9]] for side in sides)
+    notes = [Note("rough_regions", side="row" if rows else "column", labels=rows + columns)] if rows or columns else []
+    if weak := (np.flatnonzero(overfit[:2] > 0.5) + 1).tolist():
+        notes.append(Note("noisy_regions", dims=weak))
     return tuple(notes)

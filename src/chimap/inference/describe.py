@@ -6,48 +6,34 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector, ratio
-from chimap.engine.cloud import Cloud, dimension_positions
-from chimap.methods.ca import CASolution
-from chimap.methods.mca import MCASolution
+from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud, dimension_positions
+from chimap.solutions.base import Solution
+from chimap.solutions.display import Factors, PointSet, object_index
 
 
-def describe(solution: CASolution | MCASolution, dim: int) -> dict[str, pd.DataFrame]:
-    """Frames by name: `rows` and `columns` for a table; `variables`, `categories` and `numeric` for a survey."""
+def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:
+    """Frames by name: `variables`, `categories` and `numeric` where rows are individuals, else `rows` and `columns`."""
     (at,) = dimension_positions([dim], len(solution.eigenvalues))
-    if isinstance(solution, CASolution):
-        rows = None if solution.rows_withheld else solution.rows
-        return {"rows": _contributors(rows, at), "columns": _contributors(solution.columns, at)}
-    return {
-        "variables": _variables(solution, at),
-        "categories": _categories(solution, at),
-        "numeric": _numeric(solution, at),
-    }
+    factors, n = solution.factors, solution.sample_size or np.nan
+    numbers = [own for own in solution.point_sets() if own.cloud.kind == "numbers"]
+    frames = {} if factors is None or factors.means is None else _of_factors(factors, factors.means, at, n)
+    if frames or (numbers and solution.personal):
+        return frames | {"numeric": _of_numbers(numbers, at, n)}
+    frames = {} if solution.rows_withheld else {"rows": _contributors(solution.rows, at)}
+    frames["columns"] = _contributors(solution.columns, at)
+    return frames | ({"numeric": _of_numbers(numbers, at, np.nan)} if numbers else {})
 
 
-def category_roles(solution: MCASolution) -> Vector:
-    """For each category: "active", "passive" or "supplementary"."""
-    own = np.arange(len(solution.active)) < solution.offsets[len(solution.active_variables)]
-    return np.where(solution.active, "active", np.where(own, "passive", "supplementary"))
-
-
-def _contributors(cloud: Cloud | None, at: int) -> pd.DataFrame:
+def _contributors(cloud: Cloud, at: int) -> pd.DataFrame:
     """The points that contribute at least the average."""
-    names = ["side", "coordinate", "contribution", "cos2", "mass"]
-    if cloud is None:
-        return pd.DataFrame(columns=names)
-    contributions = cloud.mass.to_numpy() * cloud.coordinates[:, at] ** 2 / cloud.eigenvalues[at]
+    contributions = cloud.contributions([at])[:, 0]
     above = np.flatnonzero(contributions * len(cloud) > 1 - 1e-6)
     order = above[np.argsort(-contributions[above].round(12), kind="stable")]
     points = cloud.take(order)
-    along = points.coordinates[:, at]
-    values = (
-        np.where(along < 0, "negative", "positive"),
-        along,
-        contributions[order],
-        points.cos2[at + 1],
-        points.masses,
-    )
-    return pd.DataFrame(dict(zip(names, map(np.array, values), strict=True)), points.labels.view())
+    along, cos2 = points.coordinates[:, at], points.qualities_in([at])
+    columns = {"side": np.where(along < 0, "negative", "positive"), "coordinate": along}
+    figures = {"contribution": contributions[order], "cos2": np.nan if cos2 is None else cos2, "mass": points.masses}
+    return pd.DataFrame(columns | figures, points.labels.view(), copy=True)
 
 
 def _f_tail(shares: Vector, between: Vector | int, n: float) -> Vector:
@@ -64,31 +50,27 @@ def _ranked(frame: pd.DataFrame, effects: Vector) -> pd.DataFrame:
     return frame.iloc[np.lexsort((-effects.round(12), frame["p_value"].to_numpy(np.float64).clip(1e-300)))]
 
 
-def _variables(solution: MCASolution, at: int) -> pd.DataFrame:
-    eta2, count = solution.eta2[:, at], len(solution.variables)
-    columns = {
-        "eta2": eta2,
-        "p_value": _f_tail(eta2, np.diff(solution.offsets) - 1, solution.sample_size),
-        "role": np.where(np.arange(count) < len(solution.active_variables), "active", "supplementary"),
-    }
-    return _ranked(pd.DataFrame(columns, solution.names), eta2)
-
-
-def _categories(solution: MCASolution, at: int) -> pd.DataFrame:
-    cloud, sizes = solution.categories, np.diff(solution.offsets)
+def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, n: float) -> dict[str, pd.DataFrame]:
+    eta2, starts, sizes = factors.eta2.to_numpy()[:, at], factors.offsets[:-1], np.diff(factors.offsets)
+    roles = np.where(np.arange(len(sizes)) < factors.active_count, "active", "supplementary")
+    variables = pd.DataFrame({"eta2": eta2, "p_value": _f_tail(eta2, sizes - 1, n), "role": roles}, factors.names)
     means = cloud.coordinates[:, at] * np.sqrt(cloud.eigenvalues[at])
-    r2 = ratio(solution.shares * cloud.coordinates[:, at] ** 2, 1 - solution.shares)
+    r2 = ratio(factors.shares * cloud.coordinates[:, at] ** 2, 1 - factors.shares)
     columns = {
-        "estimate": means - np.repeat(np.add.reduceat(means, solution.offsets[:-1]) / sizes, sizes),
+        "estimate": means - np.repeat(np.add.reduceat(means, starts) / sizes, sizes),
         "v_test": cloud.v_test[at + 1].to_numpy(),
-        "p_value": _f_tail(r2, 1, solution.sample_size),
-        "role": category_roles(solution),
+        "p_value": _f_tail(r2, 1, n),
+        "role": factors.roles,
     }
-    return pd.DataFrame(columns, cloud.labels.view()).iloc[np.argsort(-r2.round(12), kind="stable")]
+    categories = pd.DataFrame(columns, cloud.labels.view()).iloc[np.argsort(-r2.round(12), kind="stable")]
+    return {"variables": _ranked(variables, eta2), "categories": categories}
 
 
-def _numeric(solution: MCASolution, at: int) -> pd.DataFrame:
-    cloud = Cloud.empty(solution.eigenvalues) if solution.numeric is None else solution.numeric
-    correlations = np.array(cloud.coordinates[:, at])
-    columns = {"correlation": correlations, "p_value": _f_tail(correlations**2, 1, solution.sample_size)}
-    return _ranked(pd.DataFrame(columns, cloud.labels.view()), abs(correlations))
+def _of_numbers(sets: list[PointSet], at: int, n: float) -> pd.DataFrame:
+    """They have a `role` where some are active."""
+    labels = object_index(label for own in sets for label in own.cloud.labels)
+    correlations = np.concatenate([[], *(NumericCloud.of(own.cloud).correlation[at + 1] for own in sets)])
+    frame = pd.DataFrame({"correlation": correlations, "p_value": _f_tail(correlations**2, 1, n)}, labels)
+    if any(own.role == "active" for own in sets):
+        frame["role"] = [own.role for own in sets for _ in range(len(own.cloud))]
+    return _ranked(frame, abs(correlations))

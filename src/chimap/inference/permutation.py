@@ -7,26 +7,14 @@ from functools import partial
 import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.errors import InputError, check_fits, check_whole
+from chimap.errors import InputError, check_memory, check_whole
+from chimap.inference.chisquare import inertia
+from chimap.inference.designs import known_size
 from chimap.inference.runs import p_value, simulate
-from chimap.methods.independence import inertia
 from chimap.tables.table import Table
 
 MOST_CASES = 10**9 - 1
 """The most that NumPy's hypergeometric sampler takes."""
-
-
-def cases(sample_size: float | None, what: str) -> int:
-    """The number of cases to draw, or an error that says why `what` cannot be done."""
-    if sample_size is None:
-        raise InputError(
-            f"{what} needs the number of cases, and the cells are not counts. Give it as sample_size in the analysis."
-        )
-    if not 1.5 <= sample_size < 1e18:
-        raise InputError(
-            f"{what} needs from 2 to 10^18 cases, and there are {sample_size:g}. Check the counts or sample_size."
-        )
-    return round(sample_size)
 
 
 def permutation_p_value(table: Table, sample_size: float | None, n: int, seed: int) -> float:
@@ -35,19 +23,19 @@ def permutation_p_value(table: Table, sample_size: float | None, n: int, seed: i
     Margins that are not whole at `sample_size` cases are rounded, so the test is then approximate.
     """
     check_whole("permutations", n)
-    size = cases(sample_size, "A permutation test")
+    size = round(known_size(sample_size, "A permutation test"))
     if size > MOST_CASES:
-        raise InputError(f"{size:,} cases are too many to permute. With so many, read the chi-square p-value.")
+        raise InputError("too_many_to_permute", size=size)
     short, long = sorted((_apportioned(table.row_masses, size), _apportioned(table.column_masses, size)), key=len)
     cells = len(short) * len(long)
     if size < 4 * cells:
-        check_fits(f"Permuting {size:,} cases", 6 * size, "Read the chi-square p-value.")
+        check_memory(6 * size, "permuting_too_large", size=size)
         draw, numbers = partial(_by_cases, short, long), size
     else:
         draw, numbers = partial(_by_cells, short, long), cells
     simulated = simulate(draw, n, seed, numbers=numbers, description="Permuting")
     # Both sides are 1 + chi-square / n, so that equal tables tie in spite of rounding.
-    return float(p_value(simulated, 1 + inertia(table)))
+    return p_value(simulated, 1 + inertia(table))
 
 
 def _apportioned(masses: Vector, size: int) -> Vector:

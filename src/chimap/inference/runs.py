@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Event
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from chimap.engine.arrays import Matrix
 from chimap.engine.threads import in_threads, own_threads, spans
-from chimap.errors import check_fits, check_whole
+from chimap.errors import check_memory, check_whole
 from chimap.progress import progress
 
 T = TypeVar("T")
@@ -46,9 +46,9 @@ def in_batches(work: Callable[[slice], T], take: Callable[[T], object], n: int, 
         with progress(n, "", description) as advance:
             for span in batches:
                 while span.start not in early:
-                    if isinstance(found := finished.get(), BaseException):
-                        raise found
-                    early[found[0].start] = found[1]
+                    if isinstance(done := finished.get(), BaseException):
+                        raise done
+                    early[done[0].start] = done[1]
                 take(early.pop(span.start))
                 advance(span.stop - span.start)
 
@@ -70,13 +70,13 @@ def simulate(
     draw: Callable[[np.random.Generator, int], Matrix], n: int, seed: int, *, numbers: float, description: str
 ) -> Matrix:
     """`n` draws, along the first axis. `draw(random, size)` gives `size` of them, each from so many `numbers`."""
-    check_whole("The number of draws", n)
-    check_fits(f"Making {n:,} draws", 2 * n, "Ask for fewer.")
+    check_whole("n", n)
+    check_memory(2 * n, "too_many_draws", n=n)
     parts: list[Matrix] = []
     in_batches(seeded(draw, seed), parts.append, n, batch_size(numbers), description)
     return np.concatenate(parts)
 
 
-def p_value(simulated: Matrix, observed: Any) -> Any:
+def p_value(simulated: Matrix, observed: float) -> float:
     """The share of draws at least as large as what was observed, which counts as one of them."""
-    return (1 + (simulated >= observed - 1e-10 * np.abs(observed)).sum(axis=0)) / (1 + len(simulated))
+    return (1 + int((simulated >= observed - 1e-10 * abs(observed)).sum())) / (1 + len(simulated))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.inference.pairs import likelihood_root
+from chimap.solutions.members import GroupMeans
 
 NORMAL_VARIANCE = 1e5
 """Above this variance a count is so nearly normal that its tail is not summed."""
@@ -14,21 +14,21 @@ NORMAL_VARIANCE = 1e5
 def count_tests(inside: Matrix, totals: Vector, sizes: Vector, n: float) -> Matrix:
     """V-tests for the counts of categories (rows) in groups (columns), given the margins and `n` cases.
 
-    Each is the normal quantile of the two-sided hypergeometric mid-p, and is found even where that underflows.
+    Each is the normal quantile of the two-sided hypergeometric mid-p, and is tests even where that underflows.
     """
     from scipy.special import ndtri_exp
 
     first, second = np.broadcast_arrays(totals[:, None] / n, sizes / n)
-    found = np.sqrt(n) * likelihood_root(inside / n, first, second)
+    tests = np.sqrt(n) * likelihood_root(inside / n, first, second)
     variance = n * first * (1 - first) * second * (1 - second)
     exact = (variance > 1e-9) & (variance < NORMAL_VARIANCE)
     both = inside[exact]
     only_first, only_second = n * first[exact] - both, n * second[exact] - both
     cells = np.maximum([both, only_first, only_second, n - both - only_first - only_second], 0)
     # A shortfall is an excess of the opposite category.
-    cells = np.where(found[exact] < 0, cells[[1, 0, 3, 2]], cells)
-    found[exact] = np.where(found[exact] < 0, -1, 1) * abs(ndtri_exp(np.minimum(_log_mid_tail(*cells), -1e-300)))
-    return np.where(variance > 1e-9, found, 0)
+    cells = np.where(tests[exact] < 0, cells[[1, 0, 3, 2]], cells)
+    tests[exact] = np.where(tests[exact] < 0, -1, 1) * abs(ndtri_exp(np.minimum(_log_mid_tail(*cells), -1e-300)))
+    return np.where(variance > 1e-9, tests, 0)
 
 
 def _log_mid_tail(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
@@ -47,11 +47,26 @@ def _log_mid_tail(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
     return np.asarray(log_point + np.log(sums))
 
 
-def mean_tests(values: Vector, weights: Vector, groups: Vector, count: int) -> Vector:
-    """V-tests for the mean of a number in each group, over the cases that have it. `weights` count the cases."""
-    seen = ~np.isnan(values)
-    values, weights, groups = values[seen], weights[seen], groups[seen]
-    n, sizes = weights.sum(), np.bincount(groups, weights, count)
-    deviations = values - weights @ values / n
-    variances = ratio(weights @ deviations**2 * sizes * np.maximum(n - sizes, 0), n * max(n - 1, 0))
-    return ratio(np.bincount(groups, weights * deviations, count), np.sqrt(variances))
+def mean_tests(totals: GroupMeans) -> Matrix:
+    """V-tests for the mean of each number (rows) in each group (columns), over the cases that have it."""
+    n = totals.sizes.sum(axis=1, keepdims=True)
+    variances = ratio(totals.variances[:, None] * totals.sizes * np.maximum(n - totals.sizes, 0), np.maximum(n - 1, 0))
+    return ratio(totals.deviations, np.sqrt(variances))
+
+
+def likelihood_root(joint: Matrix, first: Matrix, second: Matrix) -> Matrix:
+    """The signed root of G² / n for the 2 × 2 table with these shares.
+
+    Times √n it is near the adjusted residual, but one case in a cell that expected few does not make it huge.
+    """
+    excess, total = joint - first * second, 0.0
+    for own, other, sign in (
+        (first, second, 1),
+        (first, 1 - second, -1),
+        (1 - first, second, -1),
+        (1 - first, 1 - second, 1),
+    ):
+        expected = np.maximum(own * other, 1e-300)
+        change = np.maximum(sign * excess / expected, np.nextafter(-1, 0))
+        total = total + expected * ((1 + change) * np.log1p(change) - change)
+    return np.asarray(np.sign(excess) * np.sqrt(2 * np.maximum(total, 0)))

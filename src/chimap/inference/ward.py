@@ -8,6 +8,7 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.inference.runs import in_batches
+from chimap.solutions.members import group_sums
 
 FIRST_GROUPS = 1_000
 TRAINING_POINTS, TRAINING_ROUNDS = 30_000, 8
@@ -71,11 +72,6 @@ def cut(linkage: Matrix, clusters: int) -> Vector:
     for step in reversed(range(count - clusters)):
         tops[linkage[step, :2].astype(int)] = tops[count + step]
     return np.unique(tops[:count], return_inverse=True)[1]
-
-
-def group_sums(groups: Vector, count: int, values: Matrix, weights: Vector) -> Matrix:
-    """The weighted sum of the rows in each group."""
-    return np.column_stack([np.bincount(groups, weights * column, count) for column in values.T])
 
 
 def k_means(fetch: Fetch, masses: Vector) -> tuple[Vector, Matrix]:

@@ -16,6 +16,6 @@ command line shows as its own flag or command. A field may be another note. Thes
 | `{noun:capital}`, `{number:bytes}` | Row; 4.3 GB |
 """
 
-from chimap.messages import analyses, data, files, general
+from chimap.messages import analyses, data, files, general, outputs
 
-WORDS = general.WORDS | files.WORDS | data.WORDS | analyses.WORDS
+WORDS = general.WORDS | files.WORDS | data.WORDS | analyses.WORDS | outputs.WORDS

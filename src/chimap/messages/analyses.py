@@ -1,3 +1,131 @@
 """What the methods, and the tests of their results, say."""
 
-WORDS: dict[str, str] = {}
+WORDS = {
+    "no_such_dimension": "There is no dimension {number!r}: this result has {kept:count dimension}, numbered from 1.",
+    "repeated_dimension": "Name each dimension once, not {numbers}.",
+    "joint_quality": "These dimensions were fitted together, so quality is defined only for all {kept}.",
+    "bad_n_components": '`n_components` must be a whole number from 1 up, or "all", not {value!r}.',
+    "too_many_dimensions": "Finding {count:count dimension} {too_large}. Ask for fewer dimensions with `n_components`.",
+    "tied": "Dimensions {spans:join ; }{more:if ; {more} more sets} have equal eigenvalues, so any rotation among "
+    "them fits as well: read them together, not one by one.{kept:if  The tie runs past the {kept} kept, so keep more "
+    "to see all of it.}",
+    "not_converged": "The solver had not converged after {passes:,} passes. Ask for another number of dimensions.",
+    "needs_rows": "This needs the {nouns}, and the model was saved without them. Place new ones with `project_rows`, "
+    "or save the model again with `individuals=True`.",
+    "needs_table": "This needs the whole table, which was read in chunks. Analyse a table that is in memory.",
+    "too_many_rows": "The coordinates of {count:,} rows {too_large}. Write them to a file with `write_rows`, or ask "
+    "for fewer dimensions with `n_components`.",
+    "no_projection": "{title} cannot place new rows.",
+    "no_association": "There is no association: all the rows have the same profile, so there are no dimensions to "
+    "show.",
+    "too_many_lines": "Holding {count:,} lines {too_large}. Analyse a sample of the lines.",
+    "new_records_lack": "The new records lack the {columns:named column}, which the analysis used.",
+    "fill_or_omit_line": "Fill it in, or leave the line out.",
+    "lone_categories": "This file holds no individuals, but the {labels:named category} may stand for one person, "
+    "whose position and answers it then shows. Merge rare levels before you share it.",
+    "too_few_variables": "The analysis needs {least:count active categorical variable} with 2 or more levels, and has "
+    "{names:if only {names:named variable}}{none:if none}.",
+    "no_column_left": "No column is left to analyse.",
+    "missing_passive": "Missing answers to {names:named variable} are passive categories.",
+    "missing_level": "Missing answers to {names:named variable} are analysed as the level (missing). Set `missing` to "
+    '{pure:if "passive" or }"drop" if they should not shape the map.',
+    "needs_sample_size": "{purpose} needs the number of cases, and the cells are not counts. Give it as `sample_size` "
+    "in the analysis.",
+    "odd_sample_size": "{purpose} needs from 2 to 10^18 cases, and there are {size:g}. Check the counts or "
+    "`sample_size`.",
+    "bad_share": "{option:option} is a share from 0 to 1, such as {example}, not {value!r}.",
+    "no_dimensions": "This result has no dimensions, so there is nothing to {verb}.",
+    "too_many_regions": "Regions for {points:,} points in {count} dimensions {too_large}. Ask for fewer dimensions "
+    "with `n_components`.",
+    "too_many_draws": "Making {n:,} draws {too_large}. Lower `n`.",
+    "rough_regions": "The regions of {labels:list} rest on fewer than 5 cases each, so they are rough.",
+    "noisy_regions": "Noise makes up most of {dims:one dimension|dimensions} {dims:join  and }, so regions there are "
+    "rough. See `test_dimensions`.",
+    "few_tried": "Only the {count:,} {noun} points that contribute most were tried. Raise `max_points` for more.",
+    "few_paired": "Only the {count:,} points of each side that contribute most are paired. Raise `max_points` for "
+    "more.",
+    "too_many_pairs": "Listing these pairs {too_large}. Lower `max_points`.",
+    "empty_dims": "`dims` names no dimension.",
+    "too_many_to_permute": "{size:,} cases are too many to permute. With so many, read the chi-square p-value.",
+    "permuting_too_large": "Permuting {size:,} cases {too_large}. Read the chi-square p-value.",
+    "too_many_cells": "{what} {too_large}. Take the rows and columns of interest first.",
+    "no_p_value": "{effect}. The cells are not counts of cases, so there is no p-value without `sample_size`.",
+    "small_expected": "Expected counts are below {least} in {count:,} of the {size:,} cells, so the chi-square "
+    "p-value is rough. The permutation test holds all the same: set `permutations`, or call permutation_p_value on a "
+    "result.",
+    "too_many_clusters": "Describing {count:,} clusters {too_large}. Ask for fewer.",
+    "partial_distances": "Distances are those in the {kept:count dimension} kept, with {share:.1%} of the inertia. "
+    "Raise `n_components` in the analysis to use more.",
+    "too_few_leaves": "The tree has {leaves:count leaf}, so it cannot give {count:,} clusters. Ask for fewer, or use "
+    "more dimensions or points.",
+    "nominal_cases": "Without `sample_size` there are no p-values, and v-tests are as for {cases:,} cases.",
+    "small_clusters": "The later dimensions of an MCA mostly set rare categories apart, which can make small "
+    "clusters. Set `n_components` to the number of dimensions that `test_dimensions` keeps.",
+    "k_means_first": "The {profiles:,} distinct profiles were first put in {groups:,} groups by k-means, and the tree "
+    "joins those groups, so it is approximate.",
+    "needs_memory": "Supplementary points, subsets and `row_labels` need a table in memory, not one read in blocks. "
+    "Leave the supplementary lines out of the table, and place rows with `project_rows`.",
+    "empty_subset": "{option:option} names no {noun}.",
+    "inactive_subset": "{option:option} names {labels:list}, but only active {noun}s can be in a subset: not "
+    "supplementary ones, empty ones or totals.",
+    "rare_lines": "The rare {labels:named {side}} ({percent:.2g}% of the cases) {labels:one makes|make} {made:.0%} of "
+    "dimension {dim}. To see the rest better, name such {side}s in {option:option}.",
+    "rare_categories": "The rare {labels:named category} ({percent:.2g}% of the cases) {labels:one makes|make} "
+    "{made:.0%} of dimension {dim}. To see the rest better, make such categories passive, by name or with `min_share`.",
+    "block": "rows {rows:list 3} with columns {columns:list 3}",
+    "disconnected": "The table falls into {count:,} disconnected blocks: {blocks:join ; }{more:if ; and {more:,} "
+    "more}. Dimensions with eigenvalue 1 only tell the blocks apart, so analyse each block by itself.",
+    "some_disconnected": "The table falls into at least {count} disconnected blocks. Dimensions with eigenvalue 1 "
+    "only tell the blocks apart, so analyse each block by itself.",
+    "zero_cell": "Row {row:quote}, column {column:quote} holds 0, which has no logarithm ({count:count such cell} in "
+    "all). Set `pseudo_count` to add a small number, such as 0.5, to every cell.",
+    "bad_pseudo_count": "`pseudo_count` must be a number from 0 up, not {value!r}.",
+    "greenacre_specific": "Greenacre's adjustment is not defined with passive categories. Set `inertia` to "
+    '"benzecri" or "indicator".',
+    "benzecri_limit": "Benzécri's rates need every eigenvalue above 1/Q, which chimap finds for at most {most:,} "
+    'active categories, and there are {count:,}. Set `inertia` to "indicator", or raise `min_share`.',
+    "rates_not_shown": "Raw percentages are pessimistic. With so many categories, Benzécri's rates need `inertia` "
+    '"benzecri".',
+    "indicator_too_large": "The indicator table {too_large}. Use the Burt table.",
+    "dense_burt_too_large": "The Burt table {too_large}. Use the indicator table.",
+    "all_passive": "Fewer than 2 categories are left active. Make fewer passive.",
+    "independent_variables": "There is no association between the variables, so there are no "
+    "{adjusted:if adjusted }dimensions.",
+    "bad_passive": '`passive` maps each variable to its passive levels, as in {{"Tea": ["other"]}}.',
+    "constant_numbers": "Left out the numeric {names:named variable}: every line gives the same number.",
+    "mean_for_missing": "Missing values of {names:named variable} count as the mean.",
+    "jca_limit": "JCA takes at most {most:,} categories, and there are {count:,}. Use `mca`.",
+    "jca_diverges": "JCA does not converge in {count:count dimension}. Ask for another number of dimensions, or use "
+    '`mca` with `inertia` "greenacre".',
+    "heywood": "The fit asks more of {names:named variable} than all of its own inertia (a Heywood case), so its "
+    "categories lie too far out.{bounded:if  With no bound the fit would never settle, so it was held to that limit.} "
+    'Try fewer dimensions, or `mca` with `inertia` "greenacre".',
+    "only_numbers": "Every variable holds numbers. Name those that are codes in `categorical`, or use `pca`.",
+    "no_varying_number": "FAMD needs a numeric variable that varies. Analyse categorical variables alone with `mca`.",
+    "weights_twice": "`row_weights` is another name for `weights`. Give only one of them.",
+    "pca_too_small": "PCA needs 2 rows and 1 column with a weight above 0, and has {height:count row} and "
+    "{width:count column}.",
+    "constant_columns": "Left out {names:named column}: a constant cannot be standardised.",
+    "all_constant": "Every column is constant, so there is nothing to analyse.",
+    "equal_rows": "All the rows are the same, so there are no dimensions to show.",
+    "pca_text": "There are no numbers in {names:named column}. Name such columns in `exclude` or "
+    "`supplementary_columns`, or analyse numbers and categories together with `famd`.",
+    "pca_scale": "The numbers are too large or too small to square. Express them in other units.",
+    "pca_weight_count": "{option:option} holds {given:count number} for {count:count {noun}}.",
+    "pca_bad_weight": "The weight of {noun} {label:quote} is {value:g}, but must be a number from 0 up.",
+    "fill_or_omit_site": "Fill it in, or leave out the site or the variable.",
+    "site_identifier": "Variable {name:quote} has a different level at every site ({levels:list 3}), so it would "
+    "explain everything. Leave it out of the constraints, or name it in `row_labels` if it labels the sites.",
+    "constraint_and_condition": "{names:list} cannot be both a constraint and a condition.",
+    "nothing_explained": "The constraints explain nothing, so there are no constrained dimensions.",
+    "partial_new_sites": "New sites cannot be placed in a partial analysis, since their conditions are unknown.",
+    "no_constraint": "No constraint is left to explain the table.{notes:if  }{notes:join  }",
+    "too_many_constraints": "{count:,} columns of constraints {too_large}. Merge rare levels, or use fewer variables.",
+    "constant_terms": "Left out the constant {names:named variable}.",
+    "redundant_terms": "Left out the redundant {names:named constraint}, which the variables before determine.",
+    "saturated": "With as many constraints as the sites allow, any would explain everything. Use fewer.",
+    "no_residual_df": "The constraints leave no degrees of freedom to test them with. Use fewer.",
+    "site_in_no_block": "Site {site:quote} is in no block. Give every site one.",
+    "unlabelled_blocks": "Sites are matched by label, so `blocks` must be a Series by site, or the name of a variable.",
+    "single_blocks": "Each site is in a block of its own, so nothing can be permuted.",
+}

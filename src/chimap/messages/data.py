@@ -94,7 +94,7 @@ WORDS = {
     "identifier": "Column {column:quote} looks like an identifier. Name it in `row_labels` to label the lines, or in "
     "`exclude` to leave it out.",
     "table_for_answers": "Every column holds numbers that differ from line to line, so these look like a table and not "
-    "like answers. Analyse counts with `ca` (chimap ca FILE) and measurements with `pca`, or name codes in "
+    "like answers. Analyse counts with `ca` and measurements with `pca`, or name codes in "
     "`categorical`.",
     "many_codes": "Took each of the many numbers in {columns:named column} for a category. Name a measurement in "
     "`numeric` or `bins`, and a code in `categorical`.",
@@ -105,5 +105,5 @@ WORDS = {
     "in `row_labels` to label the lines, in `exclude` to leave it out, "
     "{mca:if in `numeric` to correlate it with an MCA's dimensions, in `bins` to make classes of it, }"
     "or in `categorical` to analyse it as it is."
-    "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca` (chimap ca FILE).}",
+    "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}",
 }

@@ -1,1 +1,13 @@
-"""One module for each method. Each chooses a matrix and weights, and returns a solution."""
+"""One module, or folder, for each method: its public function, its fit, its result, and what it shows and saves."""
+
+# Listing the methods must not import them, so each has its line here.
+METHODS = {
+    "ca": "Correspondence analysis of a table of counts.",
+    "mca": "Multiple correspondence analysis of a survey.",
+    "jca": "Joint correspondence analysis of a survey.",
+    "famd": "Factor analysis of mixed numbers and categories.",
+    "pca": "Principal component analysis of measurements.",
+    "nsca": "Non-symmetric correspondence analysis: rows predict columns.",
+    "lra": "Weighted log-ratio analysis of a table.",
+    "cca": "Canonical correspondence analysis of species and environment.",
+}

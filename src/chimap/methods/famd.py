@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,18 +13,25 @@ import pandas as pd
 from chimap.chunks.base import InMemory
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.cloud import Cloud
+from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
 from chimap.engine.decompose import decompose, project
 from chimap.engine.storage import Concatenated, Dense, Storage
 from chimap.engine.weighted import Weighted
-from chimap.errors import InputError
-from chimap.methods.surveys import SurveySolution, missing_notes, padded, survey_fields, test_factors
+from chimap.errors import InputError, check_choice
+from chimap.frames import Data, Weights
+from chimap.labels import Labels
+from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
-from chimap.records.opening import Records
-from chimap.records.passes import Tallied
-from chimap.records.survey import Roles, Survey, Unseen
+from chimap.records.screening import named_like_counts, screen_counts
+from chimap.records.survey import Roles, Survey, Unseen, encode
 from chimap.records.variables import category_index
-from chimap.wording import named
+from chimap.results.registry import method
+from chimap.results.survey import SurveyResult
+from chimap.solutions.base import saved
+from chimap.solutions.display import Factors, PointSet, ValueTable, object_index
+from chimap.solutions.survey import SurveySolution, padded, test_factors
+from chimap.solutions.survey_data import SurveyData, open_survey
+from chimap.wording import listing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,27 +40,30 @@ class FAMDSolution(SurveySolution):
 
     method = "famd"
     title = "Factor analysis of mixed data"
+    close = ("have similar values and answers", "have similar members")
 
-    numeric: Cloud
+    numeric: NumericCloud = saved("numeric")
     """The numeric variables, at their correlations."""
-    means: Vector
-    scales: Vector
+    means: Vector = saved("means")
+    scales: Vector = saved("scales")
 
     @property
     def eigenvalues(self) -> Vector:
         return self.numeric.eigenvalues
 
-    @property
-    def r2(self) -> Matrix:
-        """Squared correlations of the numeric variables, then η² of the categorical ones."""
-        between = self.shares[:, None] * self.columns.coordinates**2 / self.eigenvalues
-        return np.vstack([self.numeric.coordinates**2, np.add.reduceat(between, self.offsets[:-1])])
+    @cached_property
+    def factors(self) -> Factors:
+        coordinates, tests = (
+            self.columns.coordinates / np.sqrt(self.eigenvalues),
+            test_factors(self.shares, self.sample_size),
+        )
+        means = CategoryCloud(self.columns.labels, coordinates, self.eigenvalues, None, self.shares, test_factors=tests)
+        return Factors(self.variables, self.shares, len(self.variables), means)
 
     @property
-    def variable_names(self) -> pd.Index:
-        """The labels of `r2`."""
-        names = [*self.numeric.labels, *self.names]
-        return pd.Index(names, dtype=object, name="variable", tupleize_cols=False)
+    def r2(self) -> pd.DataFrame:
+        """Squared correlations of the numeric variables, then η² of the categorical ones."""
+        return pd.concat([self.numeric.principal**2, self.factors.eta2]).rename_axis("variable")
 
     def row_matrix(self, survey: Survey) -> tuple[Weighted, Matrix]:
         storage = Concatenated(Dense((survey.numbers - self.means) / self.scales), survey.indicator)
@@ -61,30 +73,112 @@ class FAMDSolution(SurveySolution):
         standard = np.vstack([self.numeric.standard_coordinates, padded(categories, self.variables, survey)])
         return replace(matrix, column_weights=weights), standard
 
+    def about(self) -> list[str]:
+        kinds = {"numbers": self.numeric.labels, "categories": self.factors.names}
+        return super().about() + [f"Read as {kind}: {listing(names, 30)}." for kind, names in kinds.items()]
 
-def _matrix(storage: Storage, shares: Vector, row_weights: Any, row_scale: Any) -> Weighted:
+    def point_sets(self) -> list[PointSet]:
+        return [*super().point_sets(), PointSet("numeric", "Numeric variables", self.numeric, arrows="correlations")]
+
+    def value_tables(self) -> list[ValueTable]:
+        return [ValueTable("variables", self.r2, "Variables (squared correlation or eta squared)", "r2_")]
+
+    def contributors(self) -> PointSet:
+        numbers, levels = self.numeric, self.columns
+        coordinates = np.vstack([numbers.coordinates, levels.coordinates / np.sqrt(self.eigenvalues)])
+        labels, masses = numbers.labels.append(levels.labels.to_flat_index()), np.r_[np.ones(len(numbers)), self.shares]
+        return PointSet("columns", "Numbers and categories", Cloud(labels, coordinates, self.eigenvalues, None, masses))
+
+    def between(self, scaling: str) -> str:
+        return "Each category lies at the mean of its individuals." * (scaling == "symmetric")
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """How closely each variable, numeric or categorical, follows each dimension."""
+
+    r2: pd.DataFrame
+    """The squared correlation of a number, or η² of a categorical variable."""
+    contribution: pd.DataFrame
+
+
+class FAMDResult(SurveyResult):
+    """A factor analysis of mixed data. `columns` are the categories, at the means of their members."""
+
+    _solution: FAMDSolution
+
+    @property
+    def numeric(self) -> NumericCloud:
+        """The numeric variables: see its `correlation`, `contribution` and `cos2`."""
+        return self._solution.numeric
+
+    @property
+    def variables(self) -> Variables:
+        """`r2` and `contribution` of every variable."""
+        r2 = self._solution.r2
+        return Variables(r2, r2.div(self._solution.eigenvalues))
+
+
+@method()
+def famd(
+    records: Data,
+    n_components: Components = None,
+    *,
+    categorical: Labels = (),
+    supplementary_rows: Labels = (),
+    columns: Labels | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    missing: Literal["level", "drop"] = "level",
+    exclude: Labels = (),
+    row_labels: Hashable | None = None,
+    unseen: Unseen = "error",
+) -> FAMDResult:
+    """Factor analysis of mixed data: records with both numbers and categories, held in memory.
+
+    A column of numbers is a number unless `categorical` names it. A missing number is an error unless `missing`
+    is "drop". Other arguments are as in `mca`.
+    """
+    check_choice("missing", missing, ("level", "drop"))
+    parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing}
+    opened, roles = open_survey(records, counts, weights, supplementary_rows, parts, whole=True)
+    assert opened.held is not None
+    codes = opened.named(categorical)
+    numbers = tuple(name for name in roles.active if name not in codes and opened.held.holds_numbers(name))
+    if len(numbers) == len(roles.active):
+        raise InputError("only_numbers")
+    if any(map(named_like_counts, numbers)):
+        coded = Roles(
+            tuple(name for name in roles.active if name not in numbers or named_like_counts(name)),
+            weight=roles.weight,
+        )
+        screen_counts(encode(opened.held, coded), coded, codes)
+    roles = replace(
+        roles, active=tuple(name for name in roles.active if name not in numbers), numeric=numbers, mixed=True
+    )
+    return FAMDResult(_fit(SurveyData.of(opened, roles, codes, unseen, least=1), n_components))
+
+
+def _matrix(storage: Storage, shares: Vector, row_weights: Vector | float, row_scale: Vector | float) -> Weighted:
     """z-scores beside (indicator - p) / √p."""
     numbers, roots = np.zeros(storage.shape[1] - len(shares)), np.sqrt(shares)
     scale, centre = np.concatenate([numbers + 1, 1 / roots]), np.concatenate([numbers, roots])
     return Weighted.centred(storage, row_weights=row_weights, row_scale=row_scale, column_scale=scale, centre=centre)
 
 
-def famd(found: Tallied, roles: Roles, records: Records, n_components: Components, unseen: Unseen) -> FAMDSolution:
+def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
     """A PCA in which every variable, numeric or categorical, adds at most 1 to a dimension."""
-    fields, tally, moments = survey_fields(found, roles, records, 1), found.tally, found.tally.moments
-    assert isinstance(found.lines, InMemory)
-    names = pd.Index(roles.numeric, dtype=object, tupleize_cols=False)
+    tally, moments, shares, names = data.tally, data.tally.moments, data.shares, object_index(data.roles.numeric)
     scales = np.sqrt(moments.squares / tally.weight)
-    varying, notes = scales > 1e-13 * abs(moments.mean), [*found.notes, *missing_notes(tally.variables, roles)]
-    if not varying.any():
-        raise InputError("FAMD needs a numeric variable that varies. Analyse categorical variables alone with mca.")
-    survey = found.lines.chunk.recoded(tally.variables)
+    if not (varying := scales > 1e-13 * abs(moments.mean)).any():
+        raise InputError("no_varying_number")
+    (survey,), notes = (part.recoded(tally.variables) for part in data.lines), []
     if not varying.all():
-        notes.append(f"Left out {named('variable', names[~varying])}: every line gives the same number.")
+        notes.append(Note("constant_numbers", names=names[~varying]))
         survey, *extra = (replace(part, numbers=part.numbers[:, varying]) for part in (survey, *tally.supplementary))
-        found = replace(found, tally=replace(tally, supplementary=tuple(extra)))
-        fields |= {"roles": replace(fields["roles"], numeric=tuple(names[varying])), "lines": InMemory(survey)}
-    names, means, scales, shares = names[varying], moments.mean[varying], scales[varying], fields["shares"]
+        roles, tally = replace(data.roles, numeric=tuple(names[varying])), replace(tally, supplementary=tuple(extra))
+        data = replace(data, tally=tally, roles=roles, lines=InMemory(survey))
+    names, means, scales = names[varying], moments.mean[varying], scales[varying]
     masses = (1.0 if survey.weights is None else survey.weights) / tally.weight
     matrix = _matrix(Concatenated(Dense((survey.numbers - means) / scales), survey.indicator), shares, masses, 1.0)
     labels = category_index(tally.variables)
@@ -97,15 +191,17 @@ def famd(found: Tallied, roles: Roles, records: Records, n_components: Component
     members = project(
         _matrix(sums, shares, 1.0, 1 / burt.diagonal), labels, axes.columns.standard_coordinates, eigenvalues
     )
-    factors = test_factors(shares, fields["sample_size"]) / np.sqrt(eigenvalues)
-    solution = FAMDSolution(
-        **fields,
+    factors = test_factors(shares, data.sample_size) / np.sqrt(eigenvalues)
+    places, distances = members.coordinates, members.squared_distances
+    return FAMDSolution.of(
+        data,
+        [*notes, *axes.notes],
         held_rows=axes.rows,
-        columns=replace(members, eigenvalues=eigenvalues**2, masses=shares, test_factors=factors),
-        numeric=replace(axes.columns.take(slice(len(names))), labels=names),
+        columns=CategoryCloud(
+            labels, places, eigenvalues**2, distances, shares, test_factors=factors, inertias=1 - shares
+        ),
+        numeric=NumericCloud.of(replace(axes.columns.take(slice(len(names))), labels=names)),
         total_inertia=axes.total_inertia,
-        notes=(*notes, *axes.notes),
         means=means,
         scales=scales,
     )
-    return solution.with_supplementary_rows(found, unseen)

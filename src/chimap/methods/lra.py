@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Self
 
 import numpy as np
 
@@ -14,37 +13,48 @@ from chimap.engine.decompose import decompose
 from chimap.engine.storage import Dense
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError
-from chimap.methods.twoway import TableSolution, table_fields
-from chimap.tables.active import Active
+from chimap.frames import Data
+from chimap.labels import Labels
+from chimap.results.registry import method
+from chimap.results.table import TableResult
+from chimap.solutions.base import saved
+from chimap.solutions.table import TableSolution
+from chimap.tables.active import active_part
 from chimap.tables.table import Table
-from chimap.wording import plural, quote
+from chimap.tables.totals import Totals
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LRASolution(TableSolution):
     method = "lra"
     title = "Weighted log-ratio analysis"
+    close = ("have similar ratios", "have similar ratios")
 
-    pseudo_count: float
-    effects: tuple[Vector | None, Vector]
-    """The main effects of the log-linear model, for rows and for columns, each with weighted mean 0."""
-    level: float
-    """The weighted mean of all the logarithms."""
+    pseudo_count: float = saved("pseudo_count")
+    row_effects: Vector | None = saved("row_effects", None, of_rows=True)
+    """The main effects of the log-linear model, with weighted mean 0."""
+    column_effects: Vector = saved("column_effects")
+    level: float = saved("mean_logarithm")
 
     def matrix(self, lines: Table, axis: int) -> Weighted:
-        masses, effects = self.margin(1 - axis).masses, self.effects[1 - axis]
+        masses, effects = self.margin(1 - axis).masses, self.row_effects if axis else self.column_effects
         assert effects is not None
         logs = np.log(_positive(lines.T, self.pseudo_count).T if axis else _positive(lines, self.pseudo_count))
         return Weighted.centred(Dense(logs - (logs @ masses)[:, None]), column_weights=masses, centre=effects)
 
-    def without_rows(self) -> Self:
-        return replace(super().without_rows(), effects=(None, self.effects[1]))
-
     def fitted(self, departures: Matrix) -> Matrix:
-        assert self.effects[0] is not None
-        return np.asarray(
-            np.exp(self.level + self.effects[0][:, None] + self.effects[1] + departures) - self.pseudo_count
-        )
+        assert self.row_effects is not None
+        logs = self.level + self.row_effects[:, None] + self.column_effects + departures
+        return np.asarray(np.exp(logs) - self.pseudo_count)
+
+    def about(self) -> list[str]:
+        return super().about() + [f"{self.pseudo_count:g} was added to every cell."] * bool(self.pseudo_count)
+
+
+class LRAResult(TableResult):
+    """A weighted log-ratio analysis."""
+
+    _solution: LRASolution
 
 
 def _positive(table: Table, pseudo_count: float) -> Matrix:
@@ -53,28 +63,39 @@ def _positive(table: Table, pseudo_count: float) -> Matrix:
     if not cells.all():
         zeros = np.flatnonzero(cells == 0)
         row, column = divmod(int(zeros[0]), cells.shape[1])
-        raise InputError(
-            f"Row {quote(table.rows[row])}, column {quote(table.columns[column])} holds 0, which has no logarithm "
-            f"({plural(len(zeros), 'such cell')} in all). "
-            "Set pseudo_count to add a small number, such as 0.5, to every cell."
-        )
+        raise InputError("zero_cell", row=table.rows[row], column=table.columns[column], count=len(zeros))
     return cells
 
 
-def lra(active: Active, n_components: Components, pseudo_count: float) -> LRASolution:
-    """Decompose the logarithms less their row and column means, all weighted by the masses."""
+@method()
+def lra(
+    table: Data,
+    n_components: Components = None,
+    *,
+    pseudo_count: float = 0.0,
+    supplementary_rows: Labels = (),
+    supplementary_columns: Labels = (),
+    totals: Totals = "detect",
+) -> LRAResult:
+    """Weighted log-ratio analysis: the logarithms less their row and column means, all weighted by the masses.
+
+    Other arguments are as in `ca`.
+
+    Args:
+        pseudo_count: A number to add to every cell, which must then be positive.
+    """
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
-        raise InputError(f"pseudo_count must be a number from 0 up, not {pseudo_count!r}.")
-    logs = _positive(active.table, pseudo_count)
+        raise InputError("bad_pseudo_count", value=pseudo_count)
+    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals)
+    logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:
-        active = replace(active, table=Table.of(logs.copy(), active.table.rows, active.table.columns))
-    table, r, c = active.table, active.table.row_masses, active.table.column_masses
+        active = replace(active, table=Table.of(logs.copy(), rows, columns))
+    r, c = active.table.row_masses, active.table.column_masses
     means = np.log(logs, out=logs) @ c
     logs -= means[:, None]
     effects, level = r @ logs, float(r @ means)
     matrix = Weighted.centred(Dense(logs), row_weights=r, column_weights=c, centre=effects)
     matrix = replace(matrix, inherited_noise=4 * EPSILON * (1 + float(abs(means).max())))
-    found = decompose(matrix, dimensions_wanted(n_components, min(table.shape) - 1), table.rows, table.columns)
-    return LRASolution(
-        **table_fields(active, found), pseudo_count=float(pseudo_count), effects=(means - level, effects), level=level
-    )
+    axes = decompose(matrix, dimensions_wanted(n_components, min(logs.shape) - 1), rows, columns)
+    model = {"row_effects": means - level, "column_effects": effects, "level": level}
+    return LRAResult(LRASolution.of(active, axes, (), pseudo_count=float(pseudo_count), **model))

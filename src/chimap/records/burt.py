@@ -9,7 +9,7 @@ import numpy as np
 
 from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.codes import DENSE_CATEGORIES, Codes
-from chimap.engine.storage import Dense, Sparse
+from chimap.engine.storage import Dense, Sparse, stored
 from chimap.engine.threads import spans
 from chimap.engine.weighted import Weighted
 from chimap.errors import check_memory
@@ -38,7 +38,7 @@ class ExplicitBurt:
 
     @property
     def storage(self) -> Dense | Sparse:
-        return Dense(self.table) if isinstance(self.table, np.ndarray) else Sparse(self.table)
+        return stored(self.table)
 
     @property
     def pass_seconds(self) -> float:

@@ -39,7 +39,9 @@ def with_weights(records: Records, counts: Weights, weights: Weights) -> tuple[R
     name = _column_behind(frame, numbers, f"({noun})")
     frame = frame.copy(deep=False)
     frame[name] = numbers
-    return replace(Records.in_memory(replace(batch, data=frame, where=None)), paths=records.paths), name
+    return replace(
+        Records.in_memory(replace(batch, data=frame, where=None)), paths=records.paths, ignore_case=records.ignore_case
+    ), name
 
 
 def _column_behind(frame: pd.DataFrame, weights: Vector, otherwise: str) -> Hashable:

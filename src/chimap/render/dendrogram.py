@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,7 +18,7 @@ MOST_LEAVES = 40
 
 def draw_dendrogram(
     linkage: Matrix,
-    leaf_labels: Sequence[Any] | Any,
+    leaf_labels: Sequence[str],
     n_clusters: int,
     leaf_clusters: Sequence[int] | Vector,
     ax: Target = None,

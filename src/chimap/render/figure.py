@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import textwrap
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +13,7 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
@@ -22,7 +22,9 @@ from matplotlib.transforms import Bbox, IdentityTransform, offset_copy
 
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
+from chimap.frames import FilePath
 from chimap.scene.style import INK, MUTED, RULE, Key
+from chimap.wording import printable
 
 SLIDE = (40 / 3, 7.5)
 MARKERS = {
@@ -67,7 +69,7 @@ def axes_for(target: Target, size: tuple[float, float]) -> Axes:
 
         figure = pyplot.figure(figsize=size, layout="constrained")
     else:
-        raise InputError(f"ax must be one Matplotlib Axes, not a {type(target).__name__}.")
+        raise InputError("bad_axes", kind=type(target).__name__)
     figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.12)
     return figure.add_subplot()
 
@@ -99,13 +101,13 @@ def text_width(line: str, size: float) -> float:
 class BeforeDrawing(Artist):
     """Calls `work` with the renderer once the axes have their final size, before anything in them is drawn."""
 
-    def __init__(self, work: Callable[[Any], None]) -> None:
+    def __init__(self, work: Callable[[RendererBase], None]) -> None:
         super().__init__()
         self.work = work
         self.set_zorder(-1e9)
         self.set_in_layout(False)
 
-    def draw(self, renderer: Any) -> None:
+    def draw(self, renderer: RendererBase) -> None:
         self.work(renderer)
 
 
@@ -123,9 +125,9 @@ class Caption(Artist):
     def get_children(self) -> list[Artist]:
         return [self.text]
 
-    def _arrange(self, renderer: Any, remark: str) -> None:
+    def _arrange(self, renderer: RendererBase | None, remark: str) -> None:
         ax = self.ax
-        below, beside = (axis.get_tightbbox(renderer) if ax.axison else None for axis in (ax.xaxis, ax.yaxis))
+        below, beside = (axis.get_tightbbox(renderer) if axis.get_visible() else None for axis in (ax.xaxis, ax.yaxis))
         left, bottom = min(ax.bbox.x0, (beside or ax.bbox).x0), min(ax.bbox.y0, (below or ax.bbox).y0)
         room, words = ax.bbox.x1 - left, f"{self.sentences} {remark}".strip()
         letters = room * 72 / ax.figure.dpi / (0.52 * float(self.text.get_fontsize()))
@@ -135,12 +137,12 @@ class Caption(Artist):
                 break
         self.text.set_position((left, bottom - 8 * ax.figure.dpi / 72))
 
-    def get_window_extent(self, renderer: Any = None) -> Bbox:
+    def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         self._arrange(renderer, self.spare)
         box = self.text.get_window_extent(renderer)
         return Bbox.from_extents(self.ax.bbox.x0, box.y0, self.ax.bbox.x1, box.y1)
 
-    def draw(self, renderer: Any) -> None:
+    def draw(self, renderer: RendererBase) -> None:
         if self.get_visible():
             self._arrange(renderer, self.remark)
             self.text.draw(renderer)
@@ -179,7 +181,7 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: flo
         for entry, name in zip(legend.get_texts(), names, strict=True):
             entry.set(text=name, color=INK, **literal(name))
     if title:
-        title = str(title)
+        title = "\n".join(map(printable, str(title).splitlines()))
         ax.set_title(title, loc="left", size=15, weight="bold", color=INK, pad=10 + 17 * lines, **literal(title))
     _make_room(ax)
 
@@ -234,24 +236,19 @@ def message(ax: Axes, sentence: str, title: str | None) -> Axes:
     return ax
 
 
-def _write(ax: Axes, target: Any, suffix: str) -> None:
-    figure = ax.get_figure(root=True)
+def rendered(ax: Axes, suffix: str) -> bytes:
+    """The file of a picture, with its text as text."""
+    figure, buffer = ax.get_figure(root=True), io.BytesIO()
     assert figure is not None
     # Matplotlib reads these only from its global settings, so they are lent for the moment of writing.
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "chimap", "pdf.fonttype": 42, "savefig.bbox": "standard"}
     with _SAVING, matplotlib.rc_context(settings):
-        figure.savefig(target, format=suffix[1:], **_FORMATS[suffix])
+        figure.savefig(buffer, format=suffix[1:], **_FORMATS[suffix])
+    return buffer.getvalue()
 
 
-def save(draw: Callable[[], Axes], path: str | os.PathLike[str], inputs: Iterable[str]) -> None:
-    """Write a picture whole or not at all, with its text as text."""
+def save_picture(draw: Callable[..., Axes], path: FilePath, inputs: Iterable[str]) -> None:
+    """Write what `draw(ax=...)` draws, whole or not at all, and without pyplot."""
     suffix = check_suffix(path, _FORMATS)
     with atomic(path, inputs) as temporary:
-        _write(draw(), temporary, suffix)
-
-
-def as_svg(ax: Axes) -> bytes:
-    """The picture, for a page."""
-    buffer = io.BytesIO()
-    _write(ax, buffer, ".svg")
-    return buffer.getvalue()
+        temporary.write_bytes(rendered(draw(ax=Detached()), suffix))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from itertools import combinations
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 from bokeh.embed import json_item
@@ -13,6 +13,7 @@ from bokeh.models import (
     ColumnDataSource,
     HoverTool,
     PanTool,
+    Plot,
     Range1d,
     SaveTool,
     WheelZoomTool,
@@ -26,15 +27,15 @@ from bokeh.resources import Resources
 from chimap.engine.arrays import Matrix, Vector
 from chimap.errors import InputError
 from chimap.inference.associations import partners
-from chimap.methods.scalings import SCALINGS
-from chimap.methods.solution import Solution
 from chimap.render import placement
 from chimap.scene.captions import SCALING_NAMES
 from chimap.scene.layers import Layer
-from chimap.scene.maps import Regions, arranged
+from chimap.scene.maps import Outlines, arranged
 from chimap.scene.marks import Curve, MapScene
-from chimap.scene.selection import Selection, quality, select
+from chimap.scene.selection import Selection, select
 from chimap.scene.style import INK, MUTED, RULE, STROKES
+from chimap.solutions.base import Solution
+from chimap.solutions.scalings import SCALINGS, Scaling
 from chimap.wording import text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3
@@ -46,7 +47,7 @@ class _Pool:
     """Views share most of their lists, so each distinct list is stored once and named by its position."""
 
     def __init__(self) -> None:
-        self.lists: list[list[Any]] = []
+        self.lists: list[list[object]] = []
         self._positions: dict[bytes, int] = {}
 
     def add(self, values: Vector, digits: int = 5) -> int:
@@ -56,20 +57,23 @@ class _Pool:
         return self._positions[key]
 
 
-def _rounded(values: Matrix, digits: int) -> list[Any]:
+def _rounded(values: Matrix, digits: int) -> list[object]:
     decimals = digits - int(np.ceil(np.log10(abs(values).max(initial=0) or 1)))
-    rounded: list[Any] = np.round(values, decimals).tolist()
+    rounded: list[object] = np.round(values, decimals).tolist()
     return rounded
 
 
-def interactive_map(solution: Solution, options: Selection, regions: Regions | None) -> dict[str, Any]:
-    """Everything that the page's script needs, in the types of JSON."""
-    count = min(len(solution.eigenvalues), MOST_DIMENSIONS if regions is None else WITH_REGIONS)
-    planes = [list(pair) for pair in combinations(range(count), 2)] or [[0]]
-    layers, remarks = select(solution, planes[0], options)
+def interactive_map(
+    solution: Solution, first: list[int], scaling: Scaling, options: Selection, regions: Outlines | None
+) -> dict[str, object]:
+    """Everything that the page's script needs, in the types of JSON. It opens on the `first` plane and `scaling`."""
+    count, flat = min(len(solution.eigenvalues), MOST_DIMENSIONS if regions is None else WITH_REGIONS), len(first) == 1
+    planes = [list(dims) for dims in combinations(range(count), len(first))]
+    planes += [first] * (first not in planes)
+    layers, remarks = select(solution, first, options)
     pool, views = _Pool(), []
     for dims in planes:
-        scenes = [_scene(solution, layers, remarks, dims, scaling, regions) for scaling in SCALINGS]
+        scenes = [_scene(solution, layers, remarks, dims, name, regions) for name in get_args(Scaling)]
         views.append(
             {
                 "name": " and ".join(str(dim + 1) for dim in dims),
@@ -79,17 +83,18 @@ def interactive_map(solution: Solution, options: Selection, regions: Regions | N
             }
         )
     return {
-        "figure": json_item(_figure(flat=count == 1)),
+        "figure": json_item(_figure(flat=flat)),
         "layers": [_described(solution, layer) for layer in layers],
         "planes": views,
         "scalings": list(SCALING_NAMES.values()),
+        "opening": [planes.index(first), list(SCALINGS).index(scaling)],
         "lists": pool.lists,
         "strokes": {kind: stroke._asdict() for kind, stroke in STROKES.items()},
         "placement": {
-            "directions": placement.DIRECTIONS[: 2 if count == 1 else None].round(3).tolist(),
+            "directions": placement.DIRECTIONS[: 2 if flat else None].round(3).tolist(),
             "reaches": placement.REACHES.tolist(),
             **{name.lower(): getattr(placement, name) for name in _COSTS},
-            **({"ambiguity": 0} if count == 1 else {}),
+            **({"ambiguity": 0} if flat else {}),
         },
     }
 
@@ -100,7 +105,12 @@ def bokeh_script() -> str:
 
 
 def _scene(
-    solution: Solution, layers: list[Layer], remarks: list[str], dims: list[int], scaling: str, regions: Regions | None
+    solution: Solution,
+    layers: list[Layer],
+    remarks: list[str],
+    dims: list[int],
+    scaling: Scaling,
+    regions: Outlines | None,
 ) -> MapScene:
     if regions is not None and max(dims) > 1:
         # The regions may cover fewer dimensions than the map offers.
@@ -110,7 +120,7 @@ def _scene(
     return arranged(solution, layers, remarks, dims, scaling, regions)
 
 
-def _view(scene: MapScene, pool: _Pool) -> dict[str, Any]:
+def _view(scene: MapScene, pool: _Pool) -> dict[str, object]:
     marks = [
         {
             "x": pool.add(part.xy[:, 0]),
@@ -125,9 +135,9 @@ def _view(scene: MapScene, pool: _Pool) -> dict[str, Any]:
     return {"caption": scene.caption, "marks": marks, "curves": list(map(_curve, scene.curves))}
 
 
-def _curve(curve: Curve) -> list[Any]:
+def _curve(curve: Curve) -> list[object]:
     xy = curve.xy
-    if curve.kind == "region" and len(xy) > MOST_CORNERS:
+    if curve.kind in ("density", "region", "concentration") and len(xy) > MOST_CORNERS:
         xy = xy[np.linspace(0, len(xy) - 1, MOST_CORNERS).round().astype(int)]
     return [curve.kind, curve.colour, curve.owner, *_rounded(xy.T, 4)]
 
@@ -140,19 +150,16 @@ def _facts(layer: Layer, dims: list[int], pool: _Pool) -> dict[str, int]:
     if cloud.masses is not None:
         if layer.role == "active" and cloud.masses.sum() < 1 + 1e-9:
             shares["Mass"] = cloud.masses
-        for dim in dims:
-            shares[f"Contribution to {dim + 1}"] = (
-                cloud.masses * cloud.coordinates[:, dim] ** 2 / cloud.eigenvalues[dim]
-            )
-    if (shown := quality(cloud, dims)) is not None:
+        shares |= {f"Contribution to {dim + 1}": cloud.contributions([dim])[:, 0] for dim in dims}
+    if (shown := cloud.qualities_in(dims)) is not None:
         shares["Quality here"] = shown
     return {name: pool.add(values) for name, values in shares.items()}
 
 
-def _described(solution: Solution, layer: Layer) -> dict[str, Any]:
+def _described(solution: Solution, layer: Layer) -> dict[str, object]:
     palette, colours = np.unique(layer.colours, return_inverse=True)
     shapes, forms = np.unique(layer.shapes, return_inverse=True)
-    described = {
+    described: dict[str, object] = {
         "name": layer.name,
         "role": layer.role,
         "keys": [key._asdict() for key in layer.keys],
@@ -173,7 +180,7 @@ def _described(solution: Solution, layer: Layer) -> dict[str, Any]:
     }
 
 
-def _figure(*, flat: bool) -> Any:
+def _figure(*, flat: bool) -> Plot:
     """Empty glyphs, whose named sources the script fills."""
     wheel = WheelZoomTool(zoom_on_axis=False, modifiers={"ctrl": True})
     plot: Any = figure(
@@ -229,4 +236,4 @@ def _figure(*, flat: bool) -> Any:
     plot.text("x", "y", "text", text_baseline="middle", source=texts, **fonts)
     # The script builds each tip from escaped text.
     plot.add_tools(HoverTool(renderers=[points], tooltips="@tip{safe}", visible=False, attachment="vertical"))
-    return plot
+    return cast(Plot, plot)

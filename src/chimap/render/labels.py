@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
@@ -58,7 +57,7 @@ class MapLabels:
         self._seen: Matrix | None = None
         self._placement: tuple[Matrix, Placement] | None = None
 
-    def arrange(self, renderer: Any = None) -> None:
+    def arrange(self, renderer: RendererBase | None = None) -> None:
         """Fit the view, and place the labels anew if their points or sizes have changed."""
         ax, unit = self.ax, self.ax.figure.dpi / 72
         self._fit_view()

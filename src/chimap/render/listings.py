@@ -7,33 +7,27 @@ import pandas as pd
 
 from chimap.engine.arrays import Vector, largest
 from chimap.layout import Grid, Section
-from chimap.methods.solution import Solution
-from chimap.scene.selection import importance, plane
+from chimap.scene.selection import plane
 from chimap.scene.style import short
+from chimap.solutions.base import Solution
+from chimap.solutions.display import ValueTable
 from chimap.summary.sheets import sheets
 
 MOST_LINES, MOST_DIMENSIONS = 300, 5
-_TITLES = {
-    "rows_wa": "Sites, as weighted averages",
-    "biplot": "Constraints",
-    "numeric": "Numeric variables",
-    "eta2": "Variables",
-}
 _SHORT = {"contribution": "ctr", "principal": "coord", "v_test": "v", "eta2": "η²", "r2": "r²"}
 
 
 def full_tables(solution: Solution) -> list[Section]:
     """One section for each sheet."""
-    found, tables = [], sheets(solution)
-    if solution.held_rows is not None and "rows" not in tables:
-        rows = solution.held_rows
-        tables["rows"] = rows.take(np.sort(largest(importance(rows, plane(solution, (1, 2))), MOST_LINES))).to_frame()
-    for name, frame in tables.items():
-        if frame.size:
-            words = name.replace("rows", solution.nouns[0]).replace("columns", solution.nouns[1]).replace("_", " ")
-            count = solution.row_count if name == "rows" else len(frame)
-            found.append(_table(_TITLES.get(name, words.capitalize()), frame, count))
-    return found
+    tables, rows = sheets(solution), solution.held_rows
+    if rows is not None and all(table.name != "rows" for table in tables):
+        frame = rows.take(rows.leading(plane(solution, (1, 2)), MOST_LINES)).to_frame()
+        tables.append(ValueTable("rows", frame, solution.row_set(rows).title))
+    return [
+        _table(title, frame, solution.row_count if name == "rows" else len(frame))
+        for name, frame, title, _ in tables
+        if frame.size
+    ]
 
 
 def _table(title: str, frame: pd.DataFrame, count: int) -> Section:

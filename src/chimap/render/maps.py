@@ -32,13 +32,13 @@ from chimap.scene.style import INK, NEUTRAL, RULE, STROKES
 def draw_map(scene: MapScene, target: Target, title: str | None = None, font_size: float | None = None) -> Axes:
     """Labels are placed now, and again whenever the axes are drawn at another size."""
     if font_size is not None and not (isinstance(font_size, Real) and 1 <= font_size <= 100):
-        raise InputError(f"font_size is a number of points from 1 to 100, such as 12, not {font_size!r}.")
+        raise InputError("bad_font_size", value=font_size)
     ax = axes_for(target, _dot_plot_size(scene) if len(scene.axes) == 1 else SLIDE)
     if not scene.axes:
         return message(ax, scene.caption, title)
     flat = len(scene.axes) == 1
     _frame(ax, scene, flat)
-    lines = [curve.xy for curve in scene.curves if curve.kind not in ("region", "guide")]
+    lines = [curve.xy for curve in scene.curves if curve.kind not in ("density", "region", "guide")]
     for marks in scene.marks:
         ax.update_datalim(marks.xy)
         if marks.dense and not flat:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
@@ -84,7 +85,7 @@ class _EdgeLabels:
         self.leaders = LineCollection([], colors=MUTED, linewidths=0.5, clip_on=False, in_layout=False)
         ax.add_collection(self.leaders, autolim=False)
 
-    def arrange(self, renderer: Any) -> None:
+    def arrange(self, renderer: RendererBase) -> None:
         along, out = extent(self.ax)[:: -1 if self.upright else 1]
         places = spread(self.edge.positions, self.gaps / along)
         self.axis.set_major_locator(FixedLocator(places.tolist()))

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import jinja2
 from matplotlib.axes import Axes
 
-from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
-from chimap.layout import Section, Topic
-from chimap.methods.cca import CCASolution
-from chimap.methods.solution import Solution
-from chimap.methods.twoway import TableSolution
+from chimap.frames import FilePath
+from chimap.layout import Section, Topic, without_private
 from chimap.render.charts import draw_residuals
-from chimap.render.figure import Detached, as_svg
+from chimap.render.figure import Detached, rendered
 from chimap.render.interactive import bokeh_script, interactive_map
 from chimap.render.listings import full_tables
 from chimap.render.maps import draw_map
@@ -28,13 +24,16 @@ from chimap.render.mosaic import draw_mosaic
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.captions import axis_title
 from chimap.scene.cells import heat_scene, profile_scene
-from chimap.scene.groups import ColorBy, groups_columns
-from chimap.scene.maps import Regions, map_scene
+from chimap.scene.groups import groups_columns
+from chimap.scene.maps import individuals_scene, map_scene
 from chimap.scene.marks import MapScene
 from chimap.scene.mosaic import table_mosaic
-from chimap.scene.selection import MOST_DOTS, Selection
+from chimap.scene.selection import MOST_DOTS, Selection, plane
 from chimap.scene.style import ink_on, short
-from chimap.scene.surveys import individuals_scene, variables_scene
+from chimap.scene.variables import variables_scene
+from chimap.scene.view import PlotOptions, selection_of
+from chimap.solutions.base import Solution
+from chimap.solutions.table import TableSolution
 from chimap.summary.sections import sections
 
 CHARTED_DIMENSIONS, CHARTED_POINTS = 3, 8
@@ -50,39 +49,31 @@ class Picture(NamedTuple):
 
     @classmethod
     def of(cls, title: str, description: str, ax: Axes) -> Picture:
-        address = f"data:image/svg+xml;base64,{b64encode(as_svg(ax)).decode()}"
+        address = "data:image/svg+xml;base64," + b64encode(rendered(ax, ".svg")).decode()
         return cls(title, description, address, round(ax.figure.bbox.width / ax.figure.dpi * 88))
 
 
 def write_report(
-    solution: Solution,
-    path: str | os.PathLike[str],
-    title: str | None,
-    color_by: ColorBy,
-    regions: Regions | None,
-    extra: Sequence[Section],
-    individuals: bool,
+    solution: Solution, path: FilePath, view: PlotOptions, extra: Sequence[Section], individuals: bool | None
 ) -> None:
-    """Write the page whole or not at all. Unless `individuals`, respondents are nameless dots and nothing more."""
+    """Write the page whole or not at all. Rows that may not be shared are left out, or drawn only as a density."""
     check_suffix(path, (".html", ".htm"))
-    for section in extra:
-        if not isinstance(section, Section):
-            raise InputError(f"extra takes the `sections` of tests and clusters, not a {type(section).__name__}.")
     with atomic(path, solution.inputs) as temporary:
-        # The base class keeps the Burt table, from which the reading takes its strongest pairings.
-        listed = Solution.without_rows(solution) if solution.personal and not individuals else solution
-        found = [*sections(listed, max_points=20), *extra]
-        topics = {topic: [section for section in found if section.topic == topic] for topic in get_args(Topic)}
+        shared, named = solution.shared(individuals), solution.shares_rows(individuals)
+        extra = list(extra) if named else without_private(extra)
+        parts = [*sections(shared, max_points=1), *extra]
+        topics = {topic: [section for section in parts if section.topic == topic] for topic in get_args(Topic)}
         topics["about"][0] = replace(topics["about"][0], title="")
         topics["points"] = [section for section in extra if section.topic == "points"]
+        source = Path(solution.inputs[0]).name.strip("-") if len(solution.inputs) == 1 else ""
         page = _template().render(
-            title=title or _subject(solution) or solution.title,
+            title=view.get("title") or short(shared.subject(), 125) or source or solution.title,
             method=solution.title,
             topics=topics,
-            tables=full_tables(listed),
+            tables=full_tables(shared),
             scree=scree_scene(solution),
-            **_maps(solution, color_by, regions, individuals),
-            **_cells(solution),
+            **_maps(solution if solution.personal else shared, view, named),
+            **_cells(shared),
         )
         temporary.write_text(page, encoding="utf-8", errors="replace")
 
@@ -97,48 +88,41 @@ def _template() -> jinja2.Template:
     return pages.get_template("report.html")
 
 
-def _subject(solution: Solution) -> str:
-    """The two variables of a table, or else the file that was read."""
-    if isinstance(solution, TableSolution):
-        names = [margin and margin.labels.name for margin in solution.margins]
-        if all(names):
-            return " by ".join(map(short, names))
-    return Path(solution.inputs[0]).name if len(solution.inputs) == 1 else ""
-
-
-def _maps(solution: Solution, color_by: ColorBy, regions: Regions | None, named: bool) -> dict[str, Any]:
-    kept = len(solution.eigenvalues)
-    if not kept:
+def _maps(solution: Solution, view: PlotOptions, named: bool) -> dict[str, object]:
+    dims, scaling, regions = view.get("dims", (1, 2)), view.get("scaling", "symmetric"), view.get("regions")
+    # A sample of chunks varies a little in size, and must stay small enough to be drawn as dots.
+    options = replace(selection_of(view), individuals=named, most_rows=MOST_DOTS - 100)
+    if not (shown := plane(solution, dims)):
         return {}
 
     def picture(title: str, scene: MapScene) -> Picture:
         labelled = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
         size = None if labelled > 35 or len(scene.axes) == 1 else (10, 6.5)
-        return Picture.of(title, scene.caption, draw_map(scene, Detached(size)))
+        return Picture.of(title, scene.caption, draw_map(scene, Detached(size), None, view.get("font_size")))
 
-    # A sample of chunks varies a little in size, and must stay small enough to be drawn as dots.
-    options = Selection(color_by=color_by, name_individuals=named, most_rows=MOST_DOTS - 100)
     more = []
     if solution.personal:
-        more.append(picture("Variables", variables_scene(solution, (1, 2))))
+        more.append(picture("Variables", variables_scene(solution, dims)))
         if not solution.rows_withheld:
-            groups = None if groups_columns(solution, color_by) else color_by
-            more.append(picture("Individuals", individuals_scene(solution, (1, 2), groups, None, named=named)))
+            groups = None if groups_columns(solution, options.color_by) else options.color_by
+            people = Selection(color_by=groups, individuals=named)
+            more.append(picture("Individuals", individuals_scene(solution, dims, people)))
+    charted = sorted({*range(min(len(solution.eigenvalues), CHARTED_DIMENSIONS)), *shown})
     return {
-        "still": picture("The map", map_scene(solution, (1, 2), "symmetric", options, regions)),
-        "map": interactive_map(solution, options, regions),
+        "still": picture("The map", map_scene(solution, dims, scaling, options, regions)),
+        "map": interactive_map(solution, shown, scaling, options, regions),
         "bokeh": bokeh_script(),
         "more_maps": more,
         "contributions": [
-            (axis_title(solution, dim), contributions_scene(solution, dim + 1, None, CHARTED_POINTS))
-            for dim in range(min(kept, CHARTED_DIMENSIONS))
+            (axis_title(solution.inertias()[0], dim), contributions_scene(solution, dim + 1, None, CHARTED_POINTS))
+            for dim in charted
         ],
     }
 
 
-def _cells(solution: Solution) -> dict[str, Any]:
+def _cells(solution: Solution) -> dict[str, object]:
     """The pictures of the table itself, where there is one and it is what the dimensions describe."""
-    if not isinstance(solution, TableSolution) or isinstance(solution, CCASolution) or solution.table is None:
+    if not isinstance(solution, TableSolution) or not solution.maps_table or solution.table is None:
         return {}
     mosaic, heat = table_mosaic(solution.table, solution.sample_size, "rows"), heat_scene(solution)
     return {

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +14,12 @@ import pyarrow.compute as pc
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
+from chimap.frames import FilePath
 from chimap.wording import text
+
+if TYPE_CHECKING:
+    from pyarrow.csv import CSVWriter
+    from pyarrow.parquet import ParquetWriter
 
 
 def score_frame(cloud: Cloud) -> pd.DataFrame:
@@ -24,7 +28,7 @@ def score_frame(cloud: Cloud) -> pd.DataFrame:
     return pd.DataFrame(cloud.coordinates, cloud.labels, names, copy=False)
 
 
-def write_batches(path: str | os.PathLike[str], frames: Iterable[pd.DataFrame], inputs: Iterable[str] = ()) -> int:
+def write_batches(path: FilePath, frames: Iterable[pd.DataFrame], inputs: Iterable[str] = ()) -> int:
     """Write frames with the same columns, their labels first, and return the number of lines."""
     suffix, lines = check_suffix(path, (".parquet", ".csv")), 0
     writer: Any = None
@@ -37,14 +41,12 @@ def write_batches(path: str | os.PathLike[str], frames: Iterable[pd.DataFrame], 
             try:
                 writer.write_table(table.rename_columns(schema.names).cast(schema))
             except pa.ArrowException as error:
-                raise InputError(
-                    f"The labels change type after line {lines:,}. Give them one type in every file."
-                ) from error
+                raise InputError("labels_change_type", line=lines) from error
             lines += len(frame)
     return lines
 
 
-def _writer(path: Path, schema: Any) -> Any:
+def _writer(path: Path, schema: pa.Schema) -> CSVWriter | ParquetWriter:
     if path.suffix.lower() == ".csv":
         from pyarrow.csv import CSVWriter
 
@@ -54,18 +56,18 @@ def _writer(path: Path, schema: Any) -> Any:
     return ParquetWriter(path, schema, use_dictionary=False)
 
 
-def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> Any:
+def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> pa.Table:
     labels, names = frame.index, list(map(text, frame.columns))
     plain = not isinstance(labels, pd.MultiIndex) and not pd.api.types.infer_dtype(labels).startswith("mixed")
     first = pa.array(labels) if plain else pa.array(list(map(text, labels)))
     name = "row" if labels.name is None or text(labels.name).startswith("__") else text(labels.name)
     names = [name, *names]
     if for_spreadsheets:
-        names = _defused(pa.array(names)).to_pylist()
+        names = list(map(str, _defused(pa.array(names)).to_pylist()))
         first = _defused(first) if pa.types.is_string(first.type) or pa.types.is_large_string(first.type) else first
-    return pa.table([first, *(column.to_numpy() for _, column in frame.items())], names)
+    return pa.table([first, *(pa.array(column.to_numpy()) for _, column in frame.items())], names)
 
 
-def _defused(texts: Any) -> Any:
+def _defused(texts: pa.StringArray) -> pa.StringArray:
     """With an apostrophe before text that a spreadsheet would run as a formula."""
     return pc.replace_substring_regex(texts, r"^([=@\t\r]|[+-].*[^\d.])", r"'\1", max_replacements=1)

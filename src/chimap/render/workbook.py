@@ -2,41 +2,43 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Mapping
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
+from chimap.frames import FilePath
 from chimap.summary.sheets import plain
-from chimap.wording import text
+from chimap.wording import printable, text
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 
 
 def write_workbook(
-    path: str | os.PathLike[str],
-    tables: Mapping[str, pd.DataFrame],
-    figures: Mapping[str, Any] | None = None,
+    path: FilePath,
+    tables: Sequence[tuple[str, pd.DataFrame]],
+    figures: Mapping[str, object] | None = None,
     notes: Iterable[str] = (),
     inputs: Iterable[str] = (),
 ) -> None:
     """A first sheet of any figures and notes, then a sheet for each table."""
-    for name, table in tables.items():
+    for name, table in tables:
         if len(table) >= MOST_ROWS or table.shape[1] + table.index.nlevels > MOST_COLUMNS:
-            raise InputError(
-                f"The table {name!r} is {len(table):,} by {table.shape[1]:,}, too large for a sheet. Write JSON."
-            )
+            raise InputError("beyond_a_sheet", name=name, height=len(table), width=table.shape[1])
     check_suffix(path, (".xlsx",))
-    options = {"constant_memory": True}
-    with (
-        atomic(path, inputs) as temporary,
-        temporary.open("wb") as stream,
-        xlsxwriter.Workbook(stream, options) as book,
-    ):
+    # The archive is made in memory, and the sheets in a folder of their own, so that a full disk leaves nothing.
+    with atomic(path, inputs) as temporary, TemporaryDirectory(prefix="chimap-") as folder:
+        book = xlsxwriter.Workbook(buffer := io.BytesIO(), {"constant_memory": True, "tmpdir": folder})
         bold, decimals = book.add_format({"bold": True}), book.add_format({"num_format": "0.0000"})
         if figures:
             about = book.add_worksheet("about")
@@ -44,11 +46,25 @@ def write_workbook(
             about.set_column(1, 1, 24, book.add_format({"align": "left"}))
             for at, line in enumerate([*figures.items(), *(("note", note) for note in notes)]):
                 _write(about, at, line)
-        for name, table in tables.items():
-            _write_table(book.add_worksheet(name[:31]), table, bold, decimals)
+        for name, table in tables:
+            taken = {sheet.name.casefold() for sheet in book.worksheets()}
+            _write_table(book.add_worksheet(_sheet_name(name, taken)), table, bold, decimals)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        temporary.write_bytes(buffer.getvalue())
 
 
-def _write_table(sheet: Any, table: pd.DataFrame, bold: Any, decimals: Any) -> None:
+def _sheet_name(wanted: object, taken: set[str]) -> str:
+    """The nearest name that Excel allows and no sheet has."""
+    name = re.sub(r"[][:*?/\\]", "_", printable(text(wanted)))
+    endings = chain([""], (f" ({number})" for number in count(2)))
+    names = ((name[: 31 - len(ending)].strip("' ") or "sheet") + ending for ending in endings)
+    return next(name for name in names if name.casefold() not in {*taken, "history"})
+
+
+def _write_table(sheet: Worksheet, table: pd.DataFrame, bold: Format, decimals: Format) -> None:
     depth = table.index.nlevels
     labels = [table.index.get_level_values(level).tolist() for level in range(depth)]
     for level, values in enumerate(labels):
@@ -62,7 +78,7 @@ def _write_table(sheet: Any, table: pd.DataFrame, bold: Any, decimals: Any) -> N
         _write(sheet, at, line)
 
 
-def _write(sheet: Any, row: int, cells: Iterable[Any], style: Any = None) -> None:
+def _write(sheet: Worksheet, row: int, cells: Iterable[Any], style: Format | None = None) -> None:
     for column, cell in enumerate(cells):
         if not (type(cell) is float and cell - cell == 0):
             cell = text(cell) if isinstance(cell, tuple) else plain(cell)

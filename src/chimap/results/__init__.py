@@ -1,1 +1,1 @@
-"""What the analyses return. Each method of a result is a short delegation to a lower layer."""
+"""What every result offers. Each member is a short delegation to a generic part below."""

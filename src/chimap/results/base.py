@@ -1,45 +1,314 @@
-"""What every result offers."""
+"""What every result offers: its numbers, its pictures, its files, and what describes its dimensions."""
 
 from __future__ import annotations
 
-import json
-import os
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack, cast
 
+import numpy as np
 import pandas as pd
 
-from chimap.files.output import atomic
+from chimap.chunks.base import Mapped
+from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.axes import Components
+from chimap.engine.cloud import Cloud, dimension_index, dimension_positions
+from chimap.errors import InputError, check_memory, refuse_unused, warn
+from chimap.files.output import write_json
 from chimap.files.sources import paths_of
+from chimap.frames import Data, FilePath
+from chimap.labels import Side, find
+from chimap.layout import Section, Summary
+from chimap.notes import Note
 from chimap.records.survey import Unseen
-from chimap.results.core import S
-from chimap.results.pictures import Pictures
-from chimap.summary.sheets import export_notes, figures, sheets
+from chimap.results.clusters import Clusters
+from chimap.results.findings import RANDOM_FINDINGS, Description, Extra, Finding, FindingOptions, as_parts, marked
+from chimap.results.lazy import lazy_cloud
+from chimap.scene.bars import contributions_scene, scree_scene
+from chimap.scene.groups import ColorBy
+from chimap.scene.maps import Outlines, map_scene
+from chimap.scene.selection import Dims, Selection, Show, SizeBy
+from chimap.scene.view import PlotOptions
+from chimap.solutions.base import Solution
+from chimap.solutions.display import Sites
+from chimap.solutions.scalings import Scaling, scaled
+from chimap.summary.sections import sections
+from chimap.summary.sheets import as_dict, export_notes, sheets
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-class Result(Pictures[S]):
-    """An immutable analysis. Print it for the summary."""
+def by_dimension(values: Vector, name: str) -> pd.Series:
+    """A new series with one value for each dimension."""
+    return pd.Series(values, dimension_index(len(values)), name=name, copy=True)
 
-    def to_excel(self, path: str | os.PathLike[str], *, extra: Mapping[str, pd.DataFrame] | None = None) -> None:
-        """Write a workbook with a sheet for each table, and one for each `extra` frame."""
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """An immutable analysis. Print it for the summary.
+
+    In every output, `individuals` says whether it holds single rows. By default it holds those of a table, and not the
+    individuals of an MCA, JCA, FAMD or PCA, whose coordinates would give their answers away.
+    """
+
+    _solution: Solution
+    _offers: ClassVar[tuple[str, ...]] = ("describe", "cluster", "n_clusters")
+    """The options that `findings` takes."""
+
+    @property
+    def eigenvalues(self) -> pd.Series:
+        """The inertia of each kept dimension. Dimensions are numbered from 1."""
+        return by_dimension(self._solution.eigenvalues, "eigenvalue")
+
+    @property
+    def singular_values(self) -> pd.Series:
+        """The roots of the eigenvalues. In CA, they are the canonical correlations."""
+        return by_dimension(np.sqrt(self._solution.eigenvalues), "singular_value")
+
+    @property
+    def percentages(self) -> pd.Series:
+        """Each eigenvalue as a percentage of the total inertia."""
+        if (inertias := self._solution.inertias()[0]).joint_share is not None:
+            raise AttributeError(Note("not_nested"))
+        return by_dimension(inertias.percentages, "percentage")
+
+    @property
+    def total_inertia(self) -> float:
+        """Of the full space, however few dimensions are kept."""
+        return self._solution.total_inertia
+
+    @property
+    def rows(self) -> Cloud:
+        """The active rows or individuals. Files that were streamed are read again; Dask's rows stay lazy."""
+        solution = self._solution
+        if solution.lines is not None and not solution.rows_in_memory:
+            lazy = lazy_cloud(Mapped(solution.lines, solution.detached.place), solution)
+            return solution.rows if lazy is None else lazy
+        return solution.rows
+
+    @property
+    def columns(self) -> Cloud:
+        """The active columns or categories."""
+        return self._solution.columns
+
+    @property
+    def supplementary_rows(self) -> Cloud:
+        """Rows that were placed on the dimensions without shaping them."""
+        return self._or_empty(self._solution.supplementary_rows)
+
+    @property
+    def supplementary_columns(self) -> Cloud:
+        """Columns or categories that were placed on the dimensions without shaping them."""
+        return self._or_empty(self._solution.supplementary_columns)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Sentences on what was left out or deserves care. Each has a `code` and `fields` too."""
+        return self._solution.notes
+
+    def _or_empty(self, cloud: Cloud | None) -> Cloud:
+        return Cloud.empty(self._solution.eigenvalues) if cloud is None else cloud
+
+    def coordinates(self, scaling: Scaling = "symmetric") -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The rows and the columns as a map in one of the eight scalings draws them."""
+        rows, columns = (
+            pd.DataFrame(scaled(cloud, scaling, side), cloud.labels.view(), dimension_index(len(cloud.eigenvalues)))
+            for side, cloud in enumerate((self._solution.rows, self._solution.columns))
+        )
+        return rows, columns
+
+    def flip(self, *dims: int) -> Self:
+        """A copy with these dimensions reversed. Signs carry no meaning, so nothing else changes."""
+        signs = np.ones(len(self._solution.eigenvalues))
+        signs[dimension_positions(dims, len(signs))] = -1
+        return type(self)(self._solution.flipped(signs))
+
+    def align(self, other: Result) -> Self:
+        """A copy whose dimensions point the same way as `other`'s, judged by the labels that they share."""
+        for side in ("columns", "rows"):
+            mine, theirs = getattr(self._solution, side), getattr(other._solution, side)
+            if theirs.labels.is_unique and (shared := (places := find(theirs.labels, mine.labels)) >= 0).any():
+                count = min(len(mine.eigenvalues), len(theirs.eigenvalues))
+                products = mine.coordinates[shared, :count] * theirs.coordinates[places[shared], :count]
+                return self.flip(*np.flatnonzero(mine.masses[shared] @ products < 0) + 1)
+        raise InputError("nothing_shared")
+
+    def summary(self, dims: Iterable[int] | None = None, max_points: int = 50) -> Summary:
+        """The printed tables, for the first two dimensions or for `dims`. Longer ones are cut to `max_points`."""
+        return Summary(sections(self._solution, dims, max_points))
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    def describe(self, dim: int = 1) -> Description:
+        """List what characterises a dimension, strongest first.
+
+        A survey gives `variables`, `categories` and `numeric`, and a table `rows` and `columns`.
+        """
+        from chimap.inference.describe import describe
+
+        frames = describe(self._solution, dim)
+        return Description(int(dim), frames)
+
+    def cluster(self, n_clusters: int | None = None, *, of: Side = "rows", n_components: Components = None) -> Clusters:
+        """Group points by Ward's method, with their masses and chi-square distances.
+
+        Args:
+            n_clusters: Where to cut the tree. By default, at the number that it suggests.
+            of: "rows" for rows or individuals, "columns" for columns or categories.
+            n_components: Measure distances in only so many dimensions. By default, in all that were kept.
+        """
+        from chimap.inference.clusters import cluster
+
+        clustering = cluster(self._solution, n_clusters, of, n_components)
+        warn(clustering.notes)
+        return Clusters(clustering, self._solution)
+
+    def findings(self, dims: Sequence[int] | None = None, **asked: Unpack[FindingOptions]) -> list[Finding]:
+        """Run tests and descriptions, to give as `extra` to `report`, `to_excel` or `to_json`.
+
+        The options are those of the command line, such as `bootstrap=1000` or `test_dimensions=True`. `dims` is the
+        plane that `influence` and `associations` examine.
+        """
+        given = cast(
+            FindingOptions, {name: value for name, value in asked.items() if value is not None and value is not False}
+        )
+        for name in given.keys() - set(self._offers):
+            raise InputError("finding_not_offered", option=name, title=self._solution.title, offered=self._offers)
+        if not given.keys() & RANDOM_FINDINGS:
+            refuse_unused("random draws", seed=given.get("seed"))
+        return list(self._findings(given, dims))
+
+    def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
+        yield from map(self.describe, asked.get("describe", ()))
+        if "cluster" in asked or "n_clusters" in asked:
+            yield self.cluster(asked.get("n_clusters"), of=asked.get("cluster", "rows"))
+
+    def plot(
+        self,
+        dims: Dims = (1, 2),
+        scaling: Scaling = "symmetric",
+        ax: Axes | None = None,
+        *,
+        show: Show | None = None,
+        size_by: SizeBy | None = None,
+        color_by: ColorBy = None,
+        top: int | None = None,
+        min_quality: float = 0.0,
+        regions: Outlines | None = None,
+        sites: Sites = "lc",
+        title: str | None = None,
+        font_size: float | None = None,
+    ) -> Axes:
+        """Draw the map, with equal units and labels that keep clear of each other at any size.
+
+        Args:
+            dims: Two dimensions, or one. A result with only one is drawn along it.
+            scaling: How rows and columns share the map. In a CCA, "colprincipal" is vegan's scaling 2.
+            ax: Where to draw. By default, a new figure of the size of a slide.
+            show: "rows", "columns" or "both". By default both, but only the categories in MCA and JCA.
+            size_by: Let the area of a marker show its "mass", or its "contribution" to these dimensions.
+            color_by: A Series or dict of groups by label; or, for individuals, the name of a variable.
+            top: Draw only so many points of each kind: those that contribute most to these dimensions.
+            min_quality: Draw only points whose quality in these dimensions is at least this share.
+            regions: Confidence regions, from `bootstrap`.
+            sites: In a CCA: linear combinations of the constraints ("lc"), or weighted averages of species ("wa").
+            title: A heading above the map.
+            font_size: Of the labels, in points. By default from 10 to 13, as room allows.
+        """
+        from chimap.render.maps import draw_map
+
+        selection = Selection(show, size_by, color_by, top, min_quality, sites)
+        return draw_map(map_scene(self._solution, dims, scaling, selection, regions), ax, title, font_size)
+
+    def save_plot(self, path: FilePath, **options: Unpack[PlotOptions]) -> None:
+        """Write the map as .svg with editable text, .pdf or .png, without pyplot. The options are those of `plot`."""
+        from chimap.render.figure import save_picture
+
+        save_picture(partial(self.plot, **options), path, self._solution.inputs)
+
+    def plot_scree(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
+        """Draw each dimension's share of the inertia. For an MCA, these are the adjusted rates."""
+        from chimap.render.charts import draw_scree
+
+        return draw_scree(scree_scene(self._solution), ax, title)
+
+    def plot_contributions(
+        self, dim: int = 1, ax: Axes | None = None, *, show: Show | None = None, top: int = 15, title: str | None = None
+    ) -> Axes:
+        """Draw the points that make a dimension, on the side where they lie, with the average marked.
+
+        Args:
+            dim: The dimension, numbered from 1.
+            ax: Where to draw. By default, a new figure.
+            show: "rows", "columns" or "both". By default both, but never individuals.
+            top: The most bars for each of the two.
+            title: A heading above the picture.
+        """
+        from chimap.render.charts import draw_contributions
+
+        return draw_contributions(contributions_scene(self._solution, dim, show, top), ax, title)
+
+    def report(
+        self, path: FilePath, *, extra: Extra = (), individuals: bool | None = None, **view: Unpack[PlotOptions]
+    ) -> None:
+        """Write one HTML file that works offline and prints, with an interactive map and all the tables.
+
+        Args:
+            path: The file to write.
+            extra: What `findings`, `bootstrap`, `describe` or `cluster` gave, or its sections. The map shows the
+                regions of a bootstrap and the colours of clusters.
+            individuals: Whether to draw, name and list single rows. Otherwise individuals are only a density.
+            **view: The options of `plot`, for the map as it opens. `title` is the heading of the page.
+        """
+        from chimap.render.report import write_report
+
+        if strange := view.keys() - PlotOptions.__optional_keys__:
+            raise TypeError(f"report() got an unexpected keyword argument {strange.pop()!r}")
+        parts = as_parts(extra)
+        listed = [own for part in parts for own in ([part] if isinstance(part, Section) else part.sections())]
+        write_report(self._solution, path, marked(parts, view, self._solution, individuals), listed, individuals)
+
+    def to_dict(self, *, extra: Iterable[Finding] = (), individuals: bool | None = None) -> dict[str, Any]:
+        """Every figure, table and note, and any `extra` findings, in the types of JSON."""
+        shared = self._solution.shares_rows(individuals)
+        return as_dict(self._solution.shared(individuals)) | {own.name: own.exported(shared) for own in extra}
+
+    def to_json(self, path: FilePath, *, extra: Iterable[Finding] = (), individuals: bool | None = None) -> None:
+        """Write `to_dict()` as JSON."""
+        write_json(path, self.to_dict(extra=extra, individuals=individuals), self._solution.inputs)
+
+    def to_excel(
+        self,
+        path: FilePath,
+        *,
+        extra: Iterable[Finding] | Mapping[str, pd.DataFrame] | None = None,
+        individuals: bool | None = None,
+    ) -> None:
+        """Write a workbook with a sheet for each table, those of `extra` too: findings, or frames by name."""
         from chimap.render.workbook import write_workbook
 
-        solution = self._solution
-        write_workbook(
-            path, {**sheets(solution), **(extra or {})}, figures(solution), export_notes(solution), solution.inputs
+        solution, shared = self._solution.shared(individuals), self._solution.shares_rows(individuals)
+        tables = [(table.name, table.frame) for table in sheets(solution)]
+        tables += (
+            extra.items()
+            if isinstance(extra, Mapping)
+            else (pair for own in extra or () for pair in own.tables(shared))
         )
-
-    def to_json(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_dict()` as JSON."""
-        with atomic(path, self._solution.inputs) as temporary:
-            temporary.write_text(json.dumps(self.to_dict()), encoding="utf-8")
+        write_workbook(path, tables, solution.figures(), export_notes(solution), solution.inputs)
 
     def write_rows(
         self,
-        path: str | os.PathLike[str],
-        new: Any = None,
+        path: FilePath,
+        new: Data | None = None,
         *,
-        unseen: Unseen = "error",
+        unseen: Unseen | None = None,
         row_labels: Hashable | None = None,
     ) -> int:
         """Write principal coordinates as .parquet or .csv, a batch at a time, and return the number of lines.
@@ -49,15 +318,28 @@ class Result(Pictures[S]):
         from chimap.render.scores import score_frame, write_batches
 
         solution = self._solution
+        if new is None:
+            refuse_unused("new data", unseen=unseen, row_labels=row_labels)
         clouds = solution.row_batches() if new is None else solution.projection(new, unseen, row_labels)
         return write_batches(path, map(score_frame, clouds), solution.inputs + paths_of(new))
 
-    def save(self, path: str | os.PathLike[str], *, individuals: bool | None = None) -> None:
-        """Save the model, for `chimap.load`.
+    def save(self, path: FilePath, *, individuals: bool | None = None) -> None:
+        """Save the model, for `chimap.load`. By default it holds no rows of a table that was read in blocks either."""
+        from chimap.saved.archive import write_model
 
-        By default it keeps the rows of a table, but nothing about the individuals of an MCA, JCA, FAMD or PCA.
-        `individuals=True` keeps their answers, labels and coordinates too; False keeps no rows of any analysis.
-        """
-        from chimap.saved.archive import save
+        solution = self._solution
+        individuals = solution.shares_rows(None) and solution.rows_in_memory if individuals is None else individuals
+        write_model(solution.with_rows() if individuals else solution.shared(False), path)
 
-        save(self._solution, path, individuals)
+    def _reconstructed(self, n_components: int | None, fitted: Callable[[Matrix], Matrix]) -> pd.DataFrame:
+        """`fitted` turns an approximation of the method's matrix into data."""
+        solution, inertias = self._solution, self._solution.inertias()[0]
+        rows, columns, kept = solution.rows, solution.columns, len(solution.eigenvalues)
+        count = kept if n_components is None else n_components
+        # Past the last real dimension there is nothing more to add.
+        complete = solution.eigenvalues.sum() >= (inertias.part or inertias.total) * (1 - 1e-12)
+        if not isinstance(count, Integral) or int(count) < 0 or (int(count) > kept and not complete):
+            raise InputError("bad_rank", kept=kept, value=n_components)
+        check_memory(2 * len(rows) * len(columns), "reconstruction_too_large")
+        departures = rows.coordinates[:, :count] @ columns.standard_coordinates[:, :count].T
+        return pd.DataFrame(fitted(departures), rows.labels.view(), columns.labels.view(), copy=False)

@@ -1,44 +1,138 @@
-"""The results of `bootstrap` and `describe`."""
+"""What is located about an analysis, in the forms that each output takes."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, TypeAlias, TypedDict
 
+import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix
-from chimap.engine.cloud import dimension_index, dimension_positions
-from chimap.errors import InputError, check_choice
+from chimap.engine.arrays import Vector
+from chimap.errors import InputError
 from chimap.labels import Side
 from chimap.layout import Section, Summary
-from chimap.methods.scalings import Scaling
-from chimap.summary.inference import description_sections, region_caption, region_sections
+from chimap.notes import Note
+from chimap.scene.view import PlotOptions
+from chimap.solutions.base import Solution
+from chimap.summary.findings import description_sections
 from chimap.summary.sheets import plain
-from chimap.wording import plural
 
-if TYPE_CHECKING:
-    from chimap.inference.bootstrap import Regions
+
+class FindingOptions(TypedDict, total=False):
+    """What `Result.findings` can be asked for. A method offers those that it defines."""
+
+    permutations: int
+    """How many, for the test of independence or for the `tests` of a CCA."""
+    tests: Sequence[Literal["model", "terms", "margin", "dimensions"]]
+    blocks: Hashable
+    test_dimensions: bool
+    bootstrap: int
+    """How many resamples."""
+    influence: bool
+    describe: Sequence[int]
+    """The dimensions."""
+    associations: bool
+    cluster: Side
+    n_clusters: int
+    seed: int
+
+
+RANDOM_FINDINGS = {"permutations", "tests", "blocks", "test_dimensions", "bootstrap"}
 
 
 class Finding(ABC):
-    """Something found about an analysis. Print it for a summary."""
+    """Something located about an analysis. Print it for a summary, or give it as `extra` to an output."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """Its key in JSON, and the start of the names of its sheets."""
 
     @abstractmethod
     def sections(self) -> list[Section]:
-        """The summary, in the form that `report` takes as `extra`."""
+        """The summary."""
 
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
+    def _parts(self, rows: bool) -> dict[str, object]:
+        """Every figure, table and note. Without `rows`, none tells of single rows."""
+
+    def to_dict(self, *, individuals: bool = True) -> dict[str, Any]:
         """Every figure, table and note, in the types of JSON."""
+        return dict(plain(self._parts(individuals)))
+
+    def exported(self, rows: bool) -> object:
+        """Its value in the JSON of a result."""
+        return self.to_dict(individuals=rows)
+
+    def tables(self, rows: bool) -> list[tuple[str, pd.DataFrame]]:
+        """Its sheets in the workbook of a result."""
+        frames = {name: part for name, part in self._parts(rows).items() if isinstance(part, pd.DataFrame)}
+        return [(f"{self.name}_{name}".rstrip("_"), frame) for name, frame in frames.items() if len(frame)]
+
+    def marks(self, rows: bool) -> PlotOptions:
+        """What it adds to a map, which may not show single `rows`."""
+        return {}
 
     def __repr__(self) -> str:
         return str(Summary(self.sections()))
 
     def _repr_html_(self) -> str:
         return Summary(self.sections())._repr_html_()
+
+
+Extra: TypeAlias = Finding | Iterable[Finding | Section]
+
+
+def as_parts(extra: Extra) -> list[Finding | Section]:
+    """One finding, or several findings and sections."""
+    parts: list[Any] = list(extra) if isinstance(extra, Iterable) and not isinstance(extra, pd.DataFrame) else [extra]
+    for part in parts:
+        if not isinstance(part, Finding | Section):
+            raise InputError("bad_extra", kind=type(part).__name__)
+    return parts
+
+
+def marked(
+    parts: Iterable[Finding | Section], view: PlotOptions, solution: Solution, individuals: bool | None
+) -> PlotOptions:
+    """A view with the regions and colours of any findings, unless it has its own."""
+    marks: PlotOptions = {}
+    for part in parts:
+        if isinstance(part, Finding):
+            marks |= part.marks(solution.personal or solution.shares_rows(individuals))
+    return marks | view
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TestResult(Finding):
+    """A frame or a p-value that a result gave, with its printed form."""
+
+    _name: str
+    value: pd.DataFrame | float
+    _sections: list[Section]
+    _private: Vector | bool = False
+    """Which lines of the frame tell of single rows."""
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def sections(self) -> list[Section]:
+        return self._sections
+
+    def _parts(self, rows: bool) -> dict[str, object]:
+        if rows or not isinstance(self.value, pd.DataFrame):
+            return {"": self.value}
+        return {"": self.value[~np.broadcast_to(self._private, len(self.value))]}
+
+    def to_dict(self, *, individuals: bool = True) -> dict[str, Any]:
+        return {self.name: self.exported(individuals)}
+
+    def exported(self, rows: bool) -> object:
+        return plain(self._parts(rows)[""])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,17 +144,17 @@ class Description(Finding):
 
     def _frame(self, name: str) -> pd.DataFrame:
         if name not in self._frames:
-            raise AttributeError(f"This description has no {name}. It has {', '.join(self._frames)}.")
+            raise AttributeError(Note("no_such_part", name=name, parts=list(self._frames)))
         return self._frames[name].copy()
 
     @property
     def variables(self) -> pd.DataFrame:
-        """In an MCA: `eta2`, the `p_value` of its F test, and the `role`."""
+        """Of categorical variables: `eta2`, the `p_value` of its F test, and the `role`."""
         return self._frame("variables")
 
     @property
     def categories(self) -> pd.DataFrame:
-        """In an MCA: `estimate`, `v_test`, `p_value` and `role`.
+        """Of their levels: `estimate`, `v_test`, `p_value` and `role`.
 
         The estimate is the mean coordinate of the members, less the plain mean of those of the variable's levels.
         """
@@ -68,110 +162,28 @@ class Description(Finding):
 
     @property
     def numeric(self) -> pd.DataFrame:
-        """In an MCA: the `correlation` of each supplementary number, and its `p_value`."""
+        """The `correlation` of each numeric variable and its `p_value`; and its `role`, where some are active."""
         return self._frame("numeric")
 
     @property
     def rows(self) -> pd.DataFrame:
-        """In a CA: those that contribute at least the average, and the `side` on which they lie."""
+        """Of a table: those that contribute at least the average, and the `side` on which they lie."""
         return self._frame("rows")
 
     @property
     def columns(self) -> pd.DataFrame:
-        """In a CA: as `rows`."""
+        """Of a table: as `rows`."""
         return self._frame("columns")
 
     def sections(self) -> list[Section]:
         return description_sections(self.dim, self._frames)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"dimension": self.dim} | {name: plain(frame) for name, frame in self._frames.items()}
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Bootstrap(Finding):
-    """Confidence regions and intervals. Give it as `regions` to `plot` or `report` of the result that made it."""
-
-    _regions: Regions
-
     @property
-    def level(self) -> float:
-        """The share of samples in which a region should hold its point."""
-        return self._regions.level
+    def name(self) -> str:
+        return f"describe_{self.dim}"
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """Sentences on regions that deserve care."""
-        return self._regions.notes
-
-    @property
-    def caption(self) -> str:
-        """What the regions mean, for a map."""
-        return region_caption(self._regions)
-
-    @property
-    def eigenvalues(self) -> pd.DataFrame:
-        """Each `eigenvalue`, with the `low` and `high` ends of an interval for that of the population."""
-        values = self._regions.eigenvalues
-        return pd.DataFrame(values, dimension_index(len(values)), ["eigenvalue", "low", "high"], copy=True)
-
-    @property
-    def rows(self) -> pd.DataFrame:
-        """`principal_1`, `low_1`, `high_1`, `principal_2`, ... It is empty for the individuals of an MCA."""
-        return self._frame("rows")
-
-    @property
-    def columns(self) -> pd.DataFrame:
-        """As `rows`. In an MCA it holds passive and supplementary categories too."""
-        return self._frame("columns")
-
-    def _frame(self, side: Side) -> pd.DataFrame:
-        if not (found := self._on_map(side, range(1, len(self._regions.eigenvalues) + 1), "symmetric")):
-            return pd.DataFrame()
-        labels, centres, covariances = found
-        margins, ends = self._regions.margins(covariances), {"principal": 0, "low": -1, "high": 1}
-        columns = {
-            f"{name}_{dim + 1}": centres[:, dim] + sign * margins[:, dim]
-            for dim in range(centres.shape[1])
-            for name, sign in ends.items()
+    def _parts(self, rows: bool) -> dict[str, object]:
+        return {
+            "dimension": self.dim,
+            **{name: frame for name, frame in self._frames.items() if rows or name != "rows"},
         }
-        return pd.DataFrame(columns, labels)
-
-    def _on_map(self, side: Side, dims: Iterable[int], scaling: str) -> tuple[pd.Index, Matrix, Matrix] | None:
-        check_choice("side", side, ("rows", "columns"))
-        axis, count = int(side == "columns"), len(self._regions.eigenvalues)
-        chosen = dimension_positions(dims, len(self._regions.sides[1][0].cloud.eigenvalues))
-        if max(chosen) >= count:
-            raise InputError(
-                f"These regions cover {plural(count, 'dimension')}. For dimension {max(chosen) + 1}, "
-                "raise n_components in bootstrap."
-            )
-        return self._regions.on_map(axis, chosen, scaling) if self._regions.sides[axis] else None
-
-    def outlines(
-        self, side: Side, dims: tuple[int, int] = (1, 2), scaling: Scaling = "symmetric"
-    ) -> dict[Hashable, Matrix]:
-        """Each point's ellipse as a closed curve, in the units of the map."""
-        if len(dims) != 2:
-            raise InputError(f"An outline needs two dimensions, not {tuple(dims)}. For one, ask for intervals.")
-        if not (found := self._on_map(side, dims, scaling)):
-            return {}
-        labels, centres, covariances = found
-        return dict(zip(labels, centres[:, None] + self._regions.curves(covariances), strict=True))
-
-    def intervals(
-        self, side: Side, dim: int = 1, scaling: Scaling = "symmetric"
-    ) -> dict[Hashable, tuple[float, float]]:
-        """Each point's interval on one dimension, in the units of the map."""
-        if not (found := self._on_map(side, [dim], scaling)):
-            return {}
-        labels, centres, covariances = found
-        pairs = zip(labels, centres[:, 0].tolist(), self._regions.margins(covariances)[:, 0].tolist(), strict=True)
-        return {label: (centre - margin, centre + margin) for label, centre, margin in pairs}
-
-    def sections(self) -> list[Section]:
-        return region_sections(self._regions)
-
-    def to_dict(self) -> dict[str, Any]:
-        names = ("level", "eigenvalues", "rows", "columns", "notes")
-        return {"n": self._regions.n, "seed": self._regions.seed} | {name: plain(getattr(self, name)) for name in names}

@@ -11,7 +11,7 @@ import numpy as np
 
 from chimap.chunks.base import Chunks
 from chimap.engine.cloud import Cloud
-from chimap.methods.solution import Solution
+from chimap.solutions.base import Solution
 
 _FRAMES = ("mass", "distance", "inertia", "principal", "standard", "contribution", "cos2")
 
@@ -46,9 +46,9 @@ class LazyCloud:
 
 def lazy_cloud(clouds: Chunks[Cloud], solution: Solution, *, active: bool = True) -> Cloud | None:
     """A stand-in for the joined clouds where their chunks are Dask's, else None."""
-    if (found := clouds.lazy(len)) is None:
+    if (delayed := clouds.lazy(len)) is None:
         return None
-    empty = replace(Cloud.empty(solution.eigenvalues), labels=found[1], masses=np.empty(0) if active else None)
+    empty = replace(Cloud.empty(solution.eigenvalues), labels=delayed[1], masses=np.empty(0) if active else None)
     return cast(Cloud, LazyCloud(clouds, empty))
 
 

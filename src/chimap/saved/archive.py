@@ -5,79 +5,57 @@ from __future__ import annotations
 import json
 import os
 import zipfile
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import InMemory, Withheld
-from chimap.engine.cloud import Cloud
-from chimap.engine.storage import Dense, Sparse
-from chimap.errors import InputError, check_fits, warn
+from chimap.chunks.base import InMemory
+from chimap.errors import InputError, check_memory
 from chimap.files.output import atomic
-from chimap.frames import is_sparse
-from chimap.methods.adjustments import Totals
-from chimap.methods.ca import CASolution
-from chimap.methods.cca import CCASolution, Predictors, Unconstrained
-from chimap.methods.famd import FAMDSolution
-from chimap.methods.independence import ChiSquare
-from chimap.methods.jca import JCASolution
-from chimap.methods.lra import LRASolution
-from chimap.methods.mca import MCASolution
-from chimap.methods.nsca import NSCASolution
-from chimap.methods.pca import PCASolution
-from chimap.methods.solution import Solution
-from chimap.methods.surveys import SurveySolution
-from chimap.methods.twoway import Margin
-from chimap.records.burt import ExplicitBurt, ImplicitBurt
-from chimap.records.survey import Roles, Survey
-from chimap.records.variables import Variable
+from chimap.frames import FilePath, is_sparse
+from chimap.notes import Note
+from chimap.saved import format_1
 from chimap.saved.labels import INDEXES, SCALARS, index_parts, is_json
-from chimap.tables.table import Table
-from chimap.wording import quote
+from chimap.saved.schema import RECORDS
+from chimap.solutions.base import Solution
 
-VERSION = 1
+VERSION = 2
 MANIFEST = "model.json"
 
-# These names and the classes' fields are the format. To change one, raise VERSION and migrate the manifest in `load`.
-RECORDS: dict[str, Any] = {
-    "ca": CASolution, "mca": MCASolution, "pca": PCASolution, "jca": JCASolution, "famd": FAMDSolution,
-    "cca": CCASolution, "nsca": NSCASolution, "lra": LRASolution, "cloud": Cloud, "table": Table, "dense": Dense,
-    "sparse": Sparse, "margin": Margin, "test": ChiSquare, "design": Roles, "variable": Variable, "survey": Survey,
-    "held": InMemory, "withheld": Withheld, "totals": Totals, "burt": ExplicitBurt, "unformed_burt": ImplicitBurt,
-    "predictors": Predictors, "unconstrained": Unconstrained,
-}  # fmt: skip
-_NAMES = {kind: name for name, kind in RECORDS.items()}
+S = TypeVar("S", bound=Solution)
 
 
-def save(solution: Solution, path: str | os.PathLike[str], individuals: bool | None) -> None:
-    """Write a solution. By default it keeps the rows of a table in memory, and no individuals."""
-    if individuals is None:
-        individuals = not solution.personal and solution.rows_in_memory
-    if not individuals and isinstance(solution, SurveySolution):
-        warn(solution.disclosure_notes())
-    inputs = solution.inputs
-    solution = replace(solution.with_rows() if individuals else solution.without_rows(), inputs=())
+def _saved_fields(kind: type[Solution]) -> dict[str, str]:
+    """The field behind each entry that a method declares."""
+    return {own.metadata["saved"]: own.name for own in fields(kind) if "saved" in own.metadata}
+
+
+def write_model(solution: Solution, path: FilePath) -> None:
+    """Write all that a solution holds and declares."""
+    entries = {entry: getattr(solution, name) for entry, name in _saved_fields(type(solution)).items()}
+    entries["answers"] = solution.lines and next(iter(solution.lines))
+    manifest = {"format": "chimap", "version": VERSION, "written_by": version("chimap"), "method": solution.method}
     with (
-        atomic(path, inputs) as temporary,
+        atomic(path, solution.inputs) as temporary,
         zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        manifest = {"format": "chimap", "version": VERSION, "written_by": version("chimap")}
-        archive.writestr(MANIFEST, json.dumps(manifest | {"model": _encode(solution, archive)}, allow_nan=False))
+        archive.writestr(MANIFEST, json.dumps(manifest | {"entries": _encode_keys(entries, archive)}, allow_nan=False))
 
 
-def _encode(value: Any, archive: zipfile.ZipFile) -> Any:
-    def tagged(kind: str, parts: Any) -> dict[str, Any]:
+def _encode(value: Any, archive: zipfile.ZipFile) -> object:
+    def tagged(kind: str, parts: Iterable[object]) -> dict[str, object]:
         return {"type": kind, "parts": _encode(tuple(parts), archive)}
 
     if isinstance(value, np.number | np.bool_) and not isinstance(value, np.timedelta64):
         value = value.item()
-    if is_json(value):
+    if is_json(value) and not isinstance(value, Note):
         return value
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return [part if type(part) is str else _encode(part, archive) for part in value]
     if isinstance(value, np.ndarray):
         name = f"arrays/{len(archive.filelist)}.npy"
@@ -86,50 +64,70 @@ def _encode(value: Any, archive: zipfile.ZipFile) -> Any:
         with archive.open(entry, "w", force_zip64=True) as member:
             np.save(member, value, allow_pickle=False)
         return {"type": "array", "file": name}
-    if type(value) in _NAMES:
-        own = {field.name: _encode(getattr(value, field.name), archive) for field in fields(value)}
-        return {"type": _NAMES[type(value)], "fields": own}
+    for name, record in RECORDS.items():
+        if isinstance(value, record.kind):
+            return {"type": name, "fields": _encode_keys(record.write(value), archive)}
     if isinstance(value, pd.Index):
         return tagged(*index_parts(value))
     if isinstance(value, Mapping):
         return tagged("mapping", value.items())
-    if is_sparse(value):
+    if is_sparse(value) and value.format != "coo":
         return tagged("compressed", (value.format, value.shape, value.data, value.indices, value.indptr))
     for name, scalar in SCALARS.items():
         if isinstance(value, scalar.kind):
             return tagged(name, scalar.parts(value))
-    raise InputError(f"The label {quote(value)} is a {type(value).__name__}, which cannot be saved. Turn it into text.")
+    raise InputError("unsaveable_label", label=value, kind=type(value).__name__)
 
 
-def load(path: str | os.PathLike[str]) -> Solution:
-    """Read a solution. Nothing in the file is run."""
+def _encode_keys(values: Mapping[str, object], archive: zipfile.ZipFile) -> dict[str, object]:
+    return {key: _encode(value, archive) for key, value in values.items() if value is not None}
+
+
+class SavedModel(NamedTuple):
+    """The entries of a file, as the current format has them."""
+
+    path: str
+    method: str
+    entries: Mapping[str, Any]
+
+    def solution(self, kind: type[S]) -> S:
+        entries = {
+            **self.entries,
+            "answers": None if (lines := self.entries.get("answers")) is None else InMemory(lines),
+        }
+        own = {name: entries[entry] for entry, name in _saved_fields(kind).items() if entry in entries}
+        return kind(**own, inputs=(self.path,)).restored()
+
+
+@contextmanager
+def opened_model(path: FilePath) -> Iterator[SavedModel]:
+    """Read a file of any format so far. Whatever fails in using it is reported as damage."""
     path = os.path.abspath(os.path.expanduser(path))
     if not os.path.isfile(path):
-        raise InputError(f"There is no file {path}.")
+        raise InputError("no_model", path=path)
     try:
         with zipfile.ZipFile(path) as archive:
-            check_fits(
-                f"The model in {path}",
-                sum(member.file_size for member in archive.filelist) / 8,
-                "Save it without individuals.",
-            )
+            check_memory(sum(member.file_size for member in archive.filelist) / 8, "model_too_large", path=path)
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] == "chimap" and manifest["version"] > VERSION:
-                raise InputError(
-                    f"{path} was saved by a newer chimap ({manifest.get('written_by')}) in format "
-                    f"{manifest['version']}, and this one reads up to format {VERSION}. Upgrade chimap."
-                )
-            solution: Solution = _decode(manifest["model"], archive)
-            return replace(solution, inputs=(path,))
+                writer = manifest.get("written_by")
+                raise InputError("newer_model", path=path, writer=writer, version=manifest["version"], most=VERSION)
+            if manifest["version"] == 1:
+                name = manifest["model"]["type"]
+                entries = format_1.migrated(name, _decode(manifest["model"], archive, format_1.READERS))
+            else:
+                name, readers = manifest["method"], {kind: record.read for kind, record in RECORDS.items()}
+                entries = {entry: _decode(node, archive, readers) for entry, node in manifest["entries"].items()}
+        yield SavedModel(path, name, entries)
     except InputError:
         raise
     except Exception as error:  # Damage can surface in any of the libraries that read a part.
-        raise InputError(f"{path} is not a chimap model, or is damaged ({error}). Save the model again.") from error
+        raise InputError("damaged_model", path=path, reason=str(error)) from error
 
 
-def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
+def _decode(node: object, archive: zipfile.ZipFile, readers: Mapping[str, Callable[..., object]]) -> Any:
     if isinstance(node, list):
-        return tuple(_decode(part, archive) for part in node)
+        return tuple(_decode(part, archive, readers) for part in node)
     if not isinstance(node, dict):
         return node
     kind = node["type"]
@@ -138,14 +136,9 @@ def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
             values = np.lib.format.read_array(member, allow_pickle=False)
             member.read()  # The checksum is verified at the end.
             return values
-    if kind in RECORDS:
-        return RECORDS[kind](
-            **{
-                {"design": "roles", "loose": "ignore_case"}.get(name, name): _decode(value, archive)
-                for name, value in node["fields"].items()
-            }
-        )
-    parts = _decode(node["parts"], archive)
+    if kind in readers:
+        return readers[kind](**{key: _decode(value, archive, readers) for key, value in node["fields"].items()})
+    parts = _decode(node["parts"], archive, readers)
     if kind == "mapping":
         return dict(parts)
     if kind == "compressed":

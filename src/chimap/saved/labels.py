@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import datetime as dt
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 import pandas as pd
@@ -24,7 +24,7 @@ def _text(value: object) -> tuple[str]:
     return (str(value),)
 
 
-def _timestamp(text: str, zone: str | None, unit: str) -> pd.Timestamp:
+def _timestamp(text: str, zone: str | None, unit: Literal["s", "ms", "us", "ns"]) -> pd.Timestamp:
     stamp = pd.Timestamp(text).as_unit(unit)
     return stamp if zone is None else stamp.tz_convert(zone)
 
@@ -47,6 +47,7 @@ SCALARS = {
     "interval": Scalar(pd.Interval, lambda value: (value.left, value.right, value.closed), pd.Interval),
     "decimal": Scalar(Decimal, _text, Decimal),
     "uuid": Scalar(UUID, _text, UUID),
+    "range": Scalar(range, lambda value: (value.start, value.stop, value.step), range),
     "bytes": Scalar(bytes, lambda value: (value.hex(),), bytes.fromhex),
 }
 
@@ -56,7 +57,7 @@ def is_json(value: object) -> bool:
     return value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
 
 
-def index_parts(index: pd.Index) -> tuple[str, tuple[Any, ...]]:
+def index_parts(index: pd.Index) -> tuple[str, tuple[object, ...]]:
     """The kind of an index, and the values that `INDEXES` makes it from."""
     if isinstance(index, pd.RangeIndex):
         return "range_index", (index.start, index.stop, index.step, index.name)
@@ -69,7 +70,7 @@ def index_parts(index: pd.Index) -> tuple[str, tuple[Any, ...]]:
     return "index", (tuple(index.tolist()), str(index.dtype), index.name)
 
 
-def _index(values: tuple[Any, ...], kind: str, name: Any) -> pd.Index:
+def _index(values: tuple[Hashable, ...], kind: str, name: Hashable) -> pd.Index:
     # Text takes whichever type this version of pandas gives it.
     return pd.Index(list(values), dtype=None if kind == "str" else kind, name=name, tupleize_cols=False)
 

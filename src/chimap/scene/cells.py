@@ -10,11 +10,9 @@ import numpy as np
 from chimap.engine.arrays import Matrix, Vector, largest
 from chimap.errors import check_choice
 from chimap.labels import Side
-from chimap.methods.ca import CASolution
-from chimap.methods.twoway import TableSolution
 from chimap.scene.mosaic import MOST_LINES, NOT_COUNTS, excerpt_sentence, pearson_residuals
-from chimap.scene.selection import importance
 from chimap.scene.style import PALETTE, RULE, Key, ramp, short
+from chimap.solutions.table import TableSolution
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +37,17 @@ class HeatScene:
 
 def _ordered(solution: TableSolution, side: int, *, heaviest: bool) -> Vector:
     """The positions in the table of the lines to show, from the negative end of dimension 1 to the positive."""
-    lines = np.arange(solution.held_table.shape[side])
-    if isinstance(solution, CASolution):
-        lines = lines[solution.shown(side)]
+    lines = np.arange(solution.held_table.shape[side])[solution.shown(side)]
     cloud, masses = solution.columns if side else solution.rows, solution.margin(side).masses[lines]
     if not len(solution.eigenvalues):
         return lines[np.sort(largest(masses, MOST_LINES))]
-    chosen = largest(masses if heaviest else importance(cloud, [0]), MOST_LINES)
+    chosen = largest(masses if heaviest else cloud.importance([0]), MOST_LINES)
     return lines[chosen[np.argsort(cloud.coordinates[chosen, 0], kind="stable")]]
 
 
 def _order_sentence(solution: TableSolution) -> list[str]:
     sentences = ["Rows and columns are in the order of dimension 1."] * bool(len(solution.eigenvalues))
-    return sentences + ["Only the subset is shown."] * (isinstance(solution, CASolution) and solution.is_subset)
+    return sentences + ["Only the subset is shown."] * solution.is_subset
 
 
 def profile_scene(solution: TableSolution, of: Side) -> ProfileScene:

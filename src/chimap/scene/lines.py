@@ -23,7 +23,7 @@ def on_lines(places: list[Matrix]) -> list[Matrix]:
     for x, height in zip(places, heights, strict=True):
         floor -= height + 1
         ranks = np.argsort(np.argsort(x[:, 0], kind="stable"))
-        lifted.append(np.column_stack([x[:, 0], floor + (ranks + 0.5) * height / len(x)]))
+        lifted.append(np.column_stack([x[:, 0], floor + (ranks + 0.5) * height / max(len(x), 1)]))
     return lifted
 
 

@@ -3,42 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import Any, Literal, Protocol
+from dataclasses import replace
+from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.cloud import Cloud
 from chimap.errors import InputError, check_choice
-from chimap.methods.cca import CCASolution
-from chimap.methods.pca import PCASolution
-from chimap.methods.scalings import SCALINGS, scaled
-from chimap.methods.solution import Solution
+from chimap.labels import Side
 from chimap.scene import captions
+from chimap.scene.crowds import Crowd
 from chimap.scene.layers import Layer
 from chimap.scene.lines import as_interval, dot_plot, on_lines
 from chimap.scene.marks import Curve, MapScene, Marks
-from chimap.scene.selection import PROMINENT, Dims, Selection, importance, plane, quality, select
+from chimap.scene.selection import PROMINENT, Dims, Selection, group_means, plane, select
+from chimap.scene.style import NEUTRAL
+from chimap.solutions.base import Solution
+from chimap.solutions.scalings import SCALINGS, Scaling, scaled
 
 MOST_ARROWS = 60
 
 
-class Regions(Protocol):
+class Outlines(Protocol):
     """Regions around points, such as those that `bootstrap` returns."""
 
     @property
     def caption(self) -> str: ...
 
-    def outlines(self, side: Literal["rows", "columns"], dims: tuple[int, int], scaling: Any) -> Mapping[Any, Matrix]:
+    def outlines(self, side: Side, dims: tuple[int, int], scaling: Scaling) -> Mapping[Hashable, Matrix]:
         """A closed curve for each label, in the units of the map."""
 
-    def intervals(self, side: Literal["rows", "columns"], dim: int, scaling: Any) -> Mapping[Any, tuple[float, float]]:
+    def intervals(self, side: Side, dim: int, scaling: Scaling) -> Mapping[Hashable, tuple[float, float]]:
         """The lowest and highest coordinate for each label."""
 
 
 EMPTY = MapScene((), (), captions.NO_DIMENSIONS)
 
 
-def map_scene(solution: Solution, dims: Dims, scaling: str, options: Selection, regions: Regions | None) -> MapScene:
+def map_scene(
+    solution: Solution, dims: Dims, scaling: Scaling, options: Selection, regions: Outlines | None
+) -> MapScene:
     """The map of any solution."""
     check_choice("scaling", scaling, SCALINGS)
     if not (shown := plane(solution, dims)):
@@ -47,25 +53,29 @@ def map_scene(solution: Solution, dims: Dims, scaling: str, options: Selection, 
 
 
 def arranged(
-    solution: Solution, layers: list[Layer], remarks: list[str], dims: list[int], scaling: str, regions: Regions | None
+    solution: Solution,
+    layers: list[Layer],
+    remarks: list[str],
+    dims: list[int],
+    scaling: Scaling,
+    regions: Outlines | None,
 ) -> MapScene:
     """Put layers on one or two dimensions, given by position."""
-    places = [_coordinates(solution, layer, scaling)[:, dims] for layer in layers]
-    sides = sorted({layer.side for layer in layers if layer.role == "active" or isinstance(solution, PCASolution)})
-    observed = any(layer.name.endswith("WA scores") for layer in layers)
-    sentences = captions.reading(solution, scaling, sides, flat=len(dims) == 1, observed=observed) if sides else []
-    for at, layer in enumerate(layers):
-        if layer.role == "arrows":
-            stretch = _stretch(places[at], [xy for other, xy in zip(layers, places, strict=True) if other is not layer])
-            places[at] = places[at] * stretch
-            sentences.append(captions.arrow_reading(solution, stretch))
-    marks = []
+    places = [_coordinates(solution, layer, layer.cloud, scaling)[:, dims] for layer in layers]
+    sides = {own.side: own for layer in layers if (own := layer.points) and own.name in ("rows", "columns")}
+    sentences = captions.scaling_sentences(solution, scaling, sides, flat=len(dims) == 1) if sides else []
+    if arrows := [at for at, layer in enumerate(layers) if layer.role == "arrows"]:
+        others = [layer for layer in layers if layer.role != "arrows"]
+        reached = [_coordinates(solution, own, own.crowd.cloud if own.crowd else own.cloud, scaling) for own in others]
+        stretch = _stretch(np.vstack([places[at] for at in arrows]), [xy[:, dims] for xy in reached])
+        places = [xy * stretch if at in arrows else xy for at, xy in enumerate(places)]
+        sentences.append(captions.arrow_reading(layers[arrows[0]].points, stretch))
+    marks, biplot = [], len(sides) == 2 and not any(layer.points and layer.points.explanatory for layer in layers)
     for layer, xy in zip(layers, on_lines(places) if len(dims) == 1 else places, strict=True):
-        standard = SCALINGS[scaling][layer.side].singular == 0 and len(sides) == 2 and layer.role == "active"
-        rays = standard and not layer.anonymous and not isinstance(solution, CCASolution) and len(layer) <= MOST_ARROWS
-        lead = {"arrows": 1.0, "means": 1.0}.get(layer.role, 0.0) * (len(layer) <= PROMINENT)
-        priority = lead + importance(layer.cloud, dims)
-        marks.append(Marks(layer, xy, _opacity(layer, dims, len(sides) == 2), priority, rays or layer.role == "arrows"))
+        standard = biplot and SCALINGS[scaling][layer.side].singular == 0 and layer.role == "active"
+        rays = layer.role == "arrows" or (standard and not layer.anonymous and len(layer) <= MOST_ARROWS)
+        priority = (layer.role in ("arrows", "means") and len(layer) <= PROMINENT) + layer.cloud.importance(dims)
+        marks.append(Marks(layer, xy, _opacity(layer, dims, len(sides) == 2), priority, rays))
     curves = _chains(marks) if len(dims) == 2 else []
     if curves:
         sentences.append("Lines join ordered levels.")
@@ -74,10 +84,17 @@ def arranged(
     if len(dims) == 2 and any(part.dense for part in marks):
         mixed = "" if marks[0].layer.groups is None else ", and colours mix where groups overlap"
         sentences.append(f"Darker shading means more individuals{mixed}.")
+    for owner, part in enumerate(marks):
+        if (crowd := part.layer.crowd) is not None:
+            unit = Cloud(pd.RangeIndex(1), np.ones((1, len(crowd.cloud.eigenvalues))), crowd.cloud.eigenvalues)
+            curves += _crowd_curves(
+                crowd, part, owner, dims, _coordinates(solution, part.layer, unit, scaling)[0, dims]
+            )
+            sentences += crowd.sentences(dims)
     if regions is not None and (around := _regions(marks, regions, dims, scaling)):
         curves += around
         sentences.append(regions.caption)
-    caption = " ".join([*sentences, *captions.joint_fit(solution), *remarks])
+    caption = " ".join([*sentences, *captions.joint_fit(solution.inertias()[0]), *remarks])
     return scene_of(solution, dims, marks, caption, curves)
 
 
@@ -86,16 +103,30 @@ def scene_of(solution: Solution, dims: list[int], marks: list[Marks], caption: s
     if len(dims) == 1:
         marks, curves = dot_plot(marks, curves)
         caption += " Heights only keep the points apart."
-    return MapScene(marks, [captions.axis_title(solution, dim) for dim in dims], caption, curves)
+    return MapScene(marks, [captions.axis_title(solution.inertias()[0], dim) for dim in dims], caption, curves)
 
 
-def _coordinates(solution: Solution, layer: Layer, scaling: str) -> Matrix:
-    if layer.role != "arrows" or isinstance(solution, PCASolution):
-        count = len(solution.columns) if layer.side else solution.row_count
-        return scaled(layer.cloud, scaling, layer.side, 1 / count)
+def _coordinates(solution: Solution, layer: Layer, cloud: Cloud, scaling: str) -> Matrix:
+    """Of a cloud that is scaled as a layer is."""
+    if layer.points is None or not layer.points.at_correlations:
+        return scaled(cloud, scaling, layer.side, 1 / (len(solution.columns) if layer.side else solution.row_count))
     # So scaled, a species projects on an arrow at its weighted average of the constraint (ter Braak 1986).
-    power = 1 - SCALINGS[scaling][1].singular if isinstance(solution, CCASolution) else 0
-    return np.asarray(layer.cloud.coordinates * solution.eigenvalues ** (power / 2))
+    power = 1 - SCALINGS[scaling][1].singular if layer.points.arrows == "biplot" else 0
+    return np.asarray(cloud.coordinates * solution.eigenvalues ** (power / 2))
+
+
+def _crowd_curves(crowd: Crowd, means: Marks, owner: int, dims: list[int], factors: Vector) -> list[Curve]:
+    """`factors` turn principal coordinates into those of the map."""
+    flat = len(dims) == 1
+    curves = [
+        Curve(xy * factors, NEUTRAL, "density", owner)
+        for xy in (crowd.contours(dims) if crowd.hidden and not flat else ())
+    ]
+    if crowd.ellipses or (crowd.hidden and flat):
+        for xy, colour, place in zip(crowd.concentrations(dims), means.layer.colours, means.xy, strict=True):
+            curve = Curve(xy * factors, colour, "concentration", owner)
+            curves.append(as_interval(curve, place[1]) if flat else curve)
+    return curves
 
 
 def _stretch(tips: Matrix, others: list[Matrix]) -> float:
@@ -108,7 +139,7 @@ def _stretch(tips: Matrix, others: list[Matrix]) -> float:
 
 
 def _opacity(layer: Layer, dims: list[int], accompanied: bool) -> Vector:
-    shown = None if layer.minor.all() else quality(layer.cloud, dims)
+    shown = None if layer.minor.all() else layer.cloud.qualities_in(dims)
     if shown is None:
         return np.where(layer.minor, 0.3 if accompanied else 0.55, 1.0)
     # In a survey no category has a high quality, so the best ones set the standard.
@@ -126,29 +157,39 @@ def _chains(marks: list[Marks]) -> list[Curve]:
     return curves
 
 
-def _regions(marks: list[Marks], regions: Regions, dims: list[int], scaling: str) -> list[Curve]:
+def _regions(marks: list[Marks], regions: Outlines, dims: list[int], scaling: Scaling) -> list[Curve]:
     if not all(hasattr(regions, name) for name in ("outlines", "intervals", "caption")):
-        raise InputError(f"regions takes what bootstrap returns, not a {type(regions).__name__}.")
-    curves, found = [], dict[int, Mapping[Hashable, Any]]()
+        raise InputError("bad_regions", kind=type(regions).__name__)
+    curves, shapes = [], dict[int, Mapping[Hashable, Any]]()
     for owner, part in enumerate(marks):
         layer = part.layer
         if layer.role not in ("active", "supplementary") or layer.anonymous:
             continue
-        if layer.side not in found:
-            side: Literal["rows", "columns"] = "columns" if layer.side else "rows"
-            found[layer.side] = (
+        if layer.side not in shapes:
+            side: Side = "columns" if layer.side else "rows"
+            shapes[layer.side] = (
                 regions.intervals(side, dims[0] + 1, scaling)
                 if len(dims) == 1
                 else regions.outlines(side, (dims[0] + 1, dims[1] + 1), scaling)
             )
-        for at in np.flatnonzero(~layer.minor):
-            if (shape := found[layer.side].get(layer.cloud.labels[at])) is not None and np.isfinite(shape).all():
+        for at in np.flatnonzero(~layer.minor).tolist():
+            if (shape := shapes[layer.side].get(layer.cloud.labels[at])) is not None and np.isfinite(shape).all():
                 curve = Curve(np.asarray(shape), layer.colours[at], "region", owner)
                 low, high = np.min(shape, axis=0), np.max(shape, axis=0)
                 if (abs((low + high) / 2 - part.xy[at, : len(dims)]) > (high - low) / 50 + 1e-9).any():
-                    raise InputError(
-                        "These regions do not lie round this map's points, so they come from another result, "
-                        "or from before a flip. Call bootstrap on this result."
-                    )
+                    raise InputError("foreign_regions")
                 curves.append(curve if len(dims) == 2 else as_interval(curve, part.xy[at, 1]))
     return curves
+
+
+def individuals_scene(solution: Solution, dims: Dims, options: Selection) -> MapScene:
+    """The individuals in principal coordinates, with the mean and the concentration ellipse of each group."""
+    if options.ellipses and options.color_by is None:
+        raise InputError("ellipses_need_groups")
+    if not (shown := plane(solution, dims)):
+        return EMPTY
+    sized = options.individuals and solution.row_count < 2_000 and np.ptp(solution.rows.mass.to_numpy()) > 0
+    layers, remarks = select(solution, shown, replace(options, show="rows", size_by="mass" if sized else None))
+    if layers[0].groups is not None:
+        layers.append(group_means(solution, layers[0], options.ellipses, hidden=False))
+    return arranged(solution, layers, remarks, shown, "symmetric", None)

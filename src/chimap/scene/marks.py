@@ -17,7 +17,7 @@ class Curve(NamedTuple):
 
     xy: Matrix
     colour: str
-    kind: Literal["chain", "region", "concentration", "interval", "stem", "guide"]
+    kind: Literal["chain", "density", "region", "concentration", "interval", "stem", "guide"]
     owner: int
 
 

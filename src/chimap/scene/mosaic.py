@@ -95,10 +95,7 @@ def check_tiles(variables: Sequence[Variable]) -> None:
     for along in (variables[::2], variables[1::2]):
         if (count := np.prod([len(variable.levels) for variable in along], dtype=float)) > 2 * MOST_LINES:
             names = " by ".join(f"'{short(variable.name)}'" for variable in along)
-            raise InputError(
-                f"{names} would put {count:,.0f} labels on one edge of the mosaic, and the limit is {2 * MOST_LINES}. "
-                "Merge rare levels, or name fewer variables."
-            )
+            raise InputError("too_many_tiles", names=names, count=count, most=2 * MOST_LINES)
 
 
 def _scene(

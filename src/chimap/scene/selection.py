@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
-from typing import Literal, TypeAlias
+from numbers import Real
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from chimap.engine.arrays import Vector, largest, ratio
+from chimap.engine.arrays import ratio
 from chimap.engine.cloud import Cloud, dimension_positions
-from chimap.errors import InputError, check_choice
-from chimap.methods.cca import CCASolution
-from chimap.methods.mca import IndicatorSolution
-from chimap.methods.solution import Solution
+from chimap.errors import InputError, check_choice, check_whole
+from chimap.scene.crowds import Crowd
 from chimap.scene.groups import ColorBy, as_series, grouped, grouped_by_label, groups_columns, rows_and_groups
-from chimap.scene.layers import DIAMETER, Layer, Sites, column_layers, constraint_layers, row_layers
-from chimap.scene.style import NEUTRAL
+from chimap.scene.layers import DIAMETER, Layer, layer_of
+from chimap.scene.style import NEUTRAL, Key
+from chimap.solutions.base import Solution
+from chimap.solutions.display import Sites
+from chimap.solutions.members import LEAST_PEOPLE, large_enough
 
 Dims: TypeAlias = int | Sequence[int]
 Show: TypeAlias = Literal["both", "rows", "columns"]
@@ -31,7 +33,7 @@ MOST_DOTS, MOST_SAMPLED = 5_000, 200_000
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Which points a map shows, and how they look. `Pictures.plot` explains the options."""
+    """Which points a map shows, and how they look. `Result.plot` explains the options."""
 
     show: Show | None = None
     size_by: SizeBy | None = None
@@ -39,7 +41,9 @@ class Selection:
     top: int | None = None
     min_quality: float = 0.0
     sites: Sites = "lc"
-    name_individuals: bool = True
+    individuals: bool = True
+    """Whether single individuals may be drawn."""
+    ellipses: bool | None = None
     most_rows: int = MOST_SAMPLED
 
     def __post_init__(self) -> None:
@@ -48,15 +52,10 @@ class Selection:
         if self.size_by is not None:
             check_choice("size_by", self.size_by, ("mass", "contribution"))
         check_choice("sites", self.sites, ("lc", "wa"))
-        check_top(self.top)
+        if self.top is not None:
+            check_whole("top", self.top)
         if not (isinstance(self.min_quality, Real) and 0 <= self.min_quality <= 1):
-            raise InputError(f"min_quality is a share from 0 to 1, such as 0.5, not {self.min_quality!r}.")
-
-
-def check_top(top: object) -> None:
-    """Refuse a number of points that is not one."""
-    if top is not None and not (isinstance(top, Integral) and int(top) >= 1):
-        raise InputError(f"top must be a whole number from 1 up, not {top!r}.")
+            raise InputError("bad_share", option="min_quality", example=0.5, value=self.min_quality)
 
 
 def plane(solution: Solution, dims: Dims) -> list[int]:
@@ -64,50 +63,37 @@ def plane(solution: Solution, dims: Dims) -> list[int]:
     kept = len(solution.eigenvalues)
     numbers = list(dims) if np.ndim(dims) == 1 else [dims]  # type: ignore[arg-type]
     if not 1 <= len(numbers) <= 2:
-        raise InputError(f"dims names one dimension or two, such as (1, 2), not {dims!r}.")
+        raise InputError("bad_dims", value=dims)
     return dimension_positions(numbers[:kept] if numbers in ([1], [1, 2]) else numbers, kept)  # type: ignore[arg-type]
-
-
-def importance(cloud: Cloud, dims: list[int]) -> Vector:
-    """Each point's contribution to the dimensions together. Points with no mass count as equally heavy."""
-    squares = (cloud.coordinates[:, dims] ** 2).sum(axis=1) * (1.0 if cloud.masses is None else cloud.masses)
-    return ratio(squares, squares.sum())
-
-
-def quality(cloud: Cloud, dims: list[int]) -> Vector | None:
-    """How well the dimensions show each point, where the method defines it."""
-    if cloud.qualities is not None:
-        return cloud.qualities if len(dims) == len(cloud.eigenvalues) else None
-    return None if cloud.squared_distances is None else cloud.quality([dim + 1 for dim in dims]).to_numpy()
 
 
 def select(solution: Solution, dims: list[int], options: Selection) -> tuple[list[Layer], list[str]]:
     """The layers of a map, and sentences on what they leave out and what their sizes mean."""
-    if options.sites == "wa" and not isinstance(solution, CCASolution):
-        raise InputError("sites chooses between the two kinds of site score of a CCA. Leave it out here.")
-    layers = _layers(solution, options)
-    remarks = []
+    layers, remarks = _layers(solution, options), []
+    if solution.personal and not options.individuals and layers[0].side == 0:
+        means = group_means(solution, layers[0], options.ellipses, hidden=True)
+        layers = [means, *(layer for layer in layers[1:] if layer.side or layer.role == "means")]
+        if len(means) < means.total:
+            remarks.append(f"Groups that could give away fewer than {LEAST_PEOPLE} people are left out.")
     if options.min_quality:
-        qualities = [quality(layer.cloud, dims) for layer in layers]
+        qualities = [layer.cloud.qualities_in(dims) for layer in layers]
         if all(values is None for values in qualities):
-            raise InputError("This analysis defines no quality in these dimensions. Select with top instead.")
+            raise InputError("no_quality")
         layers = [
             layer if values is None else layer.take(np.flatnonzero(values >= options.min_quality))
             for layer, values in zip(layers, qualities, strict=True)
         ]
         if not any(layers):
             best = max(values.max() for values in qualities if values is not None)
-            raise InputError(
-                f"No point has a quality of {options.min_quality:g}: the best is {best:.3f}. Lower min_quality."
-            )
+            raise InputError("quality_too_high", least=options.min_quality, best=best)
         remarks.append(f"Points with a quality below {options.min_quality:g} are left out.")
     chosen, cuts = [], []
-    for layer in filter(len, layers):
-        individuals = solution.personal and layer.side == 0
+    for layer in (layer for layer in layers if len(layer) or layer.crowd):
+        individuals = solution.personal and layer.side == 0 and layer.role != "means"
         most = options.top or (len(layer) if individuals else MOST_DRAWN)
         sample = layer.role == "active" and layer.positions is None
         if len(layer) > most and not (options.top and layer.role == "means"):
-            layer = layer.take(np.sort(largest(importance(layer.cloud, dims), most)))
+            layer = layer.take(layer.cloud.leading(dims, most))
             why = "lie furthest out" if layer.cloud.masses is None else "contribute most"
             noun = solution.nouns[layer.side] if layer.role == "active" else layer.name.lower()
             cuts.append(f"the {most:,} of {layer.total:,} {noun} that {why}{' in a random sample' * sample}")
@@ -127,26 +113,49 @@ def select(solution: Solution, dims: list[int], options: Selection) -> tuple[lis
 def _layers(solution: Solution, options: Selection) -> list[Layer]:
     show, series = options.show, as_series(options.color_by)
     if show is None:
-        # In MCA and JCA, individuals would bury the categories, so they wait until they are asked for.
-        hidden = isinstance(solution, IndicatorSolution) or solution.rows_withheld
+        hidden = not solution.maps_rows or solution.rows_withheld
         show = (
             "columns" if hidden and (options.color_by is None or groups_columns(solution, options.color_by)) else "both"
         )
-    layers, groups = [], None
+    layers, groups, sets = [], None, [own for own in solution.point_sets() if own.name != "rows" and np.any(own.drawn)]
     if show != "columns":
         rows, groups = rows_and_groups(solution, options.color_by, options.most_rows)
-        layers = row_layers(solution, rows, options.sites)
+        layers = [layer_of(solution, solution.row_set(rows, options.sites))]
     elif options.color_by is not None and (series is None or not series.index.is_unique):
-        raise InputError(f'This color_by groups the {solution.nouns[0]}, so show must be "rows" or "both".')
-    if show != "rows":
-        layers += column_layers(solution)
+        raise InputError("groups_not_shown", nouns=solution.nouns[0])
+    elif options.sites != "lc":
+        raise InputError("sites_not_shown")
+    sides = {"rows": [0], "columns": [1], "both": [0, 1]}[show]
+    layers += [layer_of(solution, own) for side in sides for own in sets if own.side == side and not own.explanatory]
     if groups is not None:
         layers[0] = grouped(layers[0], groups)
     elif series is not None:
         layers = grouped_by_label(layers, series)
     if any(layer.groups is not None for layer in layers):
         layers = [layer if layer.groups is not None else _in_grey(layer) for layer in layers]
-    return layers + (constraint_layers(solution) if isinstance(solution, CCASolution) else [])
+    return layers + [layer_of(solution, own) for own in sets if own.explanatory]
+
+
+def group_means(solution: Solution, people: Layer, ellipses: bool | None, *, hidden: bool) -> Layer:
+    """The mean of each group of individuals, or of them all. Where they are `hidden`, small groups have none."""
+    cloud, grouped = people.cloud, people.groups is not None
+    groups, counts = (
+        np.zeros(len(cloud), int) if people.groups is None else people.groups,
+        solution.people(cloud.mass.to_numpy()),
+    )
+    shown = np.flatnonzero(large_enough(np.bincount(groups, counts)) | (not hidden))
+    keys = [people.keys[at] if grouped else Key(people.name, NEUTRAL) for at in shown]
+    ellipses = grouped and len(keys) <= 8 if ellipses is None else ellipses
+    crowd = Crowd(cloud, counts, [np.flatnonzero(groups == at) for at in shown], ellipses, hidden)
+    means = Cloud(pd.Index([key.name for key in keys]), crowd.means(), cloud.eigenvalues)
+    layer = Layer.of("Mean of a group", "means", 0, means, NEUTRAL, "diamond")
+    look: dict[str, Any] = {
+        "colours": np.array([key.colour for key in keys]),
+        "sizes": (1.6 if grouped else 0.8) * layer.sizes,
+    }
+    if hidden:
+        look |= {"keys": tuple(key._replace(shape="diamond") for key in keys), "points": people.points}
+    return replace(layer, crowd=crowd, total=len(people.keys), anonymous=not grouped, **look)
 
 
 def _in_grey(layer: Layer, grey: str = "#39424c") -> Layer:
@@ -158,12 +167,9 @@ def _in_grey(layer: Layer, grey: str = "#39424c") -> Layer:
 
 def _individuals(layer: Layer, options: Selection, accompanied: bool) -> Layer:
     """A few are named. Many are dots."""
-    if not options.name_individuals:
-        # The order of the lines would tell who is who.
-        layer = layer.take(np.lexsort(layer.cloud.coordinates[:, :2].T))
     count, numbered = len(layer), layer.cloud.labels.dtype.kind in "iu"
     if count <= (PROMINENT if numbered and not options.top else ALL_NAMED):
-        return replace(layer, anonymous=not options.name_individuals)
+        return layer
     if layer.groups is None and accompanied and layer.role == "active":
         layer = _in_grey(layer, NEUTRAL)
     sizes = np.full(count, float(np.clip(20 / count**0.22, 3, DIAMETER)))
@@ -175,14 +181,14 @@ def thinned(layer: Layer, dims: list[int]) -> Layer:
     if len(layer) <= ALL_NAMED:
         return layer
     minor = np.ones(len(layer), bool)
-    minor[largest(importance(layer.cloud, dims), PROMINENT)] = False
+    minor[layer.cloud.leading(dims, PROMINENT)] = False
     return replace(layer, minor=minor, sizes=np.where(minor, 3.0, DIAMETER), chains=None)
 
 
 def _sized(layer: Layer, dims: list[int], size_by: SizeBy | None) -> Layer:
     if size_by is None or layer.cloud.masses is None or layer.role != "active":
         return layer
-    values = layer.cloud.masses if size_by == "mass" else importance(layer.cloud, dims)
+    values = layer.cloud.masses if size_by == "mass" else layer.cloud.importance(dims)
     # The average marker keeps its usual area, unless the largest would then hide its neighbours.
     unit = max(values.mean() / 1.5, values.max() / 9)
     return replace(layer, sizes=np.maximum(layer.sizes * np.sqrt(ratio(values, unit)), 2.5))

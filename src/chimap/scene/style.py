@@ -37,6 +37,7 @@ class Stroke(NamedTuple):
 
 STROKES = {
     "chain": Stroke(1.2, 0.5),
+    "density": Stroke(0.6, 0.35, 0.13),
     "region": Stroke(0.7, 0.45, 0.07),
     "concentration": Stroke(1.6, 0.95, dashed=True),
     "interval": Stroke(2.0, 0.5),

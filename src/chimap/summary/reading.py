@@ -1,4 +1,4 @@
-"""What a CA or an MCA says, in plain sentences built by rule from its numbers."""
+"""What an analysis says, in plain sentences built by rule from its numbers."""
 
 from __future__ import annotations
 
@@ -8,13 +8,9 @@ import pandas as pd
 from chimap.engine.arrays import largest
 from chimap.engine.cloud import Cloud
 from chimap.inference.associations import strongest, times
-from chimap.inference.evidence import pairwise_p_value
-from chimap.inference.pairs import pairs_of
-from chimap.methods.adjustments import NAMES
-from chimap.methods.ca import CASolution
-from chimap.methods.mca import MCASolution
-from chimap.methods.solution import Solution
-from chimap.summary.surveys import adjusted_rates
+from chimap.notes import Note
+from chimap.solutions.base import Solution
+from chimap.solutions.display import Association, Inertias
 from chimap.wording import listing, named, p_text, quote
 
 LEVEL = 0.05
@@ -26,72 +22,50 @@ SEARCHED_CELLS, SEARCHED_LINES = 200_000, 100
 
 def reading(solution: Solution) -> list[str]:
     """Whether there is association, how much the map shows, what it opposes, what pairs up and what not to read."""
-    if not isinstance(solution, CASolution | MCASolution):
+    if (association := solution.association()) is None:
         return []
-    subject = "rows and columns" if isinstance(solution, CASolution) else "variables"
     if not len(solution.eigenvalues):
-        subset = isinstance(solution, CASolution) and solution.is_subset
-        return [f"There is no association between the {subject}{' of the subset' * subset}, so there is no map."]
-    p_value = solution.test.p_value if isinstance(solution, CASolution) else pairwise_p_value(solution)
-    doubtful = p_value is not None and p_value > LEVEL
-    sides = zip(solution.nouns, (solution.held_rows, solution.columns), strict=True)
-    clouds = [(nouns, cloud) for nouns, cloud in sides if cloud is not None]
+        return [f"There is no association between the {association.subject}, so there is no map."]
+    doubtful = association.p_value is not None and association.p_value > LEVEL
+    sides = zip(solution.nouns, (None if solution.personal else solution.held_rows, solution.columns), strict=True)
+    clouds = {nouns: cloud for nouns, cloud in sides if cloud is not None}
+    judged = clouds | ({} if association.judged is None else {solution.nouns[1]: association.judged})
     sentences = [
-        _evidence(solution, subject, p_value),
-        _shown(solution),
+        _evidence(association),
+        _shown(solution.inertias()[0], association.inertia),
         *(_opposition(clouds, dim, doubtful) for dim in range(min(2, len(solution.eigenvalues)))),
         "" if doubtful else _pairings(solution),
-        _poorly_shown(solution, clouds),
+        _poorly_shown(judged, POOR_QUALITY * association.quality_scale),
     ]
     return [sentence for sentence in sentences if sentence]
 
 
-def _evidence(solution: CASolution | MCASolution, subject: str, p_value: float | None) -> str:
-    if isinstance(solution, CASolution) and solution.is_subset:
-        subject += " of the whole table"
+def _evidence(association: Association) -> str:
+    subject, p_value = association.subject, association.p_value
     if p_value is None:
-        return "The cells are not counts of cases, so it takes sample_size to tell this pattern from noise."
+        return Note("no_verdict")
     if p_value > LEVEL:
         return (
             f"There is no evidence that the {subject} are associated ({p_text(p_value)}). "
             "The map shows a pattern all the same, and it may be only noise."
         )
-    if isinstance(solution, MCASolution):
-        return f"The {subject} are associated ({p_text(p_value)} over all their pairs)."
-    # Cohen's (1988) bounds for the effect size w, which is the root of the inertia.
-    effect = solution.test.inertia**0.5
-    strength = (
-        "very weakly" if effect < 0.1 else "weakly" if effect < 0.3 else "moderately" if effect < 0.5 else "strongly"
-    )
-    if solution.test.df > 0.1 * solution.test.chi2:
-        # So much of the inertia is noise that it overstates the strength.
-        return f"The {subject} are associated ({p_text(p_value)})."
-    return f"The {subject} are {strength} associated ({p_text(p_value)})."
+    how = f"{association.strength} associated".strip()
+    return f"The {subject} are {how} ({p_text(p_value)}{association.test})."
 
 
-def _shown(solution: CASolution | MCASolution) -> str:
-    percentages, whole = solution.percentages[:2], "the inertia"
-    if isinstance(solution, CASolution):
-        whole = (
-            "the subset's inertia"
-            if solution.is_subset
-            else "the inertia, which is the table's departure from independence"
-        )
-    elif (rates := adjusted_rates(solution)) and len(rates[1]):
-        percentages, whole = rates[1][:2], f"the inertia, by {rates[0]}'s adjusted rates"
-    elif solution.inertia in ("benzecri", "greenacre"):
-        whole = f"the inertia, by {NAMES[solution.inertia]}'s adjusted rates"
-    share = percentages.sum()
+def _shown(inertias: Inertias, whole: str) -> str:
+    share = inertias.shares[:2].sum()
+    whole += f", by {inertias.adjustment}'s adjusted rates" * inertias.is_adjusted
     amount = "all" if share > 100 - 1e-7 else "over 99%" if share > 99 else "under 1%" if share < 1 else f"{share:.0f}%"
-    which = "Dimension 1 shows" if len(solution.eigenvalues) == 1 else "The map of dimensions 1 and 2 shows"
+    which = "Dimension 1 shows" if len(inertias.eigenvalues) == 1 else "The map of dimensions 1 and 2 shows"
     return f"{which} {amount} of {whole}." + " Most of it lies in other dimensions." * bool(share < 50)
 
 
-def _opposition(clouds: list[tuple[str, Cloud]], dim: int, doubtful: bool) -> str:
+def _opposition(clouds: dict[str, Cloud], dim: int, doubtful: bool) -> str:
     ends = []
     for sign in (-1, 1):
-        found = [(nouns, labels) for nouns, cloud in clouds if len(labels := _end(cloud, dim, sign))]
-        names = (listing(labels) if nouns == "categories" else named(nouns[:-1], labels) for nouns, labels in found)
+        points = [(nouns, cloud, labels) for nouns, cloud in clouds.items() if len(labels := _end(cloud, dim, sign))]
+        names = (listing(own) if cloud.kind == "categories" else named(nouns[:-1], own) for nouns, cloud, own in points)
         ends.append(" with ".join(names))
     start = f"In this sample, dimension {dim + 1}" if doubtful else f"Dimension {dim + 1}"
     if all(ends):
@@ -102,46 +76,39 @@ def _opposition(clouds: list[tuple[str, Cloud]], dim: int, doubtful: bool) -> st
 def _end(cloud: Cloud, dim: int, sign: int) -> pd.Index:
     """The points at one end that contribute at least the average."""
     along = cloud.coordinates[:, dim]
-    contributions = np.where(sign * along > 0, cloud.masses * along**2 / cloud.eigenvalues[dim], 0).round(12)
+    contributions = np.where(sign * along > 0, cloud.contributions([dim])[:, 0], 0).round(12)
     best = largest(contributions, MOST_NAMED)
     return cloud.labels[best[contributions[best] * len(cloud) > 1 - 1e-6]]
 
 
-def _pairings(solution: CASolution | MCASolution) -> str:
+def _pairings(solution: Solution) -> str:
     # A table is stored along its long side, so lines of that side are the quick ones to fetch.
-    side = int(isinstance(solution, MCASolution) or solution.test.shape[0] < solution.test.shape[1])
-    pairs, cloud = pairs_of(solution, side), solution.columns if side else solution.held_rows
-    if pairs is None or cloud is None:
+    if (pairs := solution.pairs(int(solution.row_count < len(solution.columns))) or solution.pairs(1)) is None:
         return ""
-    # The full distance of a category says only how rare it is, so MCA goes by the kept dimensions.
-    squares = (cloud.coordinates**2).sum(axis=1) if isinstance(solution, MCASolution) else cloud.squared_distances
+    side, cloud = pairs.side, pairs.own.cloud
+    # The full distance of a category says only how rare it is, so categories go by the kept dimensions.
+    squares = (cloud.coordinates**2).sum(axis=1) if pairs.own is pairs.others else cloud.squared_distances
     lines = largest(pairs.own.shares * squares, int(np.clip(SEARCHED_CELLS // pairs.line_cost, 4, SEARCHED_LINES)))
-    found = {}
+    pairings = {}
     for line, partners in zip(lines.tolist(), strongest(pairs, lines), strict=True):
         for partner in partners:
             ends = (partner.position, line) if side else (line, partner.position)
-            found[tuple(sorted(ends)) if pairs.own is pairs.others else ends] = partner
-    rows, columns = (pairs.others, pairs.own) if side else (pairs.own, pairs.others)
-    best = sorted(found, key=lambda ends: (-round(found[ends].strength, 12), ends))[:MOST_NAMED]
+            pairings[tuple(sorted(ends)) if pairs.own is pairs.others else ends] = partner
+    rows, columns = (pairs.others.cloud, cloud) if side else (cloud, pairs.others.cloud)
+    best = sorted(pairings, key=lambda ends: (-round(pairings[ends].strength, 12), ends))[:MOST_NAMED]
     if not best:
         return "No single pairing stands out from chance." if len(lines) == len(cloud) else ""
     phrases = [
-        f"{quote(rows.labels[ends[0]])} with {quote(columns.labels[ends[1]])} ({times(found[ends].ratio)})"
+        f"{quote(rows.labels[ends[0]])} with {quote(columns.labels[ends[1]])} ({times(pairings[ends].ratio)})"
         for ends in best
     ]
     start = "The strongest pairings" if len(lines) == len(cloud) else "Strong pairings"
     return f"{start} in the data, as multiples of what independence predicts: {'; '.join(phrases)}."
 
 
-def _poorly_shown(solution: CASolution | MCASolution, clouds: list[tuple[str, Cloud]]) -> str:
-    if isinstance(solution, MCASolution) and solution.inertia != "greenacre":
-        # A category's own variable is most of its raw distance, so a fixed bound would condemn nearly all of them.
-        clouds = [("categories", solution.categories.take(solution.active))]
-        bound = POOR_QUALITY * solution.indicator_eigenvalues[:2].sum() / solution.totals.indicator
-    else:
-        bound = POOR_QUALITY
+def _poorly_shown(clouds: dict[str, Cloud], bound: float) -> str:
     parts = []
-    for nouns, cloud in clouds:
+    for nouns, cloud in clouds.items():
         quality, away = cloud.quality().to_numpy(), cloud.distance.to_numpy() ** 2 > 1e-20 * cloud.eigenvalues[0]
         poor = np.flatnonzero((quality < bound) & away)
         if len(poor) > 5:

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
-from numbers import Integral
 
 from chimap.engine.cloud import dimension_positions
-from chimap.errors import InputError
+from chimap.errors import check_whole
 from chimap.layout import Section
-from chimap.methods.pca import PCASolution
-from chimap.methods.solution import Solution
-from chimap.methods.surveys import SurveySolution
-from chimap.methods.twoway import TableSolution
-from chimap.summary.grids import View
+from chimap.solutions.base import Solution
+from chimap.summary.grids import eigenvalue_section, point_section, value_section
 from chimap.summary.reading import reading
-from chimap.summary.surveys import pca_sections, survey_sections
-from chimap.summary.twoway import table_sections
 
 _COLUMNS = {
     "qlt": "quality of display",
@@ -29,26 +22,29 @@ _COLUMNS = {
 
 
 def sections(solution: Solution, dims: Iterable[int] | None = None, max_points: int = 50) -> list[Section]:
-    """What was analysed, the test, the dimensions, the points and the notes."""
+    """What was analysed, the reading, the tests, the dimensions, the points and the notes."""
+    check_whole("max_points", max_points)
     kept = len(solution.eigenvalues)
-    if not isinstance(max_points, Integral) or max_points < 1:
-        raise InputError(f"max_points must be a whole number from 1 up, not {max_points!r}.")
-    view = View(tuple(range(min(2, kept)) if dims is None else dimension_positions(dims, kept)), max_points)
-    if isinstance(solution, TableSolution):
-        found = table_sections(solution, view)
-    elif isinstance(solution, SurveySolution):
-        found = survey_sections(solution, view)
-    else:
-        assert isinstance(solution, PCASolution)
-        found = pca_sections(solution, view)
-    found[0] = replace(found[0], title=solution.title)
-    if sentences := reading(solution):
-        found.insert(1, Section("reading", "Reading", sentences, bullets=True))
-    headers = {
-        cell.partition("=")[0] for part in found if part.topic == "points" and part.grid for cell in part.grid.header
-    }
-    if key := [f"{name}: {meaning}" for name, meaning in _COLUMNS.items() if name in headers]:
-        found.append(Section("points", footnote="; ".join(key) + "."))
-    if solution.notes:
-        found.append(Section("notes", "Notes", solution.notes, bullets=True))
-    return found
+    chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
+    return [
+        Section("about", solution.title, solution.about()),
+        *([Section("reading", "Reading", sentences, bullets=True)] if (sentences := reading(solution)) else []),
+        *solution.tests(),
+        *map(eigenvalue_section, solution.inertias()),
+        *(_point_sections(solution, chosen, max_points) if chosen else []),
+        *Section.of_notes(solution.notes),
+    ]
+
+
+def _point_sections(solution: Solution, dims: list[int], most: int) -> list[Section]:
+    tables = [
+        value_section(own.cloud.principal, f"{own.title} (correlations)", dims, most)
+        if own.at_correlations
+        else point_section(own.cloud, own.title, dims, most)
+        for own in solution.point_sets()
+        if own.listed
+    ]
+    tables += [value_section(own.frame, own.title, dims, most) for own in solution.value_tables() if own.title]
+    headers = {cell.partition("=")[0] for table in tables if table.grid for cell in table.grid.header}
+    key = [f"{name}: {meaning}" for name, meaning in _COLUMNS.items() if name in headers]
+    return [*tables, Section("points", footnote="; ".join(key) + ".")]

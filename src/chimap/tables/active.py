@@ -37,9 +37,9 @@ class Active:
 
 def active_part(
     data: Data,
-    *,
     supplementary_rows: Labels | None = None,
     supplementary_columns: Labels | None = None,
+    *,
     totals: Totals = "detect",
     sample_size: float | None = None,
 ) -> Active:

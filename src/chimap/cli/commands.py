@@ -1,0 +1,156 @@
+"""Each command turns its arguments into a job."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, TypeAlias, cast, get_args
+
+import click
+
+from chimap.chunks.streams import OnCluster
+from chimap.cli import options as o
+from chimap.cli.command import Command, echo
+from chimap.errors import InputError, refuse_unused
+from chimap.files.file import File
+from chimap.files.formats import unused_options
+from chimap.frames import Data
+from chimap.functions.independence import Independence
+from chimap.jobs.job import Job, View
+from chimap.jobs.outcome import Outcome, plot_members
+from chimap.jobs.running import run, run_crosstab, run_test
+from chimap.records.survey import Unseen
+from chimap.results.clusters import Clusters
+from chimap.results.findings import FindingOptions
+from chimap.results.registry import Method, load, registered
+from chimap.results.survey import SurveyResult
+from chimap.results.table import TableResult
+from chimap.wording import printable
+
+Given: TypeAlias = dict[str, Any]
+
+
+def command_named(name: str, about: str) -> Command | None:
+    """The command of a method, or one of the others."""
+    reading = {"From records": o.FROM_RECORDS, "Reading": o.READING}
+    if name == "independence":
+        test = [o.one("permutations", "N", "Also test with N random tables.", type=int), o.one("seed", type=int)]
+        output = o.outputs(
+            "Write the shaded mosaic as .png, .svg or .pdf, the residuals as .xlsx, or the test as .json."
+        )
+        sections = {"Test": [*test, o.TOTALS_OPTION, o.one("sample_size", type=float)], "Output": [output, o.JSON]}
+        return Command(name, about, _independence, ["table"], sections | reading)
+    if name == "crosstab":
+        about = _with_examples(about, ["crosstab cases.csv --row Hair --column Eye -o table.xlsx"])
+        sections = {
+            "Table": [*o.FROM_RECORDS, o.TOTALS_OPTION],
+            "Output": [o.outputs("Write .csv, .parquet or .xlsx.")],
+        }
+        return Command(name, about, _crosstab, ["records"], sections | {"Reading": [*o.READING, o.SCHEDULER]})
+    if name == "show":
+        return Command(name, about, _show, ["model"], {"Output": o.output_options(_plots(TableResult, SurveyResult))})
+    if name == "project":
+        about = _with_examples(
+            f"{about} NEW may be of any length, or a quoted glob.", ["project model.chimap new.csv -o scores.parquet"]
+        )
+        output = o.one("output", "FILE", "Write .parquet or .csv.", flags=["-o", "--output"], required=True)
+        scoring = [output, o.one("row_labels"), o.choice("unseen", get_args(Unseen))]
+        return Command(name, about, _project, ["model", "new"], {"Scoring": scoring, "Reading": o.READING})
+    return None if (method := registered(name)) is None else _method_command(name, method, about)
+
+
+def _method_command(name: str, method: Method, about: str) -> Command:
+    own = (o.of_parameter(method, parameter) for parameter in method.parameters if parameter not in method.sources)
+    reading = [option for option in o.READING if method.takes_table or option.name != "empty"]
+    reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
+    sections = {
+        "Analysis": [option for option in own if option],
+        "Output": o.output_options(_plots(method.result, Clusters)),
+        "Meaning and trust": [option for option in o.FINDINGS if option.name in method.result._offers],
+        "From records": o.FROM_RECORDS * method.takes_table,
+        "Reading": reading + [o.SCHEDULER] * method.streams,
+    }
+    return Command(
+        name, _with_examples(about, method.examples), partial(_analyse, name, method), method.sources, sections
+    )
+
+
+def _with_examples(about: str, examples: Sequence[str]) -> str:
+    return about + "\n\n\b" * bool(examples) + "".join(f"\n  chimap {line}" for line in examples)
+
+
+def _plots(*kinds: type) -> list[str]:
+    return list(dict.fromkeys(name.removeprefix("plot_") for kind in kinds for name in plot_members(kind)))
+
+
+def _take(given: Given, names: Iterable[str | None]) -> Any:
+    """Remove and return those of the named options that were given."""
+    return {name: given.pop(name) for name in names if name in given}
+
+
+def _source(path: str, given: Given) -> File | OnCluster:
+    """The file with its reading options, on a cluster if one is named."""
+    file = File(path, **_take(given, (option.name for option in o.READING)))
+    if (address := given.pop("scheduler", None)) is None:
+        return file
+    try:
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise InputError("needs_dask") from error
+    try:
+        click.get_current_context().with_resource(Client(address))
+    except (OSError, ValueError) as error:
+        raise InputError("no_scheduler", address=address, reason=str(error)) from error
+    return OnCluster(file)
+
+
+def _analyse(name: str, method: Method, /, **given: Any) -> None:
+    path, *others = (given.pop(source) for source in method.sources)
+    for source, other in zip(method.sources[1:], others, strict=True):
+        # A reading option goes to each file that has a use for it.
+        shared: Given = {key: given[key] for key in ("encoding", "delimiter", "decimal", "case") if key in given}
+        idle = unused_options(File(other, **shared), records=True)
+        given[source] = File(other, given.pop(f"{source}_sheet", None), **_take(dict(shared), shared.keys() - idle))
+        _take(given, set(unused_options(File(path, **shared), records="row" in given)) - set(idle))
+    _deliver(_source(path, given), name, given, method.parameters)
+
+
+def _show(model: str, **given: Any) -> None:
+    _deliver(model, None, given)
+
+
+def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: Iterable[str] = ()) -> None:
+    """`own` names the method's options, which stay its own whatever they are called."""
+    as_json, rest = given.pop("as_json"), _take(given, ("outputs", "individuals"))
+    if as_json:
+        refuse_unused("the printed summary", max_points=given.get("max_points"))
+    findings, view = (
+        _take(given, FindingOptions.__optional_keys__ - set(own)),
+        _take(given, View.__optional_keys__ - set(own)),
+    )
+    _print(run(Job(source, method, given, findings, view, **rest)), as_json)
+
+
+def _print(outcome: Outcome | Independence, as_json: bool) -> None:
+    if as_json:
+        echo(json.dumps(outcome.to_dict()))
+    else:
+        cast(Command, click.get_current_context().command).echo(outcome.sections())
+
+
+def _independence(table: str, as_json: bool, outputs: Sequence[str] = (), **given: Any) -> None:
+    _print(run_test(Job(_source(table, given), options=given, outputs=outputs)), as_json)
+
+
+def _crosstab(records: str, outputs: Sequence[str] = (), **given: Any) -> None:
+    table = run_crosstab(Job(_source(records, given), options=given, outputs=outputs))
+    corner = table.iloc[:60, :30]
+    echo("\n".join(map(printable, corner.to_string().splitlines())))
+    if corner.shape != table.shape:
+        echo(f"The first corner of {len(table):,} rows by {table.shape[1]:,} columns.")
+
+
+def _project(model: str, new: str, output: str, **given: Any) -> None:
+    count = load(model).write_rows(output, _source(new, given), **given)
+    click.echo(f"Wrote {count:,} lines to {output}", err=True)

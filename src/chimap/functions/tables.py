@@ -1,0 +1,158 @@
+"""Reading, making and inspecting two-way tables."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.storage import Sparse
+from chimap.engine.threads import spans
+from chimap.errors import InputError, check_choice, check_memory, refuse_unused, warn
+from chimap.files.file import Cells, File
+from chimap.frames import Data, FilePath, Weights
+from chimap.labels import Side
+from chimap.records.opening import open_records
+from chimap.tables.active import active_part, without_totals
+from chimap.tables.cells import as_cells
+from chimap.tables.crosstab import as_frame, cross
+from chimap.tables.table import Table
+from chimap.tables.totals import Totals
+
+
+def read_table(
+    path: FilePath,
+    *,
+    row: Hashable | None = None,
+    column: Hashable | None = None,
+    counts: Hashable | None = None,
+    totals: Totals = "detect",
+    empty: Literal["missing", "zero"] = "missing",
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> pd.DataFrame:
+    """Read a two-way table, finding it among titles and footnotes, and leaving out its totals.
+
+    Args:
+        path: A text file, workbook, Parquet, Feather, SPSS, Stata, Matrix Market or npz file; "-" is standard input.
+        row: With `column`, for a file of one line per case or per cell: the variable down the side.
+        column: The variable across the top.
+        counts: The column that says how many cases each line stands for.
+        totals: "keep" keeps lines of totals, and "drop" also drops one that does not add up.
+        empty: "zero" reads empty cells as 0, where the file's own totals do not settle it.
+        sheet: The name or number of a workbook's sheet.
+        encoding: Overrides the encoding that was found.
+        delimiter: Overrides the delimiter that was found.
+        decimal: Overrides the decimal mark that was found.
+    """
+    file = File(path, sheet, encoding, delimiter, decimal, empty)
+    if row is not None or column is not None or counts is not None:
+        if row is None or column is None:
+            raise InputError("needs_row_and_column")
+        refuse_unused("a wide table", totals=None if totals == "detect" else totals)
+        return crosstab(file, row, column, counts=counts)
+    cells = without_totals(as_cells(file), totals)
+    warn(cells.notes)
+    return as_frame(cells)
+
+
+def read_records(
+    path: FilePath,
+    *,
+    row_labels: Hashable | None = None,
+    case: Literal["detect", "merge", "keep"] = "detect",
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> pd.DataFrame:
+    """Read one line per case. Text becomes categorical, and only an empty cell is missing.
+
+    Args:
+        path: A text file, workbook, Parquet, Feather, SPSS or Stata file; "-" is standard input.
+        row_labels: The column that labels the lines.
+        case: Whether levels that differ only in letter case are merged, where the file leaves it unclear.
+        sheet: The name or number of a workbook's sheet.
+        encoding: Overrides the encoding that was found.
+        delimiter: Overrides the delimiter that was found.
+        decimal: Overrides the decimal mark that was found.
+    """
+    records = open_records(File(path, sheet, encoding, delimiter, decimal, case=case), whole=True)
+    assert records.held is not None
+    warn(records.held.batch.notes)
+    frame = records.held.batch.data
+    assert isinstance(frame, pd.DataFrame)
+    if row_labels is None:
+        return frame
+    (name,) = records.named([row_labels])
+    return frame.drop(columns=[name]).set_axis(records.held.labels(name))
+
+
+def crosstab(
+    records: Data,
+    row: Hashable,
+    column: Hashable,
+    *,
+    counts: Weights = None,
+    weights: Weights = None,
+    missing: Literal["level", "drop"] = "level",
+) -> pd.DataFrame:
+    """Count cases by two variables, summing over any others. A large table of mostly zeros is sparse.
+
+    Args:
+        records: One line per case or per cell: a frame, a Dask frame, or a path or glob of any length.
+        row: The variable down the side.
+        column: The variable across the top.
+        counts: The column that says how many cases each line stands for.
+        weights: The column of sampling weights. The cells then sum to Kish's effective sample size.
+        missing: Whether a missing answer is the level "(missing)" or drops the line.
+    """
+    check_choice("missing", missing, ("level", "drop"))
+    cells = cross(records, row, column, counts, weights, missing)
+    warn(cells.notes)
+    return as_frame(cells)
+
+
+def _side(table: Data, of: Side, totals: Totals) -> Table:
+    check_choice("of", of, ("rows", "columns"))
+    active = active_part(table, totals=totals)
+    warn(active.notes)
+    return active.table if of == "rows" else active.table.T
+
+
+def profiles(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd.DataFrame:
+    """Each row, or each column, divided by its sum. The table keeps its orientation, and stays sparse if it is."""
+    side = _side(table, of, totals)
+    sums, values = side.row_sums[:, None], side.cells.values
+    shares = values * (1 / sums) if isinstance(side.cells, Sparse) else values / sums
+    return as_frame(
+        Cells(shares, side.rows, side.columns) if of == "rows" else Cells(shares.T, side.columns, side.rows)
+    )
+
+
+def distances(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd.DataFrame:
+    """The chi-square distance between each two row profiles, or column profiles."""
+    side = _side(table, of, totals)
+    count = side.shape[0]
+    check_memory(3 * count**2, "too_many_distances", count=count, nouns=of)
+    matrix = side.contingency()
+    squares = replace(matrix, row_weights=np.ones(count)).T.gram()
+    lengths = np.diagonal(squares).copy()
+    squares *= -2
+    squares += lengths
+    squares += lengths[:, None]
+    # Between near twins the subtraction leaves only rounding error, so those are measured directly.
+    first, second = np.nonzero(np.triu(squares < 1e-6 * lengths, 1))
+    for part in spans(slice(0, len(first)), max(1, 2**20 // side.shape[1])):
+        a, b = (
+            side.take(ends[part]).contingency(side.column_masses).block(slice(0, part.stop - part.start))
+            for ends in (first, second)
+        )
+        squares[first[part], second[part]] = (a - b) ** 2 @ side.column_masses
+    squares = np.triu(squares, 1)
+    return pd.DataFrame(np.sqrt(squares + squares.T), side.rows.view(), side.rows.view(), copy=False)

@@ -1,0 +1,74 @@
+"""One analysis, from its source to its outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from chimap.chunks.streams import OnCluster
+from chimap.errors import InputError
+from chimap.files.output import check_suffix, check_writable
+from chimap.files.sources import paths_of
+from chimap.frames import Data, FilePath
+from chimap.results.findings import FindingOptions
+from chimap.scene.view import PlotOptions
+from chimap.tables.crosstab import cross
+
+CROSSTAB = ("row", "column", "counts", "weights", "missing")
+"""The options that make a table from records."""
+
+
+class View(PlotOptions, total=False):
+    """The options of `Result.plot`, and these."""
+
+    plot: str
+    """Which picture to write: "map", "dendrogram", or the name that follows `plot_` in a member of the result."""
+    flip: Sequence[int]
+    max_points: int
+    """For the summary."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What `run` does. Whatever is left out takes the library's default.
+
+    Attributes:
+        source: The data, in any form that the method takes.
+        method: The name of an analysis, such as "ca"; or None if `source` is a saved model.
+        options: The method's other arguments. For a table, `row` and `column` make it from records.
+        findings: The tests and descriptions to run, as `Result.findings` takes them.
+        view: How the map, the report and the summary show the result.
+        outputs: The files to write, each in the format of its extension.
+        individuals: Whether they hold single rows, as in `Result`.
+    """
+
+    source: Data | OnCluster
+    method: str | None = "ca"
+    options: Mapping[str, object] = field(default_factory=dict)
+    findings: FindingOptions = field(default_factory=FindingOptions)
+    view: View = field(default_factory=View)
+    outputs: Sequence[FilePath] = ()
+    individuals: bool | None = None
+
+    def check_outputs(self, suffixes: Collection[str], *other_sources: object) -> None:
+        """Refuse a file that cannot be written, before any work is done."""
+        inputs = paths_of(self.source.file if isinstance(self.source, OnCluster) else self.source, *other_sources)
+        for path in self.outputs:
+            check_suffix(path, suffixes)
+            check_writable(path, inputs)
+
+    def table(self, *, tested: bool) -> tuple[Any, dict[str, Any]]:
+        """The source, crossed if it holds records, and the options that remain. A `tested` table needs its size."""
+        options: dict[str, Any] = dict(self.options)
+        if not (crossed := {name: options.pop(name) for name in CROSSTAB if name in options}):
+            return self.source, options
+        if "row" not in crossed or "column" not in crossed:
+            raise InputError("needs_row_and_column")
+        defaults: dict[str, Any] = {"counts": None, "weights": None, "missing": "level"}
+        cells = cross(self.source, **defaults | crossed)
+        if "weights" in crossed and tested:
+            options.setdefault("sample_size", float(np.sum(cells.values.sum())))
+        return cells, options

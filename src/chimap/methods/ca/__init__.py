@@ -1,0 +1,102 @@
+"""Simple correspondence analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from chimap.chunks.streams import OnCluster
+from chimap.engine.axes import Components
+from chimap.errors import InputError
+from chimap.frames import Data
+from chimap.inference.permutation import permutation_p_value
+from chimap.labels import Labels, as_list
+from chimap.layout import Section
+from chimap.methods.ca.blocks import fit_blocks
+from chimap.methods.ca.refit import CARefit
+from chimap.methods.ca.solution import CASolution, fit
+from chimap.results.findings import Finding, FindingOptions, TestResult
+from chimap.results.registry import method
+from chimap.results.resampling import Resampling
+from chimap.results.table import TableResult
+from chimap.tables.active import active_part
+from chimap.tables.blocks import open_blocks
+from chimap.tables.cells import as_cells
+from chimap.tables.totals import Totals
+from chimap.wording import p_text
+
+
+class CAResult(TableResult, Resampling):
+    """A correspondence analysis."""
+
+    _solution: CASolution
+    _offers = (*Resampling._offers, "permutations")
+
+    @property
+    def chi2(self) -> float:
+        """Pearson's statistic for the whole active table."""
+        return self._solution.test.chi2
+
+    @property
+    def df(self) -> int:
+        """The degrees of freedom of `chi2`."""
+        return self._solution.test.df
+
+    @property
+    def p_value(self) -> float | None:
+        """Of the test of independence. None for cells that are not counts, unless `sample_size` was given."""
+        return self._solution.test.p_value
+
+    def permutation_p_value(self, n: int = 9999, seed: int = 0) -> float:
+        """Of the test of independence, from `n` random tables with the same margins. It holds for small counts."""
+        return permutation_p_value(self._solution.held_table, self._solution.sample_size, n, seed)
+
+    def _refit(self) -> CARefit:
+        return CARefit(self._solution)
+
+    def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
+        if "permutations" in asked:
+            n = asked["permutations"]
+            p_value = self.permutation_p_value(n, asked.get("seed", 0))
+            section = Section("test", "Permutation test", [f"From {n:,} random tables, {p_text(p_value)}."])
+            yield TestResult("permutation_p_value", p_value, [section])
+        yield from super()._findings(asked, dims)
+
+
+@method("ca table.csv -o map.png -o report.html", "ca cases.csv --row Hair --column Eye", streams=True)
+def ca(
+    table: Data,
+    n_components: Components = None,
+    *,
+    supplementary_rows: Labels = (),
+    supplementary_columns: Labels = (),
+    subset_rows: Labels | None = None,
+    subset_columns: Labels | None = None,
+    totals: Totals = "detect",
+    sample_size: float | None = None,
+    row_labels: Iterable[Hashable] | None = None,
+    column_labels: Iterable[Hashable] | None = None,
+) -> CAResult:
+    """Correspondence analysis of a table of counts.
+
+    Args:
+        table: A pandas, Polars or Arrow frame, an array, a SciPy sparse array, a Dask array or a path.
+        n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
+        supplementary_rows: Rows to place on the dimensions without letting them shape these.
+        supplementary_columns: Likewise for columns.
+        subset_rows: Analyse only these rows, with the masses and profiles of the whole table.
+        subset_columns: Likewise for columns.
+        totals: "detect" leaves out a line that is the sum of the others; "drop" also one that is only named
+            like a total; "keep" analyses them.
+        sample_size: The number of cases behind cells that are not counts, for tests.
+        row_labels: Labels for the rows of an array.
+        column_labels: Labels for its columns.
+    """
+    if (blocks := open_blocks(table)) is not None:
+        whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
+        if all(option is None for option in whole):
+            return CAResult(fit_blocks(blocks, n_components, totals, sample_size, column_labels))
+        if len(blocks.paths) != 1 or isinstance(table, OnCluster):
+            raise InputError("needs_memory")
+    cells = as_cells(table, row_labels, column_labels)
+    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size)
+    return CAResult(fit(active, n_components, subset_rows, subset_columns))

@@ -1,0 +1,112 @@
+"""Simple CA of a table that is read in blocks. The Gram matrices of the blocks add up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from chimap.engine.arrays import EPSILON, Matrix, Vector
+from chimap.engine.axes import Components, dimensions_wanted
+from chimap.engine.decompose import column_axes
+from chimap.engine.weighted import Weighted
+from chimap.inference.chisquare import small_cells, small_count_notes
+from chimap.labels import Labels
+from chimap.methods.ca.solution import CASolution, rare_lines
+from chimap.notes import Note
+from chimap.solutions.table import Margin
+from chimap.tables.block_checks import ActiveBlocks, active_blocks
+from chimap.tables.blocks import Blocks
+from chimap.tables.table import Table
+from chimap.tables.totals import Totals
+
+
+@dataclass(frozen=True, eq=False)
+class _PassSums:
+    """What a pass adds up."""
+
+    product: Matrix
+    distances: Vector | int
+    small: Vector | int
+
+    def __add__(self, other: _PassSums) -> _PassSums:
+        return _PassSums(self.product + other.product, self.distances + other.distances, self.small + other.small)
+
+
+def _matrix(sums: Vector, block: Table) -> Weighted:
+    matrix = block.contingency(sums / sums.sum())
+    return replace(matrix, row_weights=block.row_sums * (block.unit / sums.sum()))
+
+
+def _pass(sums: Vector, n: float | None, vectors: Matrix | None, first: bool, block: Table) -> _PassSums:
+    matrix = _matrix(sums, block)
+    product = matrix.gram() if vectors is None else matrix.gram_times(vectors)
+    if not first:
+        return _PassSums(product, 0, 0)
+    distances = np.diagonal(product) / matrix.column_weights if vectors is None else matrix.T.squared_distances()
+    return _PassSums(product, distances, small_cells(matrix.row_weights, matrix.column_weights, n or np.inf))
+
+
+@dataclass(frozen=True, eq=False)
+class _BlockScatter:
+    """The scatter of all the blocks. Its first pass also gathers what is needed only once."""
+
+    active: ActiveBlocks
+    first: list[_PassSums] = field(default_factory=list)
+    noise = 16 * EPSILON
+
+    @property
+    def width(self) -> int:
+        return len(self.active.columns)
+
+    @property
+    def pass_seconds(self) -> float:
+        return 0.05 + 1e-8 * self.active.summary.stored
+
+    @property
+    def gram_seconds(self) -> float:
+        return self.pass_seconds + self.active.summary.count * self.width * (self.width / 1e11 + 1e-9)
+
+    def gram(self) -> Matrix:
+        return self.gram_times(None)
+
+    def gram_times(self, vectors: Matrix | None) -> Matrix:
+        sums = self.active.blocks.fold(
+            partial(_pass, self.active.sums, self.active.sample_size, vectors, not self.first)
+        )
+        if not self.first:
+            self.first.append(sums)
+        return sums.product
+
+
+def fit_blocks(
+    blocks: Blocks, n_components: Components, totals: Totals, sample_size: float | None, column_labels: Labels | None
+) -> CASolution:
+    """A pass for the margins, then one for the Gram matrix, or one for each Lanczos step of a wide table."""
+    dimensions_wanted(n_components, 1)
+    active = active_blocks(blocks.chunks, totals, sample_size, column_labels)
+    shape, total, scatter = (active.summary.count, len(active.columns)), float(active.sums.sum()), _BlockScatter(active)
+    masses = active.sums / total
+    columns, ties = column_axes(scatter, dimensions_wanted(n_components, min(shape) - 1), masses, active.columns)
+    columns = replace(
+        columns, squared_distances=np.asarray(scatter.first[0].distances) * bool(len(columns.eigenvalues))
+    )
+    inertia = float(columns.inertia.sum())
+    notes = [*active.notes, *small_count_notes(np.asarray(scatter.first[0].small), shape)]
+    if blocks_apart := int((columns.eigenvalues > 1 - 1e-10).sum()):
+        notes.append(Note("some_disconnected", count=blocks_apart + 1))
+    else:
+        notes += rare_lines(columns, "column")
+    return CASolution(
+        columns=columns,
+        total_inertia=inertia,
+        row_count=shape[0],
+        lines=active.blocks,
+        notes=(*notes, *(ties if inertia else [CASolution.no_dimensions()])),
+        inputs=blocks.paths,
+        column_margin=Margin(active.columns, masses, active.given),
+        total=total,
+        sample_size=active.sample_size,
+        table_inertia=inertia,
+    )

@@ -1,0 +1,142 @@
+"""The fit of a table in memory, and what it shows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.engine.axes import Components, dimensions_wanted
+from chimap.engine.cloud import Cloud
+from chimap.engine.decompose import decompose
+from chimap.errors import InputError
+from chimap.inference.chisquare import ChiSquare, inertia, test_notes
+from chimap.labels import Labels, as_list, find, mask
+from chimap.layout import Section
+from chimap.notes import Note
+from chimap.solutions.base import rare_points, saved
+from chimap.solutions.display import Association
+from chimap.solutions.table import TableSolution
+from chimap.tables.active import Active
+from chimap.tables.table import Table
+from chimap.wording import inertia_text, plural
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CASolution(TableSolution):
+    method = "ca"
+    title = "Correspondence analysis"
+
+    table_inertia: float = saved("table_inertia")
+    """Of the whole table, of which a subset analysis decomposes a part."""
+    subset_rows: Vector | None = saved("subset_rows", None)
+    """A mask of the rows that the analysis shows. None shows them all."""
+    subset_columns: Vector | None = saved("subset_columns", None)
+
+    def shown(self, axis: int) -> Vector | slice:
+        chosen = self.subset_columns if axis else self.subset_rows
+        return slice(None) if chosen is None else chosen
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.row_count if self.subset_rows is None else len(self.subset_rows), len(self.column_margin.labels)
+
+    @property
+    def test(self) -> ChiSquare:
+        return ChiSquare(self.shape, self.table_inertia, self.total, self.sample_size)
+
+    def place(self, chunk: Table) -> Cloud:
+        return replace(self.placed(chunk, 0), masses=chunk.row_sums * (chunk.unit / self.total))
+
+    def about(self) -> list[str]:
+        shown = f"{plural(self.row_count, 'row')} and {plural(len(self.columns), 'column')}"
+        share, whole = self.total_inertia / (self.table_inertia or 1), inertia_text(self.table_inertia)
+        return super().about() + [f"The subset of {shown} holds {share:.1%} of the inertia, {whole}."] * self.is_subset
+
+    def tests(self) -> list[Section]:
+        return [Section("test", "Test of independence" + " (whole table)" * self.is_subset, [self.test.sentence])]
+
+    def figures(self) -> dict[str, object]:
+        return super().figures() | {
+            name: getattr(self.test, name) for name in ("n", "chi2", "df", "p_value", "cramers_v")
+        }
+
+    def association(self) -> Association:
+        test, subject = self.test, "rows and columns"
+        # Cohen's (1988) bounds for the effect size w, the root of the inertia. Much noise would overstate it.
+        strength = ("very weakly", "weakly", "moderately", "strongly")[np.digitize(test.inertia**0.5, (0.1, 0.3, 0.5))]
+        inertia = "the inertia, which is the table's departure from independence"
+        if self.is_subset:
+            subject += " of the whole table" if len(self.eigenvalues) else " of the subset"
+            inertia = "the subset's inertia"
+        return Association(subject, test.p_value, strength=strength * (test.df <= 0.1 * test.chi2), inertia=inertia)
+
+
+def fit(
+    active: Active, n_components: Components, subset_rows: Labels | None, subset_columns: Labels | None
+) -> CASolution:
+    """Decompose the departures of the profiles from their average: p / (r c) - 1, weighted by the masses.
+
+    A subset keeps the masses and profiles of the whole table (Greenacre and Pardo 2006).
+    """
+    table = active.table
+    subset = (
+        _subset_mask(table.rows, active.given[0], subset_rows, "row"),
+        _subset_mask(table.columns, active.given[1], subset_columns, "column"),
+    )
+    rows, columns = (slice(None) if side is None else side for side in subset)
+    matrix = table.contingency(None, rows, columns)
+    most = min(size - (side is None) for size, side in zip(matrix.shape, subset, strict=True))
+    axes = decompose(matrix, dimensions_wanted(n_components, most), table.rows[rows], table.columns[columns])
+    whole = subset[0] is None and subset[1] is None
+    blocks = _block_notes(table) if whole and (axes.rows.eigenvalues > 1 - 1e-8).any() else []
+    rare = blocks or [*rare_lines(axes.rows, "row"), *rare_lines(axes.columns, "column")]
+    return CASolution.of(
+        active,
+        axes,
+        [*test_notes(table, active.sample_size), *rare],
+        table_inertia=axes.total_inertia if whole else inertia(table),
+        subset_rows=subset[0],
+        subset_columns=subset[1],
+    )
+
+
+def _subset_mask(active: pd.Index, given: pd.Index, labels: Labels | None, noun: str) -> Vector | None:
+    """Which active lines a subset names, or None for all."""
+    if labels is None:
+        return None
+    wanted = given[mask(given, as_list(labels), noun)]
+    if not len(wanted):
+        raise InputError("empty_subset", option=f"subset_{noun}s", noun=noun)
+    if (inactive := find(active, wanted) < 0).any():
+        raise InputError("inactive_subset", option=f"subset_{noun}s", noun=noun, labels=wanted[inactive])
+    chosen = mask(active, wanted, noun)
+    return None if chosen.all() else chosen
+
+
+def rare_lines(cloud: Cloud, side: str) -> list[Note]:
+    """A note on rare rows or columns that own a dimension."""
+    assert cloud.masses is not None
+    rare = rare_points(cloud, cloud.masses)
+    return [Note("rare_lines", side=side, option=f"supplementary_{side}s", **fields) for fields in rare]
+
+
+def _block_notes(table: Table) -> list[Note]:
+    """A note on groups of rows and columns that share no case with the others."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
+    links, height = sparse.csr_array(table.cells.values), table.shape[0]
+    pointers = np.concatenate([links.indptr, np.full(table.shape[1], links.nnz, links.indptr.dtype)])
+    graph = sparse.csr_array((links.data, links.indices + height, pointers), (sum(table.shape),) * 2)
+    count, block = connected_components(graph, directed=False)
+    if count == 1:
+        return []
+    smallest = np.argsort(np.bincount(block), kind="stable")[:3]
+    shown = [
+        Note("block", rows=table.rows[block[:height] == at], columns=table.columns[block[height:] == at])
+        for at in smallest
+    ]
+    return [Note("disconnected", count=count, blocks=shown, more=max(count - 3, 0))]

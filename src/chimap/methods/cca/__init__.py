@@ -1,0 +1,190 @@
+"""Canonical correspondence analysis (ter Braak 1986): CA's matrix, projected on what describes the sites."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from chimap.engine.axes import Components
+from chimap.engine.cloud import Cloud
+from chimap.errors import InputError
+from chimap.frames import Data
+from chimap.labels import Labels
+from chimap.layout import Grid, Section
+from chimap.methods.cca.environment import site_lines, term
+from chimap.methods.cca.fitting import fit
+from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
+from chimap.methods.cca.solution import CCASolution
+from chimap.records.opening import open_records
+from chimap.results.base import by_dimension
+from chimap.results.findings import Finding, FindingOptions, TestResult
+from chimap.results.registry import method
+from chimap.results.table import TableResult
+from chimap.tables.active import active_part
+from chimap.tables.totals import Totals
+from chimap.wording import inertia_text, text
+
+
+@dataclass(frozen=True, eq=False)
+class Unconstrained:
+    """The CA of what the predictors leave. Its signs are its own."""
+
+    rows: Cloud | None
+    columns: Cloud
+
+
+class CCAResult(TableResult):
+    """`eigenvalues` and the clouds belong to the constrained dimensions.
+
+    `rows` are the sites as linear combinations of the constraints, and `columns` the species. New sites are
+    placed as weighted averages of their species, like `rows_wa`.
+    """
+
+    _solution: CCASolution
+    _offers = (*TableResult._offers, "tests", "permutations", "blocks", "seed")
+
+    @property
+    def rows_wa(self) -> Cloud:
+        """The sites as weighted averages of their species."""
+        return self._solution.rows_wa or self.rows
+
+    @property
+    def biplot(self) -> pd.DataFrame:
+        """The mass-weighted correlation of each constraint with each dimension."""
+        return self._solution.biplot.correlation
+
+    @property
+    def centroids(self) -> pd.DataFrame:
+        """For each level of a categorical constraint, the weighted mean of its sites' standard scores."""
+        return self._or_empty(self._solution.centroids).standard
+
+    @property
+    def unconstrained(self) -> Unconstrained:
+        """The `rows` and `columns` of the CA of what conditions and constraints leave."""
+        return Unconstrained(self._solution.residual_rows, self._solution.residual_columns)
+
+    @property
+    def unconstrained_eigenvalues(self) -> pd.Series:
+        """Of the unconstrained dimensions, as many as `n_components` keeps."""
+        return by_dimension(self.unconstrained.columns.eigenvalues, "eigenvalue")
+
+    @property
+    def conditional_inertia(self) -> float:
+        """What the conditions explain."""
+        return self._solution.conditional_inertia
+
+    @property
+    def constrained_inertia(self) -> float:
+        """What the constraints explain beyond the conditions."""
+        return self._solution.constrained_inertia
+
+    @property
+    def unconstrained_inertia(self) -> float:
+        """What is left."""
+        return self._solution.unconstrained_inertia
+
+    @property
+    def df_model(self) -> int:
+        """The number of constraint columns that are not redundant."""
+        return self._solution.df_model
+
+    @property
+    def df_residual(self) -> int:
+        """The number of sites, less 1 and the columns of conditions and constraints."""
+        return self._solution.df_residual
+
+    @property
+    def pseudo_f(self) -> float:
+        """Constrained over unconstrained inertia, each per degree of freedom."""
+        return self._solution.pseudo_f(self.constrained_inertia, self.df_model)
+
+    @property
+    def r2(self) -> float:
+        """The constrained share of the total inertia."""
+        return self.constrained_inertia / (self.total_inertia or 1.0)
+
+    @property
+    def variance_inflation(self) -> pd.Series:
+        """Of each column of conditions and constraints. Above 10, the others nearly determine it."""
+        return pd.Series(self._solution.variance_inflation, self._solution.predictors.view(), name="variance_inflation")
+
+    @cached_property
+    def adjusted_r2(self) -> float:
+        """`r2` less what random constraints would explain, by seeded permutations."""
+        return adjusted_r2(self._solution)
+
+    def test(self, by: By = "model", n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
+        """Permutation tests, which stay calibrated when site totals vary widely: `df inertia pseudo_f p_value`.
+
+        Args:
+            by: The whole "model"; "terms", each after those before it; "margin", each after all the others; or
+                "dimensions", each after those before it.
+            n: The number of permutations.
+            seed: Of the permutations.
+            blocks: Permute sites only within these groups: a Series by site, or a categorical variable of the model.
+        """
+        return permutation_tests(self._solution, by, n, seed, blocks)
+
+    def test_dimensions(self, n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
+        """Which constrained dimensions are more than noise: `test` by "dimensions"."""
+        return self.test("dimensions", n, seed, blocks=blocks)
+
+    def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
+        what = {
+            "model": "the model",
+            "terms": "each term, after those before it",
+            "margin": "each term, after all others",
+        }
+        implied: list[By] = ["model"] if asked.keys() & {"permutations", "blocks"} else []
+        for by in asked.get("tests", implied):
+            frame = self.test(by, asked.get("permutations", 999), asked.get("seed", 0), blocks=asked.get("blocks"))
+            rows = [
+                [text(label), str(df), inertia_text(inertia), f"{pseudo_f:.2f}", f"{p_value:.3g}"]
+                for label, df, inertia, pseudo_f, p_value in frame.itertuples()
+            ]
+            title = f"Permutation test of {what.get(by, 'each dimension, after those before it')}"
+            section = Section("test", title, grid=Grid(["", "df", "inertia", "pseudo-F", "p"], rows))
+            yield TestResult(f"test_{by}", frame, [section])
+        yield from super()._findings(asked, dims)
+
+
+@method("cca species.csv sites.csv --conditions region --test terms -o triplot.pdf")
+def cca(
+    table: Data,
+    environment: Data,
+    n_components: Components = None,
+    *,
+    constraints: Labels | None = None,
+    conditions: Labels = (),
+    categorical: Labels = (),
+    row_labels: Hashable | None = None,
+    supplementary_rows: Labels = (),
+    supplementary_columns: Labels = (),
+    totals: Totals = "detect",
+) -> CCAResult:
+    """Canonical correspondence analysis: the part of a table that other variables explain.
+
+    Other arguments are as in `ca`.
+
+    Args:
+        table: Sites by species, as in `ca`. A sparse table stays sparse.
+        environment: A frame or path with a line for each site. Sites are matched by label.
+        n_components: How many constrained dimensions to keep, and how many unconstrained ones, or "all".
+        constraints: The explanatory variables. By default, all that are not conditions.
+        conditions: Variables whose effect is removed first.
+        categorical: Columns of numbers that are codes.
+        row_labels: The environment's column of site labels, if it is neither the index nor the first column.
+    """
+    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals)
+    lines = site_lines(open_records(environment, whole=True), active.table.rows, active.given[0], row_labels)
+    sites = open_records(lines.batch.data)
+    removed, codes = sites.named(conditions), sites.named(categorical)
+    chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(constraints)
+    if both := [name for name in chosen if name in removed]:
+        raise InputError("constraint_and_condition", names=both)
+    terms = ([term(lines, name, name in codes) for name in names] for names in (removed, chosen))
+    active = replace(active, notes=active.notes + lines.batch.notes)
+    return CCAResult(fit(active, next(terms), next(terms), n_components))

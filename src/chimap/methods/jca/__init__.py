@@ -1,0 +1,141 @@
+"""Joint correspondence analysis (Greenacre 1988): a fit to the two-way tables between variables only."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import ratio
+from chimap.engine.axes import dimensions_wanted, orientation, tie_notes
+from chimap.engine.cloud import Cloud
+from chimap.engine.codes import DENSE_CATEGORIES
+from chimap.errors import ConvergenceError, InputError, check_choice, check_whole
+from chimap.frames import Data, Weights
+from chimap.labels import Labels
+from chimap.methods.jca.iteration import refill
+from chimap.notes import Note
+from chimap.records.survey import Unseen
+from chimap.records.variables import Bins, category_index
+from chimap.results.registry import method
+from chimap.results.survey import SurveyResult
+from chimap.solutions.base import saved
+from chimap.solutions.display import Inertias
+from chimap.solutions.indicator import IndicatorGram, IndicatorSolution
+from chimap.solutions.survey_data import SurveyData, open_survey
+from chimap.wording import inertia_text
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class JCASolution(IndicatorSolution):
+    method = "jca"
+    title = "Joint correspondence analysis"
+
+    off_diagonal_inertia: float = saved("off_diagonal_inertia")
+    explained: float = saved("explained")
+
+    def figures(self) -> dict[str, object]:
+        return super().figures() | {"explained": self.explained, "off_diagonal_inertia": self.off_diagonal_inertia}
+
+    def inertias(self) -> list[Inertias]:
+        fit = (
+            f"Together they explain {self.explained:.1%} of the inertia between variables, "
+            f"{inertia_text(self.off_diagonal_inertia)}. They are not nested, so none has a percentage of its own."
+        )
+        return [Inertias(self.eigenvalues, self.total_inertia, joint_share=self.explained, footnote=fit)]
+
+    def variable_fit(self) -> tuple[pd.DataFrame, str]:
+        shares = self.columns.contribution.groupby(level=0, sort=False).sum()
+        return shares, "Each variable lies at its contribution: the share of a dimension that its categories make."
+
+
+class JCAResult(SurveyResult):
+    """A joint correspondence analysis. Its dimensions are not nested, so it has `explained` and no `percentages`."""
+
+    _solution: JCASolution
+
+    @property
+    def explained(self) -> float:
+        """The share of `off_diagonal_inertia` that the dimensions together account for."""
+        return self._solution.explained
+
+    @property
+    def off_diagonal_inertia(self) -> float:
+        """The inertia of the two-way tables between different variables."""
+        return self._solution.off_diagonal_inertia
+
+
+@method(streams=True)
+def jca(
+    records: Data,
+    n_components: int = 2,
+    *,
+    columns: Labels | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    supplementary_rows: Labels = (),
+    missing: Literal["level", "drop"] = "level",
+    bins: Mapping[Hashable, Bins] | None = None,
+    exclude: Labels = (),
+    categorical: Labels = (),
+    row_labels: Hashable | None = None,
+    unseen: Unseen = "error",
+) -> JCAResult:
+    """Joint correspondence analysis: MCA's fit, to the tables between different variables only.
+
+    Its dimensions are fitted together, so each `n_components` gives different ones.
+    Other arguments are as in `mca`.
+
+    Args:
+        n_components: How many dimensions to fit.
+    """
+    check_choice("missing", missing, ("level", "drop"))
+    check_whole("n_components", n_components)
+    parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
+    data = SurveyData.of(
+        *open_survey(records, counts, weights, supplementary_rows, parts), categorical, unseen, least=2
+    )
+    return JCAResult(_fit_survey(data, n_components))
+
+
+def _fit_survey(data: SurveyData, n_components: int) -> JCASolution:
+    """Refill the diagonal blocks of the Burt table from its own leading dimensions until nothing changes."""
+    tally, shares = data.tally, data.shares
+    questions, labels = len(tally.variables), category_index(tally.variables)
+    if len(shares) > DENSE_CATEGORIES:
+        raise InputError("jca_limit", most=DENSE_CATEGORIES, count=len(shares))
+    count = dimensions_wanted(n_components, len(shares) - questions)
+    scatter = IndicatorGram(tally.burt, shares, np.ones(len(shares), bool), questions, tally.weight)
+    owner = np.repeat(np.arange(questions), np.diff(tally.offsets))
+    own, gram = owner[:, None] == owner, scatter.gram()
+    between = np.where(own, 0, gram)
+    blocks = [slice(*ends) for ends in pairwise(tally.offsets)]
+    free = refill(between, own, count, blocks, np.inf)
+    if (solved := free or refill(between, own, count, blocks, 1 / questions)) is None:
+        raise ConvergenceError("jca_diverges", count=count)
+    spectrum, fit = solved
+    values = spectrum.values
+    vectors = spectrum.vectors @ orientation(values, spectrum.vectors, scatter.masses, labels, count)
+    observed, missed = (between**2).sum(axis=1), (np.where(own, 0, between - fit) ** 2).sum(axis=1)
+    coordinates = vectors * values / np.sqrt(scatter.masses)[:, None]
+    qualities = ratio(observed - missed, observed)
+    notes = tie_notes(values, count) if len(values) else [Note("independent_variables", adjusted=False)]
+    tops = np.array([np.linalg.eigvalsh(fit[block, block])[-1] for block in blocks]) * questions
+    if improper := [variable.name for variable, top in zip(tally.variables, tops, strict=True) if top > 1 + 1e-9]:
+        notes.append(Note("heywood", names=improper, bounded=not free))
+    variances, standard = np.einsum("ij,ij->j", vectors, gram @ vectors), vectors / np.sqrt(scatter.masses)[:, None]
+    return JCASolution.of(
+        data,
+        notes,
+        categories=scatter.category_means(labels, standard, variances, data.sample_size),
+        columns=Cloud(labels, coordinates, values**2, None, scatter.masses, qualities=qualities),
+        total_inertia=float(observed.sum() + (fit[own] ** 2).sum()),
+        active=scatter.active,
+        indicator_eigenvalues=variances,
+        off_diagonal_inertia=float(observed.sum()),
+        explained=float(ratio(observed.sum() - missed.sum(), observed.sum())),
+    )

@@ -1,0 +1,127 @@
+"""Multiple correspondence analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.axes import Components, dimensions_wanted
+from chimap.engine.cloud import Cloud, NumericCloud
+from chimap.errors import check_memory
+from chimap.files.file import Cells
+from chimap.frames import Data, Weights
+from chimap.labels import Labels
+from chimap.methods.mca import adjustments
+from chimap.methods.mca.adjustments import Inertia
+from chimap.methods.mca.fitting import fit
+from chimap.methods.mca.refit import MCARefit
+from chimap.methods.mca.solution import MCASolution
+from chimap.records.burt import ExplicitBurt
+from chimap.records.survey import Missing, Unseen
+from chimap.records.variables import Bins, category_index, offsets_of
+from chimap.results.registry import method
+from chimap.results.resampling import Resampling
+from chimap.results.survey import SurveyResult
+from chimap.solutions.survey_data import SurveyData, open_survey
+from chimap.tables.crosstab import DENSE_CELLS, as_frame
+
+
+class MCAResult(SurveyResult, Resampling):
+    """A multiple correspondence analysis. Categories are (variable, level) pairs."""
+
+    _solution: MCASolution
+
+    @property
+    def passive_columns(self) -> Cloud:
+        """Categories of active variables that were placed on the dimensions without shaping them."""
+        return self._or_empty(self._solution.passive_columns)
+
+    @property
+    def numeric(self) -> NumericCloud:
+        """Supplementary numbers: see its `correlation`."""
+        return NumericCloud.of(self._or_empty(self._solution.numeric))
+
+    @property
+    def eta2(self) -> pd.DataFrame:
+        """For active and supplementary variables: the share of each dimension's variance between their levels."""
+        return self._solution.factors.eta2
+
+    def indicator(self) -> pd.DataFrame:
+        """The indicator table of the active variables, each line times its count or weight. Sparse when large."""
+        survey, variables = self._solution.survey(), self._solution.active_variables
+        check_memory(3 * len(survey) * len(variables), "indicator_too_large")
+        values = survey.indicator.questions(slice(len(variables))).part(slice(0, len(survey)), np.int64)
+        values = values if survey.weights is None else (values * survey.weights[:, None]).tocsr()
+        small = np.prod(values.shape) <= DENSE_CELLS
+        return as_frame(Cells(values.toarray() if small else values, survey.labels, category_index(variables)))
+
+    def burt(self) -> pd.DataFrame:
+        """The Burt table of the active variables: all their two-way tables. Sparse when large."""
+        solution, variables = self._solution, self._solution.active_variables
+        burt, size, labels = solution.held_burt, offsets_of(variables)[-1], category_index(variables)
+        if isinstance(burt, ExplicitBurt):
+            return as_frame(Cells(burt.table[:size, :size].copy(), labels, labels))
+        check_memory(size**2, "dense_burt_too_large")
+        return as_frame(Cells(burt.dense(np.arange(len(solution.shares)) < size), labels, labels))
+
+    def _refit(self) -> MCARefit:
+        return MCARefit(self._solution)
+
+
+@method(
+    "mca survey.csv --row-labels id --weights weight -o report.html",
+    'mca "waves/*.parquet" -o model.chimap',
+    streams=True,
+)
+def mca(
+    records: Data,
+    n_components: Components = None,
+    *,
+    columns: Labels | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    supplementary_rows: Labels = (),
+    supplementary_columns: Labels = (),
+    numeric: Labels = (),
+    passive: Mapping[Hashable, Labels] | None = None,
+    missing: Missing = "level",
+    inertia: Inertia = "indicator",
+    min_share: float = 0.0,
+    bins: Mapping[Hashable, Bins] | None = None,
+    exclude: Labels = (),
+    categorical: Labels = (),
+    row_labels: Hashable | None = None,
+    unseen: Unseen = "error",
+) -> MCAResult:
+    """Multiple correspondence analysis of a survey.
+
+    Args:
+        records: One line per individual: a pandas, Polars, Arrow or Dask frame, or a path or glob of any length.
+        n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
+        columns: The active variables. By default, every column that no other option names.
+        counts: The column that says how many cases each line stands for.
+        weights: The column of sampling weights. Tests use Kish's effective sample size, so their scale is free.
+        supplementary_rows: The labels of individuals to place on the dimensions without letting them shape these.
+        supplementary_columns: Likewise for categorical variables.
+        numeric: Numbers to correlate with the dimensions.
+        passive: Levels of active variables that should not shape the dimensions, as `{variable: [levels]}`.
+        missing: A missing answer is the level "(missing)", is that level made passive, or drops the line.
+        inertia: Whose eigenvalues: those of the indicator matrix, of the Burt table, or adjusted ones.
+        min_share: Categories with a smaller share of the cases are passive.
+        bins: Classes for numbers, as `{variable: 4}` for quartiles or `{variable: [18, 30, 65, inf]}`.
+        exclude: Columns to leave out.
+        categorical: Columns to analyse as they are, although they look like identifiers or measurements.
+        row_labels: The column that labels the individuals.
+        unseen: "ignore" places a supplementary individual who has a level that no active one has.
+    """
+    # A mistyped option should not wait for a long pass over the data.
+    adjustments.check(inertia, specific=False)
+    dimensions_wanted(n_components, 1)
+    parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
+    parts |= {"supplementary_columns": supplementary_columns, "numeric": numeric}
+    data = SurveyData.of(
+        *open_survey(records, counts, weights, supplementary_rows, parts), categorical, unseen, least=2
+    )
+    return MCAResult(fit(data, n_components, passive, min_share, inertia))

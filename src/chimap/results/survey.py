@@ -1,0 +1,61 @@
+"""What the analysis of individuals offers besides."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from chimap.engine.cloud import Cloud
+from chimap.frames import Data
+from chimap.records.survey import Unseen
+from chimap.results.base import Result
+from chimap.results.lazy import gathered
+from chimap.scene.groups import ColorBy
+from chimap.scene.maps import individuals_scene
+from chimap.scene.selection import Dims, Selection
+from chimap.scene.variables import variables_scene
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class SurveyResult(Result):
+    """The analysis of one line per individual."""
+
+    def project_rows(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> Cloud:
+        """Place new individuals, matching their variables by name. One individual may be a Series or a dict.
+
+        A level that the analysis never saw is an error, unless `unseen` is "ignore".
+        """
+        return gathered(self._solution.projection(new, unseen, row_labels), self._solution)
+
+    def plot_individuals(
+        self,
+        dims: Dims = (1, 2),
+        ax: Axes | None = None,
+        *,
+        color_by: ColorBy = None,
+        ellipses: bool | None = None,
+        title: str | None = None,
+    ) -> Axes:
+        """Draw the individuals as dots, or as a density when there are more than 5,000.
+
+        Args:
+            dims: Two dimensions, or one.
+            ax: Where to draw. By default, a new figure.
+            color_by: The name of an active or supplementary variable, or a Series of groups by label.
+            ellipses: Whether to draw each group's concentration ellipse, which shows its spread and is not a
+                confidence region. By default, for up to 8 groups.
+            title: A heading above the map.
+        """
+        from chimap.render.maps import draw_map
+
+        return draw_map(
+            individuals_scene(self._solution, dims, Selection(color_by=color_by, ellipses=ellipses)), ax, title
+        )
+
+    def plot_variables(self, dims: Dims = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
+        """Draw how closely each variable follows the dimensions: by η² and r², or in PCA's correlation circle."""
+        from chimap.render.maps import draw_map
+
+        return draw_map(variables_scene(self._solution, dims), ax, title)

@@ -1,0 +1,274 @@
+"""What every method finds, and what it declares."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from chimap.chunks.base import Chunks
+from chimap.engine.arrays import Vector
+from chimap.engine.cloud import Cloud
+from chimap.errors import InputError, check_memory, warn
+from chimap.frames import Data
+from chimap.layout import Section
+from chimap.notes import Note
+from chimap.records.survey import Unseen
+from chimap.records.variables import category_index
+from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
+from chimap.solutions.members import GroupTotals, Members
+from chimap.solutions.pairs import Pairs
+
+
+def saved(name: str, default: object = dataclasses.MISSING, *, of_rows: bool = False, flips: bool = True) -> Any:
+    """Declare a field that a saved model holds under `name`. The name is part of the format, and never changes.
+
+    A field `of_rows` says something of single rows, and goes where they are withheld. A cloud follows `flip`, unless
+    it has dimensions of its own.
+    """
+    return field(default=default, metadata={"saved": name, "of_rows": of_rows, "flips": flips})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Solution:
+    """The numbers of an analysis. Everything that has a sign is a `Cloud`, so that one rule flips it all."""
+
+    method: ClassVar[str]
+    title: ClassVar[str]
+    nouns: ClassVar[tuple[str, str]] = ("rows", "columns")
+    close: ClassVar[tuple[str, str]] = ("have similar profiles", "have similar profiles")
+    """What it means that two rows, or two columns, lie close."""
+    personal: ClassVar[bool] = False
+    """Whether rows are individuals, whom outputs leave out by default."""
+    maps_rows: ClassVar[bool] = True
+    """Whether the map shows the rows unasked."""
+
+    columns: Cloud = saved("columns")
+    total_inertia: float = saved("total_inertia")
+    row_count: int = saved("row_count")
+    held_rows: Cloud | None = saved("rows", None, of_rows=True)
+    lines: Chunks[Any] | None = saved("answers", None, of_rows=True)
+    """Where rows are not held: the data from which `place` computes them, a chunk at a time."""
+    supplementary_rows: Cloud | None = saved("supplementary_rows", None, of_rows=True)
+    supplementary_columns: Cloud | None = saved("supplementary_columns", None)
+    sample_size: float | None = saved("sample_size", None)
+    """The number of cases, or Kish's effective sample size under sampling weights. None where it is not known."""
+    notes: tuple[Note, ...] = saved("notes", ())
+    inputs: tuple[str, ...] = ()
+    """The files that were read, which no output may replace."""
+
+    @property
+    def eigenvalues(self) -> Vector:
+        return self.columns.eigenvalues
+
+    def flipped(self, signs: Vector) -> Self:
+        """A copy with each dimension multiplied by its sign."""
+        values = {own.name: getattr(self, own.name) for own in fields(self) if own.metadata.get("flips")}
+        clouds: dict[str, Any] = {name: own.flipped(signs) for name, own in values.items() if isinstance(own, Cloud)}
+        return replace(self, **clouds)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    # What it shows.
+
+    def about(self) -> list[str]:
+        """Sentences on what was analysed."""
+        return [f"{self.row_count:,} {self.nouns[0]} by {len(self.columns):,} {self.nouns[1]}."]
+
+    def subject(self) -> str:
+        """What the data are about, for a heading, where they say."""
+        return ""
+
+    def figures(self) -> dict[str, object]:
+        """Single numbers to export, by the names that the result gives them."""
+        return {"method": self.method, "total_inertia": self.total_inertia, "row_count": self.row_count}
+
+    def tests(self) -> list[Section]:
+        """The overall tests, as the summary prints them."""
+        return []
+
+    def association(self) -> Association | None:
+        """For the reading in sentences, where the method has one."""
+        return None
+
+    def inertias(self) -> list[Inertias]:
+        """The eigenvalues of the map, then any other series."""
+        return [Inertias(self.eigenvalues, self.total_inertia)]
+
+    def point_sets(self) -> list[PointSet]:
+        """Every cloud, in the order of the summary. The active rows are among them only where they are held."""
+        rows = [] if self.held_rows is None else [self.row_set(self.held_rows)]
+        return [*rows, self.column_set(), *self.supplementary_sets(0), *self.supplementary_sets(1)]
+
+    def row_set(self, rows: Cloud, sites: Sites = "lc") -> PointSet:
+        """The active rows, or a sample of them."""
+        if sites != "lc":
+            raise InputError("sites_without_cca")
+        return PointSet("rows", self.nouns[0].capitalize(), rows, 0, close=self.close[0])
+
+    def column_set(self) -> PointSet:
+        return PointSet("columns", self.nouns[1].capitalize(), self.columns, close=self.close[1])
+
+    def supplementary_sets(self, side: int) -> list[PointSet]:
+        cloud = self.supplementary_columns if side else self.supplementary_rows
+        name, title = ("supplementary_rows", "supplementary_columns")[side], f"Supplementary {self.nouns[side]}"
+        return [PointSet(name, title, cloud, side, "supplementary")] if cloud else []
+
+    def contributors(self) -> PointSet:
+        """The columns whose contributions sum to 1 on each dimension."""
+        return self.column_set()
+
+    def between(self, scaling: str) -> str:
+        """How to read a row against a column, where the usual advice for that scaling does not hold."""
+        return ""
+
+    def value_tables(self) -> list[ValueTable]:
+        return []
+
+    @property
+    def factors(self) -> Factors | None:
+        """The categorical variables, where there are any."""
+        return None
+
+    def variable_fit(self) -> tuple[pd.DataFrame, str]:
+        """How closely each of the `factors` follows each dimension, and a sentence that says by what measure."""
+        assert self.factors is not None
+        measure = "η²: the share of a dimension's variance that its categories explain"
+        return self.factors.eta2, f"Each variable lies at its {measure}."
+
+    def pairs(self, side: int) -> Pairs | None:
+        """The cases that each row (0) or column (1) shares with other points, where the data are held."""
+        return None
+
+    def members(self, side: int, count: int) -> Members:
+        """The rows (0) or columns (1) in `count` dimensions, to cluster."""
+        cloud, inertias = self.columns if side else self.rows, self.inertias()[0]
+        points, total = cloud.coordinates[:, :count], inertias.part or inertias.total
+        totals = partial(self.group_totals, side)
+        return Members(cloud.labels, cloud.mass.to_numpy(), self.eigenvalues, total, points.__getitem__, totals)
+
+    def group_totals(self, side: int, groups: Vector, size: int) -> GroupTotals:
+        """What describes groups of rows or columns."""
+        return []
+
+    # Its rows.
+
+    @property
+    def rows_withheld(self) -> bool:
+        """Whether this is a saved model that left its rows out, so that asking for them is an error."""
+        return self.held_rows is None and self.lines is None
+
+    @property
+    def rows_in_memory(self) -> bool:
+        """Whether `rows` costs no pass over files or a cluster."""
+        return self.held_rows is not None or (self.lines is not None and self.lines.in_memory)
+
+    def data_error(self) -> InputError:
+        """Why the data behind the rows are not at hand."""
+        return InputError("needs_rows", nouns=self.nouns[0]) if self.rows_withheld else InputError("needs_table")
+
+    @property
+    def chunks(self) -> Chunks[Any]:
+        """`lines`, or an error that says why there are none."""
+        if self.lines is None:
+            raise self.data_error()
+        return self.lines
+
+    @property
+    def detached(self) -> Self:
+        """What must travel to the data to place them: a copy that does not refer back to them."""
+        return self if self.rows_in_memory else replace(self, lines=None)
+
+    def place(self, chunk: Any) -> Cloud:
+        """The active rows in one chunk of `lines`."""
+        raise NotImplementedError
+
+    def row_batches(self) -> Iterator[Cloud]:
+        """The active rows, a chunk at a time."""
+        return self.chunks.map(self.detached.place) if self.held_rows is None else iter([self.held_rows])
+
+    @cached_property
+    def rows(self) -> Cloud:
+        """All the active rows, computed on first use."""
+        batches, kept = self.row_batches(), len(self.eigenvalues)
+        check_memory(self.row_count * (kept + 3), "too_many_rows", count=self.row_count)
+        return Cloud.join(list(batches))
+
+    def sample_rows(self, most: int) -> Cloud:
+        """All the rows, or a repeatable random sample of about `most`, without holding the others."""
+        if self.lines is None or self.row_count <= most:
+            return self.rows.take(sampled(len(self.rows), most / self.row_count))
+        return Cloud.join(list(self.lines.map(partial(self.detached._place_sample, most / self.row_count))))
+
+    def _place_sample(self, share: float, chunk: object) -> Cloud:
+        cloud = self.place(chunk)
+        return cloud.take(sampled(len(cloud), share))
+
+    def row_groups(self, variable: Hashable, most: int) -> tuple[Cloud, pd.Series]:
+        """The rows, or a sample of about `most`, with their levels of a categorical variable."""
+        raise InputError("no_variables", name=variable)
+
+    def people(self, masses: Vector) -> Vector:
+        """How many people stand behind rows of these masses."""
+        return np.ones(len(masses))
+
+    def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
+        """A user's new rows as supplementary points, a chunk at a time."""
+        raise InputError("no_projection", title=self.title)
+
+    # What may be shared.
+
+    def shares_rows(self, individuals: bool | None) -> bool:
+        """The one switch: whether an output holds single rows."""
+        return not self.personal if individuals is None else individuals
+
+    def without_rows(self) -> Self:
+        """A copy that holds nothing about any one row."""
+        emptied: dict[str, Any] = {own.name: None for own in fields(self) if own.metadata.get("of_rows")}
+        public = [variable.name for variable in self.factors.variables] if self.factors else []
+        return replace(self, notes=tuple(filter(None, (note.anonymous(public) for note in self.notes))), **emptied)
+
+    def with_rows(self) -> Self:
+        """A copy that holds its rows, and does not refer to files or a cluster."""
+        return replace(self, held_rows=self.rows, lines=None)
+
+    def shared(self, individuals: bool | None) -> Self:
+        """What an output may hold. It warns of categories of about one person, who lies where they do."""
+        if individuals and self.rows_withheld:
+            raise self.data_error()
+        if self.shares_rows(individuals):
+            return self
+        people = self.people(np.full(1, 1 / self.row_count))[0] * self.row_count
+        if self.factors is not None and (lone := self.factors.shares * people < 1.5).any():
+            warn([Note("lone_categories", labels=category_index(self.factors.variables)[lone])])
+        return self.without_rows()
+
+    def restored(self) -> Self:
+        """A loaded model, with whatever can be derived from what was saved."""
+        return self
+
+
+def sampled(count: int, share: float) -> Vector | slice:
+    """The positions of a repeatable random share of so many lines."""
+    if share >= 1:
+        return slice(None)
+    random = np.random.default_rng(count)
+    return np.sort(random.choice(count, int(count * share + random.random()), replace=False))
+
+
+def rare_points(cloud: Cloud, shares: Vector) -> Iterator[dict[str, object]]:
+    """The fields of a note for each of dimensions 1 and 2 that points with few of the cases make most of.
+
+    Among many points each has a small share, so a rare one must also have under half the average.
+    """
+    rare = shares < min(0.03, shares.mean() / 2)
+    for dim, contributions in enumerate(cloud.contributions(slice(2)).T, 1):
+        culprits = np.flatnonzero((contributions > 0.2) & rare)
+        if (made := contributions[culprits].sum()) > 0.5:
+            yield {"labels": cloud.labels[culprits], "percent": 100 * shares[culprits].sum(), "made": made, "dim": dim}

@@ -1,0 +1,144 @@
+"""What a method shows. The summary, the pictures and the exports are built from these alone."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Vector
+from chimap.engine.cloud import CategoryCloud, Cloud, dimension_index
+from chimap.records.variables import Variable, offsets_of
+
+Role: TypeAlias = Literal["active", "passive", "supplementary", "means"]
+Sites: TypeAlias = Literal["lc", "wa"]
+Arrows: TypeAlias = Literal["coordinates", "correlations", "biplot"]
+
+
+@dataclass(frozen=True, eq=False)
+class PointSet:
+    """A cloud, with the part that it plays."""
+
+    name: str
+    """Of its sheet in a workbook, and its key in JSON."""
+    title: str
+    cloud: Cloud
+    side: int = 1
+    """0 if it is scaled like the rows, and 1 if like the columns."""
+    role: Role = "active"
+    close: str = ""
+    """What it means that two of these points lie close, such as "have similar profiles"."""
+    arrows: Arrows | None = None
+    """For numeric variables: whether they are scaled like other points, not at all, or against the columns."""
+    drawn: bool | Vector = True
+    """Whether the map shows it, or a mask of the points that it shows."""
+    listed: bool = True
+    """Whether the summary prints it."""
+    explanatory: bool = False
+    """Whether it is on the map whichever side is shown."""
+
+    @property
+    def at_correlations(self) -> bool:
+        return self.arrows in ("correlations", "biplot")
+
+
+@dataclass(frozen=True, eq=False)
+class Inertias:
+    """A series of eigenvalues, and how to read them."""
+
+    eigenvalues: Vector
+    total: float
+    title: str = "Principal inertias (eigenvalues)"
+    kind: str = ""
+    """Where there are several series: "constrained", "unconstrained"."""
+    part: float | None = None
+    """What the whole series sums to, where that is only a part of the total."""
+    adjustment: str = ""
+    """Whose adjustment the eigenvalues carry, or the `rates` if there are any."""
+    rates: Vector | None = None
+    """Adjusted percentages to read in place of the raw ones. They may be fewer."""
+    joint_share: float | None = None
+    """For dimensions that are not nested, and so have no percentage each: the share that they explain together."""
+    footnote: str = ""
+
+    @property
+    def percentages(self) -> Vector:
+        return 100 * self.eigenvalues / (self.total or 1.0)
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether `shares` are adjusted ones."""
+        return bool(self.adjustment) and (self.rates is None or len(self.rates) > 0)
+
+    @property
+    def shares(self) -> Vector:
+        """The percentages to read."""
+        return self.rates if self.rates is not None and self.is_adjusted else self.percentages
+
+
+class ValueTable(NamedTuple):
+    """Further numbers to export. With a title, the columns are dimensions and the summary prints them too."""
+
+    name: str
+    frame: pd.DataFrame
+    title: str = ""
+    prefix: str = ""
+    """For the exported names of the columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class Association:
+    """What the reading in sentences needs to know beside the points."""
+
+    subject: str
+    p_value: float | None
+    test: str = ""
+    """Words that follow the p-value."""
+    strength: str = ""
+    inertia: str = "the inertia"
+    judged: Cloud | None = None
+    """The columns whose quality is judged, if not those of the map."""
+    quality_scale: float = 1.0
+    """What the bound on a readable quality is multiplied by."""
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """The categorical variables that describe the individuals. The active ones come first."""
+
+    variables: tuple[Variable, ...]
+    shares: Vector
+    """Of the cases, for each category."""
+    active_count: int
+    means: CategoryCloud | None
+    """Each category at the mean standard coordinates of its members."""
+    passive: Vector | bool = False
+
+    @property
+    def names(self) -> pd.Index:
+        return object_index([variable.name for variable in self.variables], "variable")
+
+    @property
+    def offsets(self) -> Vector:
+        return offsets_of(self.variables)
+
+    @property
+    def roles(self) -> Vector:
+        """Of each category."""
+        own = np.arange(len(self.shares)) < self.offsets[self.active_count]
+        return np.where(own, np.where(self.passive, "passive", "active"), "supplementary")
+
+    @property
+    def eta2(self) -> pd.DataFrame:
+        """For each variable: the share of each dimension's variance that lies between its levels."""
+        assert self.means is not None
+        values = np.add.reduceat(self.shares[:, None] * self.means.coordinates**2, self.offsets[:-1])
+        return pd.DataFrame(values, self.names, dimension_index(values.shape[1]))
+
+
+def object_index(labels: Iterable[Hashable], name: str | None = None) -> pd.Index:
+    """An index that keeps each label as it is, a tuple too."""
+    return pd.Index(list(labels), dtype=object, name=name, tupleize_cols=False)

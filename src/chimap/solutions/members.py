@@ -1,0 +1,102 @@
+"""The points that can be clustered, and the data that describe a group of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.records.survey import Survey
+from chimap.records.variables import category_index
+from chimap.solutions.display import Factors
+
+LEAST_PEOPLE = 5
+NOMINAL_CASES = 1_000
+"""Stands in for the number of cases where that is not known."""
+
+
+class GroupCounts(NamedTuple):
+    """How many cases of each group have each trait."""
+
+    labels: pd.Index
+    inside: Matrix
+    """Traits by groups."""
+    totals: Vector
+    sizes: Vector
+    n: float
+    supplementary: Vector
+
+
+class GroupMeans(NamedTuple):
+    """Numeric variables by groups, over the cases that have each."""
+
+    labels: pd.Index
+    deviations: Matrix
+    """The sums of the departures from the overall mean."""
+    sizes: Matrix
+    means: Vector
+    variances: Vector
+    supplementary: Vector
+
+
+GroupTotals: TypeAlias = Sequence[GroupCounts | GroupMeans]
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """The rows or the columns of an analysis, in its first dimensions."""
+
+    labels: pd.Index
+    masses: Vector
+    eigenvalues: Vector
+    total_inertia: float
+    coordinates: Callable[[Vector], Matrix]
+    """Of the points at some positions."""
+    totals: Callable[[Vector, int], GroupTotals]
+    """From the group of each point and the number of groups."""
+    answers: tuple[Vector, ...] | None = None
+    """Column by column, where the points are individuals, of whom those who answered alike share a leaf."""
+    noise_floor: float = 0.0
+    """Dimensions with a lower eigenvalue mostly set rare categories apart."""
+
+
+def group_sums(groups: Vector, count: int, values: Matrix, weights: Vector) -> Matrix:
+    """The weighted sum of the rows in each group."""
+    return np.column_stack([np.bincount(groups, weights * column, count) for column in values.T])
+
+
+def answer_totals(
+    survey: Survey, factors: Factors | None, numeric: pd.Index, active: bool, cases: Vector, groups: Vector, size: int
+) -> list[GroupCounts | GroupMeans]:
+    """The answers of each group of lines. `numeric` names the survey's numbers, which may be `active`."""
+    totals: list[GroupCounts | GroupMeans] = []
+    if factors is not None:
+        tables = [
+            np.bincount(codes.astype(np.intp) * size + groups, cases, len(variable.levels) * size).reshape(-1, size)
+            for variable, codes in zip(survey.variables, survey.codes, strict=True)
+        ]
+        inside, sizes, extra = np.vstack(tables), np.bincount(groups, cases), factors.roles == "supplementary"
+        totals.append(GroupCounts(category_index(survey.variables), inside, inside.sum(1), sizes, sizes.sum(), extra))
+    if len(numeric):
+        present = ~np.isnan(survey.numbers)
+        means = ratio(cases @ np.nan_to_num(survey.numbers), cases @ present)
+        deviations = np.where(present, survey.numbers - means, 0)
+        sums, sizes = (group_sums(groups, size, part, cases).T for part in (deviations, present))
+        variances = ratio(cases @ deviations**2, cases @ present)
+        totals.append(GroupMeans(numeric, sums, sizes, means, variances, np.full(len(numeric), not active)))
+    return totals
+
+
+def large_enough(people: Vector) -> Vector:
+    """Which groups of so many people an output may describe without giving individuals away.
+
+    The groups left out must together be large enough too, or they could be worked out from the others.
+    """
+    order = np.argsort(people, kind="stable")
+    shown = people >= LEAST_PEOPLE
+    shown[order[: np.searchsorted(people[order].cumsum(), LEAST_PEOPLE) + 1]] = shown.all()
+    return shown

@@ -1,0 +1,16 @@
+"""What a sampling design needs to know of the data."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from chimap.engine.arrays import Vector
+
+
+class Observations(NamedTuple):
+    """The cells of a table that hold a case, or the lines of a survey."""
+
+    weights: Vector
+    counted: bool
+    """Whether a weight is a number of cases, and not that of one respondent."""
+    sample_size: float | None

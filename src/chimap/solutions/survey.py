@@ -1,0 +1,287 @@
+"""What the analyses of records share: fitted levels, and individuals placed by them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self, get_args
+
+import numpy as np
+import pandas as pd
+
+from chimap.chunks.base import Chunks, InMemory, Mapped
+from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine.cloud import Cloud
+from chimap.engine.decompose import project
+from chimap.engine.weighted import Weighted
+from chimap.errors import InputError, check_choice, check_memory
+from chimap.frames import Data
+from chimap.labels import find, positions
+from chimap.notes import Note
+from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
+from chimap.records.lines import Lines
+from chimap.records.opening import Records, open_records
+from chimap.records.survey import Roles, Survey, Unseen, check_complete, encode, split
+from chimap.records.variables import Variable, category_index, offsets_of
+from chimap.solutions.base import Solution, sampled, saved
+from chimap.solutions.display import Factors, PointSet, Sites, object_index
+from chimap.solutions.members import GroupCounts, GroupTotals, Members, answer_totals
+from chimap.solutions.observations import Observations
+from chimap.solutions.pairs import PairedPoints, Pairs
+from chimap.solutions.survey_data import SurveyData
+from chimap.wording import count_text, plural, quote
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SurveySolution(Solution):
+    """An analysis of one line per individual, or per group of identical ones."""
+
+    nouns = ("individuals", "categories")
+    close = ("gave similar answers", "tend to go with the same answers")
+    personal = True
+
+    roles: Roles = saved("roles")
+    variables: tuple[Variable, ...] = saved("variables")
+    """The active categorical variables, then the supplementary ones."""
+    shares: Vector = saved("shares")
+    """Of the cases, for each category of `variables`, in order."""
+    weight: float = saved("total")
+    """The sum of the counts or weights, or the number of lines."""
+    sample_size: float = saved("sample_size")
+    ignore_case: bool = saved("ignore_case", False)
+    burt: ExplicitBurt | ImplicitBurt | None = None
+    """Over all the categories. It is never saved, since a rare category would give its members away."""
+
+    @classmethod
+    def of(cls, data: SurveyData, notes: Sequence[Note], **own: Any) -> Self:
+        """From tallied records, with the method's `own` fields. It places supplementary lines."""
+        tally, roles = data.tally, data.roles
+        solution = cls(
+            roles=replace(roles, supplementary_rows=() if data.lines.in_memory else roles.supplementary_rows),
+            variables=tally.variables,
+            shares=data.shares,
+            weight=tally.weight,
+            sample_size=data.sample_size,
+            row_count=tally.lines,
+            lines=data.lines,
+            ignore_case=data.ignore_case,
+            burt=tally.burt,
+            notes=(*data.notes, *notes),
+            **own,
+        )
+        clouds = [solution.placed(part, data.unseen, ignore_case=data.ignore_case) for part in tally.supplementary]
+        return replace(solution, supplementary_rows=Cloud.join(clouds)) if clouds else solution
+
+    @cached_property
+    def active_variables(self) -> tuple[Variable, ...]:
+        active = set(self.roles.active)
+        return tuple(variable for variable in self.variables if variable.name in active)
+
+    @property
+    def factors(self) -> Factors:
+        raise NotImplementedError
+
+    @property
+    def counted(self) -> bool:
+        """Whether a line stands for several cases, and not for one respondent."""
+        return self.roles.weight is not None and not self.roles.sampling
+
+    @property
+    def row_eigenvalues(self) -> Vector:
+        """The variance of the individuals along each dimension."""
+        return self.eigenvalues
+
+    @property
+    def row_inertia(self) -> float:
+        """The variance of the individuals in the full space."""
+        return self.total_inertia
+
+    @property
+    def held_burt(self) -> ExplicitBurt | ImplicitBurt:
+        """`burt`, or an error that says why there is none."""
+        if self.burt is None:
+            raise self.data_error()
+        return self.burt
+
+    def row_matrix(self, survey: Survey) -> tuple[Weighted, Matrix]:
+        """This method's matrix for lines in the fitted codes, and the standard coordinates of its columns."""
+        raise NotImplementedError
+
+    def placed(self, survey: Survey, unseen: Unseen = "error", *, ignore_case: bool = False) -> Cloud:
+        """Lines in any codes, as supplementary individuals."""
+        passive = self.roles.missing == "passive"
+        coded = survey.recoded(self.active_variables, unseen, ignore_case=ignore_case, ignore_missing=passive)
+        matrix, standard = self.row_matrix(coded)
+        return project(matrix, survey.labels, standard, self.row_eigenvalues)
+
+    def _active(self, chunk: Lines | Survey) -> Survey:
+        return chunk if isinstance(chunk, Survey) else split(chunk, self.roles).active
+
+    def place(self, chunk: Lines | Survey) -> Cloud:
+        survey = self._active(chunk)
+        return replace(self.placed(survey, ignore_case=self.ignore_case), masses=_weights(survey) / self.weight)
+
+    def _encoded(self, share: float, chunk: Lines | Survey) -> Survey:
+        survey = self._active(chunk)
+        return survey.take(sampled(len(survey), share)).recoded(self.variables, ignore_case=self.ignore_case)
+
+    def survey(self, most: int | None = None) -> Survey:
+        """The active lines in the codes of `variables`: all, or a repeatable sample of about `most`.
+
+        `place` gives their cloud. Records that were read in chunks are read again.
+        """
+        count = min(self.row_count, most or self.row_count)
+        check_memory(count * (len(self.variables) / 8 + 2), "too_many_lines", count=count)
+        return Survey.join(list(self.chunks.map(partial(self.detached._encoded, count / self.row_count))))
+
+    def observations(self, survey: Survey) -> Observations:
+        return Observations(_weights(survey), self.counted, self.sample_size)
+
+    def sample_rows(self, most: int) -> Cloud:
+        return self.place(self.survey(most)) if self.row_count > most else self.rows
+
+    def row_groups(self, variable: Hashable, most: int) -> tuple[Cloud, pd.Series]:
+        survey = self.survey(most)
+        return self.place(survey), levels_by_line(survey, variable)
+
+    def people(self, masses: Vector) -> Vector:
+        return masses * self.weight if self.counted else super().people(masses)
+
+    def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
+        check_choice("unseen", unseen := "error" if unseen is None else unseen, get_args(Unseen))
+        records = open_records(new)
+        roles, model = self._new_roles(records, row_labels), replace(self.without_rows(), burt=None)
+        return Mapped(records.chunks(roles), partial(model._project_chunk, roles, unseen, records.ignore_case))
+
+    def _new_roles(self, records: Records, row_labels: Hashable | None) -> Roles:
+        """How to read new records: only the active variables, and the labels where they have them."""
+        names = tuple(variable.name for variable in self.active_variables)
+        numeric = self.roles.numeric if self.roles.mixed else ()
+        wanted = [*names, *numeric]
+        places = find(records.names, wanted)
+        if (places < 0).any():
+            lacking = [name for name, at in zip(wanted, places, strict=True) if at < 0]
+            raise InputError("new_records_lack", columns=lacking)
+        own = dict(zip(wanted, records.names[places], strict=True))
+        if row_labels is None and self.roles.row_labels in records.names:
+            row_labels = self.roles.row_labels
+        return Roles(
+            tuple(own[name] for name in names),
+            numeric=tuple(own[name] for name in numeric),
+            row_labels=None if row_labels is None else records.named([row_labels])[0],
+            bins={own[name]: edges for name, edges in self.roles.bins.items() if name in names},
+        )
+
+    def _project_chunk(self, roles: Roles, unseen: Unseen, ignore_case: bool, lines: Lines) -> Cloud:
+        survey = encode(lines, roles)
+        check_complete(lines, roles.numeric, survey.numbers, Note("fill_or_omit_line"))
+        pairs = zip(survey.variables, self.active_variables, strict=True)
+        renamed = tuple(replace(given, name=fitted.name) for given, fitted in pairs)
+        return self.placed(replace(survey, variables=renamed), unseen, ignore_case=ignore_case)
+
+    def without_rows(self) -> Self:
+        return replace(super().without_rows(), roles=replace(self.roles, supplementary_rows=()))
+
+    def with_rows(self) -> Self:
+        return replace(self, lines=InMemory(self.survey()), ignore_case=False)
+
+    def restored(self) -> Self:
+        if self.lines is None:
+            return self
+        survey = self.survey()
+        return replace(self, burt=burt_of(survey.indicator, survey.weights, explicit=False))
+
+    def about(self) -> list[str]:
+        who, kind = plural(self.row_count, "individual"), "categorical" if self.roles.mixed else "active"
+        if self.roles.sampling:
+            who += f", weighted by {quote(self.roles.weight)} (effective sample size {count_text(self.sample_size)})"
+        elif self.counted:
+            who = f"{count_text(self.weight)} individuals on {plural(self.row_count, 'line')}"
+        variables = plural(len(self.active_variables), f"{kind} variable")
+        return [f"{who}; {variables} with {plural(len(self.columns), 'active category')}."]
+
+    def figures(self) -> dict[str, object]:
+        return super().figures() | {"sample_size": self.sample_size}
+
+    def row_set(self, rows: Cloud, sites: Sites = "lc") -> PointSet:
+        return replace(super().row_set(rows, sites), listed=False)
+
+    def pairs(self, side: int) -> Pairs | None:
+        if not side or self.burt is None:
+            return None
+        burt, places = self.burt, np.flatnonzero(self.factors.roles == "active")
+        owners = np.searchsorted(self.factors.offsets, places, "right")
+        points = PairedPoints(self.columns, self.shares[places], places, owners)
+        cost = len(self.shares) if isinstance(burt, ExplicitBurt) else burt.indicator.stored / 100
+        return Pairs(1, points, points, partial(_burt_lines, burt), self.weight, self.weight, self.sample_size, cost)
+
+    def members(self, side: int, count: int) -> Members:
+        """Individuals are placed when they are needed, so that their coordinates are never all held."""
+        if side:
+            return replace(super().members(side, count), totals=partial(self._burt_totals, self.held_burt))
+        survey = self.survey()
+        masses, mixed = _weights(survey) / self.weight, self.roles.mixed
+        answers = (*survey.codes[: len(self.active_variables)], *(survey.numbers.T if mixed else ()))
+        unnamed = replace(survey, labels=pd.RangeIndex(len(survey)))
+
+        def coordinates(places: Vector) -> Matrix:
+            matrix, standard = self.row_matrix(unnamed.take(places).recoded(self.active_variables))
+            return matrix.coordinates(standard[:, :count])
+
+        numeric = object_index(self.roles.numeric)
+        totals = partial(answer_totals, survey, self.factors, numeric, mixed, masses * self.sample_size)
+        return Members(survey.labels, masses, self.row_eigenvalues, self.row_inertia, coordinates, totals, answers)
+
+    def _burt_totals(self, burt: ExplicitBurt | ImplicitBurt, groups: Vector, size: int) -> GroupTotals:
+        """Categories are described by their lines of the Burt table."""
+        n, roles, members = self.sample_size, self.factors.roles, np.zeros((len(self.shares), size))
+        members[roles == "active", groups] = n / len(self.active_variables)
+        labels, inside = category_index(self.variables), burt.times(members) / self.weight
+        return [GroupCounts(labels, inside, n * self.shares, self.shares @ members, n, roles == "supplementary")]
+
+
+def _weights(survey: Survey) -> Vector:
+    return np.ones(len(survey)) if survey.weights is None else survey.weights
+
+
+def levels_by_line(survey: Survey, name: Hashable) -> pd.Series:
+    """The answers to one variable, as they are spelt."""
+    (at,) = positions(object_index(variable.name for variable in survey.variables), [name], "categorical variable")
+    variable = survey.variables[at]
+    answers = pd.Categorical.from_codes(survey.codes[at], pd.Index(variable.spellings), variable.kind == "ordered")
+    return pd.Series(answers, name=variable.name)
+
+
+def _burt_lines(burt: ExplicitBurt | ImplicitBurt, places: Vector) -> Any:
+    if isinstance(burt, ExplicitBurt):
+        return burt.table[places]
+    answers = burt.indicator
+    if 20 * answers.stored < answers.shape[0] * answers.shape[1]:
+        return (answers.values[:, places].T * burt.weights).tocsr() @ answers.values
+
+    def work(rows: slice) -> Matrix:
+        block = answers.block(rows)
+        return block[:, places].T * burt.weights[rows] @ block
+
+    return answers.sum_parts(work)
+
+
+def padded(values: Matrix, fitted: tuple[Variable, ...], survey: Survey, fill: float = 0.0) -> Matrix:
+    """Values by category, with `fill` for the extra level that stands for ignored answers."""
+    grown = [
+        len(given.levels) > len(variable.levels) for given, variable in zip(survey.variables, fitted, strict=False)
+    ]
+    return np.insert(values, offsets_of(fitted)[1:][grown], fill, axis=0) if any(grown) else values
+
+
+def test_factors(shares: Vector, sample_size: float) -> Matrix:
+    """What turns a category's mean standard coordinate into a v-test: √(p (N - 1) / (1 - p))."""
+    others = np.where(shares < 1 - 1e-12, 1 - shares, 0)
+    return np.sqrt(ratio(shares * max(sample_size - 1, 0), others))[:, None]
+
+
+def used_levels(variable: Variable, codes: Vector) -> Variable:
+    """With only the levels that some line has, each once and in order."""
+    used = {variable.spellings[code]: variable.levels[code] for code in np.unique(codes)}
+    return variable.in_order(list(used.values()))

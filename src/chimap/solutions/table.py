@@ -1,0 +1,187 @@
+"""What the analyses of a two-way table share."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from chimap.chunks.base import Chunks, InMemory, Mapped
+from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.cloud import Cloud
+from chimap.engine.decompose import Decomposition, project
+from chimap.engine.weighted import Weighted
+from chimap.errors import refuse_unused
+from chimap.frames import Data
+from chimap.notes import Note
+from chimap.records.survey import Unseen
+from chimap.solutions.base import Solution, saved
+from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members
+from chimap.solutions.observations import Observations
+from chimap.solutions.pairs import PairedPoints, Pairs
+from chimap.tables.active import Active, new_counts
+from chimap.tables.blocks import open_blocks
+from chimap.tables.table import Table
+from chimap.wording import count_text, text
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    """The rows, or the columns, of the active table."""
+
+    labels: pd.Index
+    masses: Vector
+    given: pd.Index
+    """With those that took no part, as the user gave them."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableSolution(Solution):
+    """An analysis of a table of counts."""
+
+    maps_table: ClassVar[bool] = True
+    """Whether the dimensions describe the table itself, so that a report shows its cells."""
+
+    table: Table | None = saved("table", None, of_rows=True)
+    """The whole active table. None where it was streamed, or left out of a saved model."""
+    row_margin: Margin | None = saved("row_margin", None, of_rows=True)
+    column_margin: Margin = saved("column_margin")
+    total: float = saved("total")
+
+    @classmethod
+    def of(cls, active: Active, axes: Decomposition, notes: Sequence[Note] = (), **own: Any) -> Self:
+        """From the decomposition of an active table, with the method's `own` fields. It places supplementary lines."""
+        table = active.table
+        solution = cls(
+            held_rows=axes.rows,
+            columns=axes.columns,
+            row_count=len(axes.rows),
+            total_inertia=axes.total_inertia,
+            table=table,
+            row_margin=Margin(table.rows, table.row_masses, active.given[0]),
+            column_margin=Margin(table.columns, table.column_masses, active.given[1]),
+            total=table.total,
+            sample_size=active.sample_size,
+            notes=(*active.notes, *notes, *(axes.notes if len(axes.rows.eigenvalues) else [cls.no_dimensions()])),
+            **own,
+        )
+        rows, columns = (
+            None if lines is None else solution.placed(lines, axis) for axis, lines in enumerate(active.supplementary)
+        )
+        return replace(solution, supplementary_rows=rows, supplementary_columns=columns)
+
+    @staticmethod
+    def no_dimensions() -> Note:
+        return Note("no_association")
+
+    def matrix(self, lines: Table, axis: int) -> Weighted:
+        """The method's matrix for rows (axis 0), or for columns (axis 1) given as rows. By default, CA's."""
+        return lines.contingency(self.margin(1 - axis).masses, columns=self.shown(1 - axis))
+
+    def fitted(self, departures: Matrix) -> Matrix:
+        """The counts that an approximation of `matrix` stands for."""
+        return np.asarray(np.outer(self.total * self.rows.mass, self.columns.mass) * (1 + departures))
+
+    def shown(self, axis: int) -> Vector | slice:
+        """The rows or columns of the table that are in the clouds."""
+        return slice(None)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of the whole active table."""
+        return self.row_count, len(self.columns)
+
+    @property
+    def is_subset(self) -> bool:
+        return self.shape != (self.row_count, len(self.columns))
+
+    def margin(self, axis: int) -> Margin:
+        if (margin := self.column_margin if axis else self.row_margin) is None:
+            raise self.data_error()
+        return margin
+
+    @property
+    def held_table(self) -> Table:
+        """`table`, or an error that says why there is none."""
+        if self.table is None:
+            raise self.data_error()
+        return self.table
+
+    @cached_property
+    def cells(self) -> sparse.coo_array:
+        """Those of the table that hold a case."""
+        from scipy import sparse
+
+        return sparse.coo_array(self.held_table.cells.values, dtype=float)
+
+    def observations(self) -> Observations:
+        return Observations(self.cells.data, True, self.sample_size)
+
+    def placed(self, lines: Table, axis: int) -> Cloud:
+        """Rows, or columns given as rows, as supplementary points."""
+        other = self.rows if axis else self.columns
+        return project(self.matrix(lines, axis), lines.rows, other.standard_coordinates, self.eigenvalues)
+
+    def project(self, new: Data, axis: int) -> Cloud:
+        """A user's new rows or columns, matched by label."""
+        other = self.margin(1 - axis)
+        return self.placed(new_counts(new, axis, other.labels, other.given), axis)
+
+    def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
+        refuse_unused("the analyses of records", unseen=unseen, row_labels=row_labels)
+        if (blocks := open_blocks(new)) is None:
+            return InMemory(self.project(new, 0))
+        return Mapped(blocks.chunks, partial(self.without_rows().project, axis=0))
+
+    def _variables(self) -> list[Hashable]:
+        return [margin and margin.labels.name for margin in (self.row_margin, self.column_margin)]
+
+    def about(self) -> list[str]:
+        sides = zip(self.shape, self.nouns, self._variables(), strict=True)
+        shape = " by ".join(
+            f"{count:,} {noun}" + f" ({text(name)})" * (name is not None) for count, noun, name in sides
+        )
+        counted = self.sample_size == self.total
+        size = "" if counted or self.sample_size is None else f", sample size {count_text(self.sample_size)}"
+        return [f"{shape}, {'n =' if counted else 'total'} {count_text(self.total)}{size}."]
+
+    def subject(self) -> str:
+        return " by ".join(map(text, self._variables())) if all(self._variables()) else ""
+
+    def pairs(self, side: int) -> Pairs | None:
+        if self.table is None:
+            return None
+        sides = []
+        for axis, (table, cloud) in enumerate([(self.table, self.rows), (self.table.T, self.columns)]):
+            places = np.arange(table.shape[0])[self.shown(axis)]
+            sides.append(PairedPoints(cloud, table.row_masses[places], places, np.broadcast_to(axis, len(places))))
+        table = self.table.T if side else self.table
+        fetch, cost = table.cells.values.__getitem__, table.cells.stored / table.shape[0]
+        return Pairs(
+            side, sides[side], sides[1 - side], fetch, table.row_sums.sum(), self.total, self.sample_size, cost
+        )
+
+    def members(self, side: int, count: int) -> Members:
+        if self.table is None:
+            raise self.data_error()
+        return super().members(side, count)
+
+    def group_totals(self, side: int, groups: Vector, size: int) -> GroupTotals:
+        """Rows are described by the columns, and the reverse."""
+        from scipy import sparse
+
+        table, n = self.held_table.T if side else self.held_table, self.sample_size or NOMINAL_CASES
+        places, shown = np.arange(table.shape[0])[self.shown(side)], self.shown(1 - side)
+        scale = np.full(len(places), n / table.row_sums.sum())
+        members = sparse.csr_array((scale, (groups, places)), (size, table.shape[0]))
+        sums = table.cells.sum_parts(lambda rows: members[:, rows] @ table.cells.part(rows))
+        inside, totals = (sums if isinstance(sums, np.ndarray) else sums.toarray()).T[shown], table.column_masses[shown]
+        extra = np.zeros(len(totals), bool)
+        return [GroupCounts(table.columns[shown], inside, n * totals, members @ table.row_sums, n, extra)]
