@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
-from support import counts, survey
+from support import counts, full_svd, survey
 
 import chimap
 
@@ -84,3 +84,19 @@ def test_columns_with_numbers_for_names_go_by_position():
     records = survey().set_axis([3, 2, 10, 0], axis=1)
     assert_allclose(MCA().fit(records).transform(records), chimap.mca(survey(), 2).rows.principal)
     assert_allclose(MCA().fit_transform(sparse.csr_array(survey().map(ord) - 97)), MCA().fit_transform(survey()))
+
+
+def test_a_feature_is_never_taken_for_the_weights_or_for_a_total():
+    records = survey().assign(size=np.arange(80) % 3 + 1)
+    repeated = records.loc[records.index.repeat(records["size"])]
+    assert_allclose(
+        MCA().fit(records, sample_weight=records["size"] * 1.0).eigenvalues_, MCA().fit(repeated).eigenvalues_
+    )
+    features = counts(8, 4).assign(all=lambda table: table.sum(axis=1))
+    assert_allclose(CA().fit(features).eigenvalues_, full_svd(features)[0][:2])
+
+
+def test_parameters_take_effect_at_the_next_fit():
+    fitted = MCA(3).fit(survey())
+    before = fitted.transform(survey().assign(A="new"))
+    assert_allclose(fitted.set_params(n_components=2, unseen="error").transform(survey().assign(A="new")), before)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.sparse.linalg import eigsh
 from support import assert_same_axes, counts, full_svd
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -96,3 +97,16 @@ def test_codes_multiply_like_their_indicator_matrix(sizes, weighted):
     )
     assert_allclose(codes.product(right), indicator @ right)
     assert_allclose(Weighted.centred(codes, centre=0.3).squared_distances(), ((indicator - 0.3) ** 2).sum(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("size", "count", "dense"), [(10_000, 1, False), (10_000, 2, False), (30_000, 7, False), (4_000, 2, True)]
+)
+def test_a_long_band_is_solved_in_any_order_of_its_lines(size, count, dense):
+    band = sparse.diags_array([1.0] * 5, offsets=range(-2, 3), shape=(size, size)).tocsr()
+    roots, order = np.sqrt(band.sum(0)), np.random.default_rng(0).permutation(size)
+    values, vectors = eigsh((band / roots[:, None] / roots).tocsc(), count + 1, sigma=1 + 1e-9)
+    table = band[order[::-1]][:, order]
+    result = chimap.ca(table.astype(np.uint8).toarray() if dense else table, count)
+    assert_allclose(1 - result.eigenvalues, 1 - values[-2::-1] ** 2, rtol=1e-5)
+    assert_same_axes(result.columns.standard, (vectors[:, -2::-1] * (band.sum() ** 0.5 / roots[:, None]))[order], 1e-5)

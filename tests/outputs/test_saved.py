@@ -16,8 +16,9 @@ from support import assert_same_cloud, assert_same_result, counts, survey
 
 import chimap
 from chimap import InputError
+from chimap.messages import WORDS
 
-FORMAT_1 = Path(__file__).parent / "format_1"
+KEPT = sorted(Path(__file__).parent.glob("format_*/*.chimap"))
 
 
 def again(result, tmp_path, **options):
@@ -30,7 +31,9 @@ def test_a_model_with_its_individuals_comes_back_whole(method, tmp_path):
     result = FITS[method]().flip(2)
     loaded = again(result, tmp_path, individuals=True)
     assert type(loaded) is type(result)
-    assert loaded.to_dict() == result.to_dict()
+    assert loaded.to_dict(individuals=True) == result.to_dict(individuals=True)
+    assert loaded.cluster(3).to_dict(individuals=True) == result.cluster(3).to_dict(individuals=True)
+    assert [note.code for note in loaded.notes] == [note.code for note in result.notes]
     assert str(loaded) == str(result)
 
 
@@ -123,18 +126,56 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
         chimap.load(tmp_path / "new.chimap")
 
 
-@pytest.mark.parametrize("name", [*FITS, "mca_individuals"])
-def test_files_of_format_1_open_for_all_time(name):
+def assert_same_values(found, wanted):
+    if isinstance(wanted, dict):
+        assert found.keys() == wanted.keys()
+        for key in wanted.keys() - {"notes"}:
+            assert_same_values(found[key], wanted[key])
+    elif isinstance(wanted, list):
+        for pair in zip(found, wanted, strict=True):
+            assert_same_values(*pair)
+    else:
+        assert found == (pytest.approx(wanted, rel=1e-6, abs=1e-7) if isinstance(wanted, float) else wanted)
+
+
+@pytest.mark.parametrize("path", KEPT, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_files_of_every_format_open_whole_for_all_time(path, tmp_path):
     """Never write these files again: they stand for what users have saved."""
-    method = name.partition("_")[0]
-    loaded, fresh = chimap.load(FORMAT_1 / f"{name}.chimap"), FITS[method]()
-    assert_same_cloud(loaded.columns, fresh.columns, 1e-7)
-    assert_allclose(
-        loaded.project_rows(new_rows(method)).principal, fresh.project_rows(new_rows(method)).principal, atol=1e-7
-    )
-    assert f"{fresh.total_inertia:.6f}" in str(loaded)
-    if name not in PERSONAL:
-        assert_same_cloud(loaded.rows, fresh.rows, 1e-7)
+    method, _, kind = path.stem.partition("_")
+    rows, fresh = kind == "individuals" or not (kind or method in PERSONAL), FITS[method]()
+    for loaded in (chimap.load(path), again(chimap.load(path), tmp_path, individuals=rows)):
+        assert type(loaded) is type(fresh)
+        assert_same_values(loaded.to_dict(individuals=rows), fresh.to_dict(individuals=rows))
+        assert_same_cloud(loaded.project_rows(new_rows(method)), fresh.project_rows(new_rows(method)), 1e-7)
+        assert len(loaded.notes) == len(fresh.notes)
+        assert "Dimension 1" in repr(loaded.describe(1))
+        if rows:
+            assert loaded.cluster(3).labels.equals(fresh.cluster(3).labels)
+        if rows and method in ("ca", "mca"):
+            assert_allclose(loaded.bootstrap(20).columns, fresh.bootstrap(20).columns, atol=1e-7)
+            assert_allclose(loaded.associations()["ratio"], fresh.associations()["ratio"])
+        if rows and method == "cca":
+            assert_allclose(loaded.test("terms", 19, blocks="block"), fresh.test("terms", 19, blocks="block"))
+
+
+@pytest.mark.parametrize("method", FITS)
+def test_the_entries_of_format_2_do_not_drift(method, tmp_path):
+    def outline(path):
+        entries = json.loads(zipfile.ZipFile(path).read("model.json"))["entries"]
+        return {
+            name: sorted(node.get("fields", ())) if isinstance(node, dict) else None for name, node in entries.items()
+        }
+
+    FITS[method]().save(tmp_path / "model.chimap", individuals=True)
+    kept = Path(__file__).parent / "format_2" / f"{method}{'_individuals' * (method in PERSONAL)}.chimap"
+    assert outline(kept).items() <= outline(tmp_path / "model.chimap").items()
+
+
+def test_a_note_whose_code_has_gone_keeps_its_words(tmp_path, monkeypatch):
+    result = chimap.ca(counts(4, 4).assign(never=0))
+    result.save(tmp_path / "model.chimap")
+    monkeypatch.delitem(WORDS, result.notes[0].code)
+    assert chimap.load(tmp_path / "model.chimap").notes == result.notes
 
 
 def test_saving_warns_of_a_level_that_one_person_chose(tmp_path):

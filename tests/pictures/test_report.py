@@ -86,3 +86,16 @@ def test_a_million_individuals_take_under_10_megabytes(tmp_path):
     people = survey(2000, [4] * 8).astype("category").sample(1_000_000, replace=True, random_state=0, ignore_index=True)
     chimap.mca(people, 5).report(tmp_path / "report.html", color_by=pd.Series(people["A"], name="Group"))
     assert (tmp_path / "report.html").stat().st_size < 10e6
+
+
+@pytest.mark.parametrize("method", ["ca", "mca", "famd"])
+def test_hover_cards_show_the_figures_of_the_result(method, written):
+    result = FITS[method]()
+    _, scenes = written(result)
+    (plane,) = (plane for plane in scenes["planes"] if plane["name"] == "2 and 3")
+    at = [layer["name"] for layer in scenes["layers"]].index("Columns" if method == "ca" else "Categories")
+    facts = {name: scenes["lists"][place] for name, place in plane["facts"][at].items()}
+    for dim in (2, 3):
+        assert_allclose(facts[f"Contribution to {dim}"], result.columns.contribution[dim], atol=1e-5)
+    assert_allclose(facts["Quality here"], result.columns.quality((2, 3)), atol=1e-5)
+    assert method == "famd" or np.allclose(facts["Mass"], result.columns.mass, atol=1e-5)

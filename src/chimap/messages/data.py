@@ -76,8 +76,6 @@ WORDS = {
     "unseen_levels": "Variable {column:quote} has the {cells:named level}, which the analysis never saw. Correct it, "
     'or set `unseen` to "ignore" to place such lines by their other answers.',
     "burt_too_large": "The Burt table {too_large}. Analyse fewer variables, or hold the records in memory.",
-    "withheld": "This needs the individuals, and the model was saved without them. Place records with `project_rows`, "
-    "or save the model again with `individuals=True`.",
     # Classes
     "bins_not_mapping": '`bins` maps each variable to its classes, as in {{"age": 4}}.',
     "bins_not_analysed": "Column {column:quote} has `bins` but is not analysed. Add it to `columns`.",

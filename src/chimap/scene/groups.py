@@ -14,10 +14,12 @@ from chimap.engine.cloud import Cloud
 from chimap.errors import InputError
 from chimap.frames import ByLabel
 from chimap.labels import find
+from chimap.scene.crowds import Crowd
 from chimap.scene.layers import MOST_KEYS, Layer
 from chimap.scene.style import NEUTRAL, Key, group_colours, short
 from chimap.solutions.base import Solution, sampled
 from chimap.solutions.display import object_index
+from chimap.solutions.members import large_enough
 
 ColorBy: TypeAlias = "Hashable | pd.Series | ByLabel | None"
 
@@ -96,3 +98,31 @@ def grouped(layer: Layer, groups: pd.Series, where: Vector | None = None) -> Lay
         shapes=np.full(len(layer), layer.shapes[0]),
         texts=None,
     )
+
+
+def with_group_means(solution: Solution, layers: list[Layer], ellipses: bool | None, *, hidden: bool) -> list[Layer]:
+    """Add the mean of each group of the individuals, who are the first layer.
+
+    Where they are `hidden`, the means take their place, and small groups have none.
+    """
+    people, *others = layers
+    cloud, by_group, counts = people.cloud, people.groups is not None, solution.people(people.cloud.mass.to_numpy())
+    groups = np.zeros(len(cloud), int) if people.groups is None else people.groups
+    shown = np.flatnonzero(large_enough(np.bincount(groups, counts)) | (not hidden))
+    keys = [people.keys[at] if by_group else Key(people.name, NEUTRAL) for at in shown]
+    ellipses = by_group and len(keys) <= 8 if ellipses is None else ellipses
+    crowd = Crowd(cloud, counts, [np.flatnonzero(groups == at) for at in shown], ellipses, hidden)
+    names = [key.name for key in keys]
+    means = Layer.of(
+        "Mean of a group", "means", 0, Cloud(pd.Index(names), crowd.means(), cloud.eigenvalues), NEUTRAL, "diamond"
+    )
+    colours, sizes = np.array([key.colour for key in keys]), (1.6 if by_group else 0.8) * means.sizes
+    means = replace(means, crowd=crowd, total=len(people.keys), anonymous=not by_group, colours=colours, sizes=sizes)
+    for at, layer in enumerate(others):
+        if layer.role == "means":  # A supplementary category may be one of the groups.
+            others[at] = layer.take(np.flatnonzero([layer.text(one) not in names for one in range(len(layer))]))
+    others = [layer for layer in others if len(layer) and (layer.side or layer.role == "means" or not hidden)]
+    if not hidden:
+        return [people, *others, means]
+    points = people.points and replace(people.points, close="")
+    return [replace(means, keys=tuple(key._replace(shape="diamond") for key in keys), points=points), *others]

@@ -15,10 +15,11 @@ from chimap.errors import InputError, check_choice
 from chimap.labels import Side
 from chimap.scene import captions
 from chimap.scene.crowds import Crowd
+from chimap.scene.groups import with_group_means
 from chimap.scene.layers import Layer
 from chimap.scene.lines import as_interval, dot_plot, on_lines
 from chimap.scene.marks import Curve, MapScene, Marks
-from chimap.scene.selection import PROMINENT, Dims, Selection, group_means, plane, select
+from chimap.scene.selection import PROMINENT, Dims, Selection, plane, select
 from chimap.scene.style import NEUTRAL
 from chimap.solutions.base import Solution
 from chimap.solutions.scalings import SCALINGS, Scaling, scaled
@@ -191,5 +192,5 @@ def individuals_scene(solution: Solution, dims: Dims, options: Selection) -> Map
     sized = options.individuals and solution.row_count < 2_000 and np.ptp(solution.rows.mass.to_numpy()) > 0
     layers, remarks = select(solution, shown, replace(options, show="rows", size_by="mass" if sized else None))
     if layers[0].groups is not None:
-        layers.append(group_means(solution, layers[0], options.ellipses, hidden=False))
+        layers = with_group_means(solution, layers, options.ellipses, hidden=False)
     return arranged(solution, layers, remarks, shown, "symmetric", None)

@@ -5,21 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from chimap.engine.arrays import ratio
-from chimap.engine.cloud import Cloud, dimension_positions
+from chimap.engine.cloud import dimension_positions
 from chimap.errors import InputError, check_choice, check_whole
-from chimap.scene.crowds import Crowd
-from chimap.scene.groups import ColorBy, as_series, grouped, grouped_by_label, groups_columns, rows_and_groups
+from chimap.scene.groups import (
+    ColorBy,
+    as_series,
+    grouped,
+    grouped_by_label,
+    groups_columns,
+    rows_and_groups,
+    with_group_means,
+)
 from chimap.scene.layers import DIAMETER, Layer, layer_of
-from chimap.scene.style import NEUTRAL, Key
+from chimap.scene.style import NEUTRAL
 from chimap.solutions.base import Solution
 from chimap.solutions.display import Sites
-from chimap.solutions.members import LEAST_PEOPLE, large_enough
+from chimap.solutions.members import LEAST_PEOPLE
 
 Dims: TypeAlias = int | Sequence[int]
 Show: TypeAlias = Literal["both", "rows", "columns"]
@@ -71,9 +77,8 @@ def select(solution: Solution, dims: list[int], options: Selection) -> tuple[lis
     """The layers of a map, and sentences on what they leave out and what their sizes mean."""
     layers, remarks = _layers(solution, options), []
     if solution.personal and not options.individuals and layers[0].side == 0:
-        means = group_means(solution, layers[0], options.ellipses, hidden=True)
-        layers = [means, *(layer for layer in layers[1:] if layer.side or layer.role == "means")]
-        if len(means) < means.total:
+        layers = with_group_means(solution, layers, options.ellipses, hidden=True)
+        if len(layers[0]) < layers[0].total:
             remarks.append(f"Groups that could give away fewer than {LEAST_PEOPLE} people are left out.")
     if options.min_quality:
         qualities = [layer.cloud.qualities_in(dims) for layer in layers]
@@ -134,28 +139,6 @@ def _layers(solution: Solution, options: Selection) -> list[Layer]:
     if any(layer.groups is not None for layer in layers):
         layers = [layer if layer.groups is not None else _in_grey(layer) for layer in layers]
     return layers + [layer_of(solution, own) for own in sets if own.explanatory]
-
-
-def group_means(solution: Solution, people: Layer, ellipses: bool | None, *, hidden: bool) -> Layer:
-    """The mean of each group of individuals, or of them all. Where they are `hidden`, small groups have none."""
-    cloud, grouped = people.cloud, people.groups is not None
-    groups, counts = (
-        np.zeros(len(cloud), int) if people.groups is None else people.groups,
-        solution.people(cloud.mass.to_numpy()),
-    )
-    shown = np.flatnonzero(large_enough(np.bincount(groups, counts)) | (not hidden))
-    keys = [people.keys[at] if grouped else Key(people.name, NEUTRAL) for at in shown]
-    ellipses = grouped and len(keys) <= 8 if ellipses is None else ellipses
-    crowd = Crowd(cloud, counts, [np.flatnonzero(groups == at) for at in shown], ellipses, hidden)
-    means = Cloud(pd.Index([key.name for key in keys]), crowd.means(), cloud.eigenvalues)
-    layer = Layer.of("Mean of a group", "means", 0, means, NEUTRAL, "diamond")
-    look: dict[str, Any] = {
-        "colours": np.array([key.colour for key in keys]),
-        "sizes": (1.6 if grouped else 0.8) * layer.sizes,
-    }
-    if hidden:
-        look |= {"keys": tuple(key._replace(shape="diamond") for key in keys), "points": people.points}
-    return replace(layer, crowd=crowd, total=len(people.keys), anonymous=not grouped, **look)
 
 
 def _in_grey(layer: Layer, grey: str = "#39424c") -> Layer:

@@ -1,0 +1,67 @@
+"""A job does what its command does, and the library can write the same files."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support import REFERENCE
+
+import chimap
+from chimap.cli.main import main
+
+TABLE = str(REFERENCE / "table.csv")
+FLAGS = "--permutations 99 --test-dimensions --bootstrap 30 --influence --describe 2 --associations --n-clusters 2"
+ASKED = {"permutations": 99, "test_dimensions": True, "bootstrap": 30, "influence": True, "describe": [2]}
+ASKED |= {"associations": True, "n_clusters": 2}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def page(name):
+    """Without the numbers that Bokeh gives its models in turn."""
+    return re.sub(r'"p\d+"', "", Path(name).read_text("utf-8"))
+
+
+def test_the_command_the_job_and_the_library_write_the_same_files():
+    shown = f"{FLAGS} --dims 3 2 --scaling rowprincipal --flip 2 --title Plots -o a.html -o a.json"
+    assert CliRunner().invoke(main, ["ca", TABLE, *shown.split()]).exit_code == 0
+    view = {"dims": (3, 2), "scaling": "rowprincipal", "title": "Plots"}
+    chimap.run(chimap.Job(TABLE, "ca", findings=ASKED, view=view | {"flip": [2]}, outputs=["b.html", "b.json"]))
+    result = chimap.ca(TABLE).flip(2)
+    extra = result.findings((3, 2), **ASKED)
+    result.report("c.html", extra=extra, **view)
+    result.to_json("c.json", extra=extra)
+    assert page("a.html") == page("b.html") == page("c.html")
+    assert page("a.json") == page("b.json") == page("c.json")
+    assert re.findall("<option selected>(.*?)<", page("c.html")) == ["3 and 2", "Row-principal map"]
+    assert json.loads(page("c.json"))["permutation_p_value"] == result.permutation_p_value(99)
+
+
+@pytest.mark.parametrize(
+    ("job", "words"),
+    [
+        (chimap.Job(TABLE, "cs"), "no method 'cs'"),
+        (chimap.Job(TABLE, options={"n_component": 2}), "Did you mean 'n_components'"),
+        (chimap.Job(TABLE, view={"title": "Plots"}, outputs=["out.xlsx"]), "title would have no effect"),
+        (chimap.Job(TABLE, view={"plot": "scree", "scaling": "rowgab"}, outputs=["out.png"]), "scaling would have no"),
+        (chimap.Job(TABLE, view={"plot": "dendrogram"}, outputs=["out.json", "out.png"]), "needs clusters"),
+        (chimap.Job("missing.csv", outputs=["out.doc"]), "End its name"),
+    ],
+)
+def test_a_faulty_job_writes_nothing(job, words):
+    with pytest.raises(chimap.InputError, match=words):
+        chimap.run(job)
+    assert not list(Path().iterdir())
+
+
+def test_the_summary_shows_flags_and_leaves_labels_alone():
+    (chimap.datasets.smoke().rename(index={"SM": "sample_size"}) / 7).to_csv("shares.csv")
+    printed = " ".join(CliRunner().invoke(main, ["ca", "shares.csv"]).stdout.split())
+    assert "it takes --sample-size to tell" in printed and "p-value without --sample-size." in printed
+    assert " sample_size " in printed
+    assert "it takes sample_size to tell" in str(chimap.ca("shares.csv"))
