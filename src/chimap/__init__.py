@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from chimap.functions.mosaic import mosaic
     from chimap.functions.tables import crosstab, distances, profiles, read_records, read_table
     from chimap.jobs.job import Job
-    from chimap.jobs.outcome import Outcome
-    from chimap.jobs.running import run
+    from chimap.jobs.running import Outcome, run
     from chimap.methods.ca import CAResult, ca
     from chimap.methods.cca import CCAResult, cca
     from chimap.methods.famd import FAMDResult, famd
@@ -50,8 +49,7 @@ _HOMES = {
     "functions.mosaic": "mosaic",
     "functions.tables": "crosstab distances profiles read_records read_table",
     "jobs.job": "Job",
-    "jobs.outcome": "Outcome",
-    "jobs.running": "run",
+    "jobs.running": "Outcome run",
     "results.base": "Result",
     "results.bootstrap": "Bootstrap",
     "results.clusters": "Clusters",

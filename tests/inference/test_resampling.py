@@ -12,7 +12,7 @@ from support import counts, survey
 
 import chimap
 from chimap.inference import dimensions, refits
-from chimap.solutions.scalings import SCALINGS
+from chimap.solutions.display import SCALINGS
 
 SURVEY = survey(300, (3, 4, 2, 3, 3)).assign(w=np.random.default_rng(0).lognormal(0, 0.4, 300))
 RARE = counts(12, 8).astype(float)

@@ -12,7 +12,7 @@ from pictures.drawn import assert_clear, attractions, caption, labels, legend, m
 from support import counts, survey
 
 import chimap
-from chimap.solutions.scalings import SCALINGS
+from chimap.solutions.display import SCALINGS
 
 SMALL = attractions(6, 7)
 

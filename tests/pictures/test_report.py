@@ -14,7 +14,7 @@ from support import survey
 
 import chimap
 from chimap.layout import Section
-from chimap.solutions.scalings import SCALINGS
+from chimap.solutions.display import SCALINGS
 
 
 @pytest.fixture

@@ -18,8 +18,7 @@ from chimap.files.formats import unused_options
 from chimap.frames import Data
 from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
-from chimap.jobs.outcome import Outcome, plot_members
-from chimap.jobs.running import run, run_crosstab, run_test
+from chimap.jobs.running import Outcome, plot_members, run, run_crosstab, run_test
 from chimap.records.survey import Unseen
 from chimap.results.clusters import Clusters
 from chimap.results.findings import FindingOptions

@@ -14,7 +14,7 @@ from chimap.frames import Weights
 from chimap.labels import Labels
 from chimap.records.variables import Bins
 from chimap.results.registry import Method
-from chimap.solutions.scalings import SCALINGS
+from chimap.solutions.display import SCALINGS
 from chimap.tables.totals import TOTALS
 
 _SHARED = {

@@ -17,10 +17,10 @@ from chimap.inference.chisquare import (
     expected_counts,
     inertia,
     mutual_information,
+    permutation_p_value,
     residuals,
     test_notes,
 )
-from chimap.inference.permutation import permutation_p_value
 from chimap.labels import Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
@@ -91,7 +91,7 @@ class Independence(ChiSquare):
     def plot(self, by: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the mosaic, shaded by the Pearson residuals."""
         from chimap.render.mosaic import draw_mosaic
-        from chimap.scene.mosaic import table_mosaic
+        from chimap.scene.cells import table_mosaic
 
         return draw_mosaic(table_mosaic(self._table, self.sample_size, by), ax, title)
 

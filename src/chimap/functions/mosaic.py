@@ -12,12 +12,11 @@ from chimap.errors import InputError, check_choice, refuse_unused, warn
 from chimap.frames import Data, Weights
 from chimap.labels import Labels, Side
 from chimap.records.lines import Lines
-from chimap.records.opening import open_records
-from chimap.records.passes import tally_records
-from chimap.records.roles import assign_roles, with_weights
+from chimap.records.opening import assign_roles, open_records, with_weights
 from chimap.records.survey import Roles, Survey, split
+from chimap.records.tally import tally_records
 from chimap.records.variables import Variable
-from chimap.scene.mosaic import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
+from chimap.scene.cells import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
 from chimap.tables.active import active_part
 from chimap.tables.totals import Totals
 

@@ -16,7 +16,7 @@ from chimap.errors import InputError, check_memory, check_whole, warn
 from chimap.inference.vtests import likelihood_root
 from chimap.notes import Note
 from chimap.solutions.base import Solution
-from chimap.solutions.pairs import Pairs
+from chimap.solutions.members import Pairs
 from chimap.wording import text
 
 MOST_PARTNERS = 3

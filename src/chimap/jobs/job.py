@@ -14,7 +14,7 @@ from chimap.files.output import check_suffix, check_writable
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
 from chimap.results.findings import FindingOptions
-from chimap.scene.view import PlotOptions
+from chimap.scene.maps import PlotOptions
 from chimap.tables.crosstab import cross
 
 CROSSTAB = ("row", "column", "counts", "weights", "missing")

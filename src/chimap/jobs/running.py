@@ -1,24 +1,114 @@
-"""Running a job."""
+"""Running a job: what it gives, and the writer for each extension."""
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
 import pandas as pd
 
 from chimap.errors import InputError, check_memory, refuse_unused, unknown, warn
-from chimap.files.output import write_json
+from chimap.files.output import check_suffix, write_json
 from chimap.frames import FilePath
 from chimap.functions.independence import Independence, independence
-from chimap.jobs.job import CROSSTAB, Job
-from chimap.jobs.outcome import PICTURES, WRITERS, Outcome, chosen_dims
+from chimap.jobs.job import CROSSTAB, Job, View
+from chimap.layout import Section, without_private
 from chimap.methods import METHODS
 from chimap.results.base import Result
+from chimap.results.findings import Finding, marked
 from chimap.results.registry import Method, load, registered
+from chimap.scene.maps import PlotOptions
 from chimap.tables.active import without_totals
 from chimap.tables.cells import as_cells
 from chimap.tables.crosstab import as_frame
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PICTURES = (".png", ".svg", ".pdf")
+_OF_RESULT = ("plot", "flip", "max_points")
+"""The options of a view that no picture takes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The result of a job, with its findings."""
+
+    job: Job
+    result: Result
+    findings: Sequence[Finding]
+
+    def sections(self) -> list[Section]:
+        """The summary, with the notes last."""
+        view, extra = self.job.view, [section for finding in self.findings for section in finding.sections()]
+        if not self.result._solution.shares_rows(self.job.individuals):
+            extra = without_private(extra)
+        own = self.result.summary(chosen_dims(view), view.get("max_points", 50)).sections
+        return sorted([*own, *extra], key=lambda section: section.topic == "notes")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the JSON output holds."""
+        return self.result.to_dict(extra=self.findings, individuals=self.job.individuals)
+
+    def write(self, path: FilePath) -> None:
+        """Write one file, in the format of its extension."""
+        WRITERS[check_suffix(path, WRITERS)](self, path)
+
+    @property
+    def plot_options(self) -> PlotOptions:
+        return cast(PlotOptions, {name: value for name, value in self.job.view.items() if name not in _OF_RESULT})
+
+    def picture(self) -> partial[Axes]:
+        """What draws the picture that the view names, with those of its options that the picture takes."""
+        draw = self._drawing(self.job.view.get("plot", "map"))
+        options = dict(marked(self.findings, self.plot_options, self.result._solution, True))
+        options["dim"] = (chosen_dims(self.job.view) or [1])[0]
+        taken = inspect.signature(draw).parameters
+        return partial(draw, **{name: value for name, value in options.items() if name in taken})
+
+    def _drawing(self, name: str) -> Callable[..., Axes]:
+        owners = [self.result, *self.findings]
+        plots = {
+            own.removeprefix("plot_"): getattr(owner, own) for owner in owners for own in plot_members(type(owner))
+        }
+        if name == "dendrogram" and name not in plots:
+            raise InputError("dendrogram_needs_clusters")
+        if name != "map" and name not in plots:
+            raise InputError("no_such_plot", name=name, plots=["map", *plots])
+        return cast("Callable[..., Axes]", plots.get(name, self.result.plot))
+
+
+def plot_members(kind: type) -> list[str]:
+    """The members of a class that draw a picture other than the map."""
+    return [name for name in dir(kind) if name.startswith("plot_")]
+
+
+def chosen_dims(view: View) -> list[int] | None:
+    """The dimensions that a view names."""
+    return np.atleast_1d(view["dims"]).tolist() if "dims" in view else None
+
+
+def _write_picture(outcome: Outcome, path: FilePath) -> None:
+    from chimap.render.figure import save_picture
+
+    save_picture(outcome.picture(), path, outcome.result._solution.inputs)
+
+
+WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
+    ".html": lambda own, path: own.result.report(
+        path, extra=own.findings, individuals=own.job.individuals, **own.plot_options
+    ),
+    **dict.fromkeys(PICTURES, _write_picture),
+    ".xlsx": lambda own, path: own.result.to_excel(path, extra=own.findings, individuals=own.job.individuals),
+    ".json": lambda own, path: own.result.to_json(path, extra=own.findings, individuals=own.job.individuals),
+    **dict.fromkeys((".parquet", ".csv"), lambda own, path: own.result.write_rows(path)),
+    ".chimap": lambda own, path: own.result.save(path, individuals=own.job.individuals),
+}
 
 
 def run(job: Job) -> Outcome:

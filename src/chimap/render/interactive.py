@@ -35,7 +35,7 @@ from chimap.scene.marks import Curve, MapScene
 from chimap.scene.selection import Selection, select
 from chimap.scene.style import INK, MUTED, RULE, STROKES
 from chimap.solutions.base import Solution
-from chimap.solutions.scalings import SCALINGS, Scaling
+from chimap.solutions.display import SCALINGS, Scaling
 from chimap.wording import text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3

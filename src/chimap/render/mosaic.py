@@ -13,7 +13,7 @@ from matplotlib.ticker import FixedFormatter, FixedLocator
 from chimap.engine.arrays import Vector
 from chimap.render.charts import rectangles
 from chimap.render.figure import BeforeDrawing, Caption, Target, axes_for, extent, finish, literal, quiet, text_width
-from chimap.scene.mosaic import SHADES, Edge, MosaicScene
+from chimap.scene.cells import SHADES, Edge, MosaicScene
 from chimap.scene.style import INK, MUTED, NEUTRAL, Key
 
 _SIDES = ("left", "top", "right", "bottom")

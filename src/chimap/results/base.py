@@ -28,12 +28,10 @@ from chimap.results.findings import RANDOM_FINDINGS, Description, Extra, Finding
 from chimap.results.lazy import lazy_cloud
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.groups import ColorBy
-from chimap.scene.maps import Outlines, map_scene
+from chimap.scene.maps import Outlines, PlotOptions, map_scene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy
-from chimap.scene.view import PlotOptions
 from chimap.solutions.base import Solution
-from chimap.solutions.display import Sites
-from chimap.solutions.scalings import Scaling, scaled
+from chimap.solutions.display import Scaling, Sites, scaled
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict, export_notes, sheets
 

@@ -15,8 +15,8 @@ from chimap.labels import Side
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.results.findings import Finding
-from chimap.scene.view import PlotOptions
-from chimap.solutions.scalings import Scaling
+from chimap.scene.maps import PlotOptions
+from chimap.solutions.display import Scaling
 from chimap.summary.findings import region_caption, region_sections
 
 if TYPE_CHECKING:

@@ -13,9 +13,8 @@ from chimap.engine.cloud import dimension_index
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.results.findings import Finding
-from chimap.scene.maps import map_scene
+from chimap.scene.maps import PlotOptions, map_scene
 from chimap.scene.selection import Selection
-from chimap.scene.view import PlotOptions
 from chimap.solutions.base import Solution
 from chimap.summary.findings import cluster_sections
 from chimap.summary.sheets import MOST_ROWS, plain
@@ -110,7 +109,7 @@ class Clusters(Finding):
 
     def plot_dendrogram(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the tree and its cut."""
-        from chimap.render.dendrogram import draw_dendrogram
+        from chimap.render.charts import draw_dendrogram
 
         tree = self._clustering
         _, firsts, sizes = np.unique(tree.leaves, return_index=True, return_counts=True)

@@ -11,9 +11,8 @@ from chimap.records.survey import Unseen
 from chimap.results.base import Result
 from chimap.results.lazy import gathered
 from chimap.scene.groups import ColorBy
-from chimap.scene.maps import individuals_scene
+from chimap.scene.maps import individuals_scene, variables_scene
 from chimap.scene.selection import Dims, Selection
-from chimap.scene.variables import variables_scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

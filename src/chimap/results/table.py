@@ -11,8 +11,7 @@ from chimap.frames import Data
 from chimap.labels import Side
 from chimap.results.base import Result
 from chimap.results.lazy import gathered
-from chimap.scene.cells import heat_scene, profile_scene
-from chimap.scene.mosaic import table_mosaic
+from chimap.scene.cells import heat_scene, profile_scene, table_mosaic
 from chimap.solutions.table import TableSolution
 
 if TYPE_CHECKING:

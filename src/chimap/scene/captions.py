@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 from chimap.scene.style import percent
 from chimap.solutions.base import Solution
-from chimap.solutions.display import Inertias, PointSet
-from chimap.solutions.scalings import PRINCIPAL, SCALINGS, Powers
+from chimap.solutions.display import PRINCIPAL, SCALINGS, Inertias, PointSet, Powers
 
 NO_DIMENSIONS = "There are no dimensions to show:\nthe analysis found nothing to tell the points apart."
 

@@ -1,18 +1,36 @@
-"""The pictures of a table's own cells, in the order of dimension 1: profiles and residuals."""
+"""The pictures of a table's own cells, as data: profiles, residuals, and the shaded mosaic.
+
+The mosaic is that of Hartigan and Kleiner (1981) and Friendly (1994). The others follow the order of dimension 1.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector, largest
-from chimap.errors import check_choice
+from chimap.engine.arrays import Matrix, Vector, largest, ratio
+from chimap.errors import InputError, check_choice
 from chimap.labels import Side
-from chimap.scene.mosaic import MOST_LINES, NOT_COUNTS, excerpt_sentence, pearson_residuals
+from chimap.records.variables import Variable
 from chimap.scene.style import PALETTE, RULE, Key, ramp, short
 from chimap.solutions.table import TableSolution
+from chimap.tables.table import Table
+
+MOST_LINES = 30
+SHADES = (
+    Key("above 4", "#2166ac"),
+    Key("2 to 4", "#92c5de"),
+    Key("−2 to 2", "#e6e8eb"),
+    Key("−4 to −2", "#f4a582"),
+    Key("below −4", "#b2182b"),
+)
+NOT_COUNTS = "The cells are not counts of cases, so the size of the residuals depends on their unit: set sample_size."
+_TOUCHING = (np.s_[:], np.s_[0], np.s_[:, -1], np.s_[-1, :, -1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,3 +108,107 @@ def heat_scene(solution: TableSolution) -> HeatScene:
     first, second = ("" if labels.name is None else short(labels.name) for labels in (table.rows, table.columns))
     residuals = pearson_residuals(table, solution.sample_size or table.total, rows, columns)
     return HeatScene((down, across), (first, second), residuals, " ".join(sentences))
+
+
+class Edge(NamedTuple):
+    """The levels of a variable along one edge of the unit square."""
+
+    name: str
+    labels: Sequence[str]
+    positions: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class MosaicScene:
+    """Tiles in the unit square, whose y runs downward."""
+
+    tiles: Matrix
+    """Left, top, width and height of each cell."""
+    colours: Sequence[str]
+    empty: Vector
+    edges: Sequence[Edge]
+    """Left and top; then right and bottom, for a third and a fourth variable."""
+    caption: str
+
+
+def pearson_residuals(table: Table, n: float, rows: Vector, columns: Vector) -> Matrix:
+    """Of some cells, against the independence of the whole table."""
+    return np.asarray(table.contingency(None, rows, columns).standardised() * np.sqrt(n))
+
+
+def excerpt_sentence(shown: tuple[int, int], whole: tuple[int, int], why: str) -> list[str]:
+    """Which part of a large table a picture shows."""
+    nouns = ("rows", "columns")
+    cuts = [
+        f"{some} of {every:,} {noun}" for some, every, noun in zip(shown, whole, nouns, strict=True) if some < every
+    ]
+    return [f"Shown: the {' and the '.join(cuts)} {why}."] if cuts else []
+
+
+def table_mosaic(table: Table, sample_size: float | None, by: Side) -> MosaicScene:
+    """A band for each row, or each column, divided as its profile is."""
+    check_choice("by", by, ("rows", "columns"))
+    rows, columns = (np.sort(largest(sums, MOST_LINES)) for sums in (table.row_sums, table.column_sums))
+    part = table.take(rows, columns)
+    counts, residuals = part.dense(), pearson_residuals(table, sample_size or table.total, rows, columns)
+    remarks = excerpt_sentence(part.shape, table.shape, "with the largest totals, shaded as in the whole table")
+    variables = [_variable(part.rows, "Rows"), _variable(part.columns, "Columns")]
+    if by == "columns":
+        counts, residuals, variables = counts.T, residuals.T, variables[::-1]
+    return _scene(counts, residuals, variables, "independence", [*remarks, *[NOT_COUNTS] * (sample_size is None)])
+
+
+def _variable(labels: pd.Index, noun: str) -> Variable:
+    return Variable(noun if labels.name is None else labels.name, tuple(labels))
+
+
+def multiway_mosaic(counts: Matrix, variables: Sequence[Variable]) -> MosaicScene:
+    """Shaded against the log-linear model of mutual independence, whose fit is the product of the margins."""
+    total, axes = counts.sum(), range(counts.ndim)
+    margins = [counts.sum(axis=tuple(other for other in axes if other != axis)) / total for axis in axes]
+    expected = total * reduce(np.multiply.outer, margins)
+    model = "mutual independence" if counts.ndim > 2 else "independence"
+    return _scene(counts, ratio(counts - expected, np.sqrt(expected)), variables, model, [])
+
+
+def check_tiles(variables: Sequence[Variable]) -> None:
+    """Refuse variables with more labels along an edge than can be read."""
+    for along in (variables[::2], variables[1::2]):
+        if (count := np.prod([len(variable.levels) for variable in along], dtype=float)) > 2 * MOST_LINES:
+            names = " by ".join(f"'{short(variable.name)}'" for variable in along)
+            raise InputError("too_many_tiles", names=names, count=count, most=2 * MOST_LINES)
+
+
+def _scene(
+    counts: Matrix, residuals: Matrix, variables: Sequence[Variable], model: str, remarks: list[str]
+) -> MosaicScene:
+    # Each direction loses the same room to gaps in every tile, so areas stay in proportion to counts.
+    gaps = [min(0.018, 0.16 / np.prod(counts.shape[axis % 2 : axis + 1 : 2])) for axis in range(counts.ndim)]
+    gaps[2:] = [min(gap, outer / 3) for gap, outer in zip(gaps[2:], gaps, strict=False)]
+    inner = [(counts.shape[axis] - 1) * gaps[axis] for axis in range(counts.ndim)] + [0.0, 0.0]
+    starts = [np.zeros(()), np.zeros(())]
+    lengths = [np.array(1 - inner[way] - counts.shape[way] * inner[way + 2]) for way in (0, 1)]
+    edges = []
+    for axis, variable in enumerate(variables):
+        way, size = axis % 2, counts.shape[axis]
+        sums = counts.sum(axis=tuple(range(axis + 1, counts.ndim)))
+        whole = sums.sum(axis=-1, keepdims=True)
+        shares = np.where(whole > 0, ratio(sums, whole), 1 / size)
+        starts, lengths = (
+            [np.broadcast_to(part[..., None], sums.shape) for part in pair] for pair in (starts, lengths)
+        )
+        lengths[way] = lengths[way] * shares
+        steps = lengths[way] + inner[axis + 2] + gaps[axis]
+        starts[way] = starts[way] + steps.cumsum(axis=-1) - steps
+        centres = starts[way] + (lengths[way] + inner[axis + 2]) / 2
+        # Labels follow the tiles that touch their edge.
+        beside = centres[_TOUCHING[axis]]
+        labels = [short(level, 40) for level in variable.levels]
+        edges.append(Edge(short(variable.name), labels * (beside.size // size), beside.ravel()))
+    tiles = np.column_stack([part.ravel() for part in (starts[1], starts[0], lengths[1], lengths[0])])
+    classes = 2 - np.sign(residuals.ravel()).astype(int) * np.digitize(abs(residuals.ravel()), (2, 4), right=True)
+    caption = f"A tile's area is its count. Blue cells hold more than {model} would give, and red cells fewer."
+    caption += " Tiles come in the same order in every band." * (counts.shape[1] > 8)
+    return MosaicScene(
+        tiles, [SHADES[at].colour for at in classes], counts.ravel() == 0, edges, " ".join([caption, *remarks])
+    )

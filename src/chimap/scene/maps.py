@@ -1,28 +1,27 @@
-"""The map of a solution: its layers in a plane and a scaling, with any regions."""
+"""The maps of a solution: its layers in a plane and a scaling, with any regions; its individuals; its variables."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
-from typing import Any, Protocol
+from dataclasses import fields, replace
+from typing import Any, Protocol, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud
+from chimap.engine.cloud import Cloud, NumericCloud
 from chimap.errors import InputError, check_choice
 from chimap.labels import Side
 from chimap.scene import captions
-from chimap.scene.crowds import Crowd
-from chimap.scene.groups import with_group_means
-from chimap.scene.layers import Layer
-from chimap.scene.lines import as_interval, dot_plot, on_lines
-from chimap.scene.marks import Curve, MapScene, Marks
-from chimap.scene.selection import PROMINENT, Dims, Selection, plane, select
-from chimap.scene.style import NEUTRAL
+from chimap.scene.crowds import CIRCLE, Crowd
+from chimap.scene.groups import ColorBy, with_group_means
+from chimap.scene.layers import Layer, Look, layer_of
+from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
+from chimap.scene.selection import PROMINENT, Dims, Selection, Show, SizeBy, plane, select, thinned
+from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
 from chimap.solutions.base import Solution
-from chimap.solutions.scalings import SCALINGS, Scaling, scaled
+from chimap.solutions.display import SCALINGS, Factors, PointSet, Scaling, Sites, scaled
 
 MOST_ARROWS = 60
 
@@ -194,3 +193,71 @@ def individuals_scene(solution: Solution, dims: Dims, options: Selection) -> Map
     if layers[0].groups is not None:
         layers = with_group_means(solution, layers, options.ellipses, hidden=False)
     return arranged(solution, layers, remarks, shown, "symmetric", None)
+
+
+def variables_scene(solution: Solution, dims: Dims) -> MapScene:
+    """How closely each variable follows each dimension."""
+    if not (shown := plane(solution, dims)):
+        return EMPTY
+    numbers, factors = [own for own in solution.point_sets() if own.cloud.kind == "numbers"], solution.factors
+    layers, caption = (
+        _squares(solution, factors, numbers) if factors and factors.active_count else _circle(solution, numbers)
+    )
+    layers = [thinned(layer, shown) for layer in layers if len(layer)]
+    places = [layer.cloud.coordinates[:, shown] for layer in layers]
+    marks = [
+        Marks(layer, xy, np.where(layer.minor, 0.3, 1.0), layer.cloud.importance(shown), layer.role == "arrows")
+        for layer, xy in zip(layers, on_lines(places) if len(shown) == 1 else places, strict=True)
+    ]
+    circle = layers[0].role == "arrows" and len(shown) == 2
+    if circle:
+        caption += " Arrows that reach the circle are fully shown; among those, a small angle means a high correlation."
+    curves = [Curve(CIRCLE, NEUTRAL, "guide", 0)] * circle
+    return scene_of(solution, shown, marks, caption, curves)
+
+
+def _circle(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], str]:
+    layers = []
+    for own in numbers:
+        correlations = NumericCloud.of(own.cloud).correlation.to_numpy()
+        layers.append(
+            layer_of(solution, replace(own, cloud=Cloud(own.cloud.labels, correlations, solution.eigenvalues)))
+        )
+    return layers, "Each variable lies at its correlations with the dimensions."
+
+
+def _squares(solution: Solution, factors: Factors, numbers: list[PointSet]) -> tuple[list[Layer], str]:
+    def layer(name: str, role: Look, frame: pd.DataFrame, colour: str, shape: str) -> Layer:
+        return Layer.of(name, role, 1, Cloud(frame.index, frame.to_numpy(), solution.eigenvalues), colour, shape)
+
+    (fit, caption), active = solution.variable_fit(), factors.active_count
+    layers = [
+        layer("Categorical variables", "active", fit.iloc[:active], SIDES[1], "triangle"),
+        layer("Supplementary variables", "supplementary", fit.iloc[active:], SUPPLEMENTARY[1], "diamond"),
+    ]
+    for own in numbers:
+        role: Look = "active" if own.role == "active" else "supplementary"
+        layers.append(layer(own.title, role, own.cloud.principal**2, SIDES[0], "circle"))
+    return layers, caption + " A numeric variable lies at r², its squared correlation." * bool(numbers)
+
+
+class PlotOptions(TypedDict, total=False):
+    """The options of `Result.plot`."""
+
+    dims: Dims
+    scaling: Scaling
+    show: Show | None
+    size_by: SizeBy | None
+    color_by: ColorBy
+    top: int | None
+    min_quality: float
+    regions: Outlines | None
+    sites: Sites
+    title: str | None
+    font_size: float | None
+
+
+def selection_of(view: PlotOptions) -> Selection:
+    """Those that choose and style the points."""
+    chosen: dict[str, Any] = {own.name: view.get(own.name) for own in fields(Selection) if own.name in view}
+    return Selection(**chosen)

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
 from chimap.scene.layers import Layer
 from chimap.scene.selection import MOST_DOTS
 from chimap.scene.style import Key
+
+LINE = 0.03
+"""The height of a line, as a share of the range of the coordinates."""
 
 
 class Curve(NamedTuple):
@@ -55,3 +60,41 @@ class MapScene:
     def keys(self) -> list[Key]:
         """The legend."""
         return list(dict.fromkeys(key for marks in self.marks for key in marks.layer.keys))
+
+
+def on_lines(places: list[Matrix]) -> list[Matrix]:
+    """For one dimension: a band for each layer, in which each point has a line of its own, in rising order.
+
+    Heights count the lines, downward.
+    """
+    heights = [min(len(x), 40) if len(x) <= 150 else 12 for x in places]
+    floor, lifted = 0.0, []
+    for x, height in zip(places, heights, strict=True):
+        floor -= height + 1
+        ranks = np.argsort(np.argsort(x[:, 0], kind="stable"))
+        lifted.append(np.column_stack([x[:, 0], floor + (ranks + 0.5) * height / max(len(x), 1)]))
+    return lifted
+
+
+def as_interval(curve: Curve, height: float) -> Curve:
+    """A curve that holds a lowest and a highest coordinate, as a level line."""
+    return curve._replace(xy=np.column_stack([curve.xy, [height, height]]), kind="interval")
+
+
+def dot_plot(marks: list[Marks], curves: list[Curve]) -> tuple[list[Marks], list[Curve]]:
+    """Give heights their scale, and each named point a stem, or a label beside its interval."""
+    along = np.concatenate([[0.0], *(part.xy[:, 0] for part in marks), *(curve.xy[:, 0] for curve in curves)])
+    middle, scale = (along.min() + along.max()) / 2, np.array([1, LINE * (np.ptp(along) or 1)])
+    curves = [curve._replace(xy=curve.xy * scale) for curve in curves]
+    ends = {curve.xy[0, 1]: curve.xy[:, 0] for curve in curves if curve.kind == "interval"}
+    finished = []
+    for owner, part in enumerate(marks):
+        xy = part.xy * scale
+        anchors = xy.copy()
+        for at in () if part.layer.anonymous else np.flatnonzero(~part.layer.minor):
+            if (interval := ends.get(xy[at, 1])) is not None:
+                anchors[at, 0] = interval[int(interval.mean() < middle)]
+            elif not part.rays:
+                curves.append(Curve(xy[at] * [(0, 1), (1, 1)], part.layer.colours[at], "stem", owner))
+        finished.append(replace(part, xy=xy, anchors=anchors if ends else None))
+    return finished, curves

@@ -21,8 +21,7 @@ from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.records.variables import category_index
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
-from chimap.solutions.members import GroupTotals, Members
-from chimap.solutions.pairs import Pairs
+from chimap.solutions.members import GroupTotals, Members, Pairs
 
 
 def saved(name: str, default: object = dataclasses.MISSING, *, of_rows: bool = False, flips: bool = True) -> Any:

@@ -9,13 +9,18 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
+from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.cloud import CategoryCloud, Cloud, dimension_index
+from chimap.errors import check_choice
 from chimap.records.variables import Variable, offsets_of
 
 Role: TypeAlias = Literal["active", "passive", "supplementary", "means"]
 Sites: TypeAlias = Literal["lc", "wa"]
 Arrows: TypeAlias = Literal["coordinates", "correlations", "biplot"]
+Scaling: TypeAlias = Literal[
+    "symmetric", "rowprincipal", "colprincipal", "symbiplot", "rowgab", "colgab", "rowgreen", "colgreen"
+]
+"""The eight ways to put rows and columns on one map, under the names of R's ca package."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,3 +147,32 @@ class Factors:
 def object_index(labels: Iterable[Hashable], name: str | None = None) -> pd.Index:
     """An index that keeps each label as it is, a tuple too."""
     return pd.Index(list(labels), dtype=object, name=name, tupleize_cols=False)
+
+
+class Powers(NamedTuple):
+    """A side is drawn at its standard coordinates times these powers of the singular value and of its mass."""
+
+    singular: float
+    mass: float = 0
+
+
+PRINCIPAL, STANDARD = Powers(1), Powers(0)
+SCALINGS: dict[str, tuple[Powers, Powers]] = {
+    "symmetric": (PRINCIPAL, PRINCIPAL),
+    "rowprincipal": (PRINCIPAL, STANDARD),
+    "colprincipal": (STANDARD, PRINCIPAL),
+    "symbiplot": (Powers(0.5), Powers(0.5)),
+    "rowgab": (PRINCIPAL, Powers(0, 1)),
+    "colgab": (Powers(0, 1), PRINCIPAL),
+    "rowgreen": (PRINCIPAL, Powers(0, 0.5)),
+    "colgreen": (Powers(0, 0.5), PRINCIPAL),
+}
+
+
+def scaled(cloud: Cloud, scaling: str, side: int, typical_mass: float = 1.0) -> Matrix:
+    """The coordinates of rows (side 0) or columns (side 1). Points with no mass are given `typical_mass`."""
+    check_choice("scaling", scaling, SCALINGS)
+    powers = SCALINGS[scaling][side]
+    masses = typical_mass if cloud.masses is None else cloud.masses[:, None]
+    coordinates: Matrix = cloud.coordinates * cloud.eigenvalues ** ((powers.singular - 1) / 2)
+    return coordinates * masses**powers.mass if powers.mass else coordinates

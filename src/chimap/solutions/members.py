@@ -1,18 +1,22 @@
-"""The points that can be clustered, and the data that describe a group of them."""
+"""The data behind the points of a map: what describes a group of them, and what each pair of them shares."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine.cloud import Cloud
 from chimap.records.survey import Survey
 from chimap.records.variables import category_index
 from chimap.solutions.display import Factors
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 LEAST_PEOPLE = 5
 NOMINAL_CASES = 1_000
@@ -100,3 +104,42 @@ def large_enough(people: Vector) -> Vector:
     shown = people >= LEAST_PEOPLE
     shown[order[: np.searchsorted(people[order].cumsum(), LEAST_PEOPLE) + 1]] = shown.all()
     return shown
+
+
+@dataclass(frozen=True, eq=False)
+class PairedPoints:
+    """One side of the pairs."""
+
+    cloud: Cloud
+    shares: Vector
+    """Of the cases."""
+    places: Vector
+    """In the table."""
+    variables: Vector
+    """Two points of the same variable make no pair."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """How many cases each of some points shares with each of the others."""
+
+    side: int
+    """Of `own`."""
+    own: PairedPoints
+    others: PairedPoints
+    fetch: Callable[..., Any]
+    """Whole lines of the table, dense or sparse, by their places."""
+    stored_total: float
+    """What all the cases add up to in those lines."""
+    total: float
+    """The same in the user's units."""
+    sample_size: float | None
+    line_cost: float
+    """About how many numbers fetching a line visits."""
+
+    def joint(self, positions: Vector) -> Matrix | sparse.csr_array:
+        """The share of the cases in each pair, for some of `own`. It is sparse where the table is."""
+        lines = self.fetch(self.own.places[positions])
+        if lines.shape[1] > len(self.others.places):
+            lines = lines[:, self.others.places]
+        return lines / self.stored_total if isinstance(lines, np.ndarray) else (lines / self.stored_total).tocsr()

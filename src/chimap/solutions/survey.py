@@ -26,9 +26,8 @@ from chimap.records.survey import Roles, Survey, Unseen, check_complete, encode,
 from chimap.records.variables import Variable, category_index, offsets_of
 from chimap.solutions.base import Solution, sampled, saved
 from chimap.solutions.display import Factors, PointSet, Sites, object_index
-from chimap.solutions.members import GroupCounts, GroupTotals, Members, answer_totals
+from chimap.solutions.members import GroupCounts, GroupTotals, Members, PairedPoints, Pairs, answer_totals
 from chimap.solutions.observations import Observations
-from chimap.solutions.pairs import PairedPoints, Pairs
 from chimap.solutions.survey_data import SurveyData
 from chimap.wording import count_text, plural, quote
 

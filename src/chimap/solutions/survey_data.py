@@ -18,11 +18,9 @@ from chimap.files.sources import is_pattern
 from chimap.frames import Data, Weights, names_a_column
 from chimap.labels import Labels, as_list
 from chimap.notes import Note
-from chimap.records.opening import Records, open_records
-from chimap.records.passes import tally_records
-from chimap.records.roles import assign_roles, with_weights
+from chimap.records.opening import Records, assign_roles, open_records, with_weights
 from chimap.records.survey import Roles, Unseen
-from chimap.records.tally import Tally
+from chimap.records.tally import Tally, tally_records
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,9 +20,8 @@ from chimap.frames import Data
 from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.solutions.base import Solution, saved
-from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members
+from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members, PairedPoints, Pairs
 from chimap.solutions.observations import Observations
-from chimap.solutions.pairs import PairedPoints, Pairs
 from chimap.tables.active import Active, new_counts
 from chimap.tables.blocks import open_blocks
 from chimap.tables.table import Table

@@ -10,7 +10,7 @@ import pandas as pd
 
 from chimap.engine.arrays import largest
 from chimap.layout import Grid, Section
-from chimap.summary.grids import MOST_DIMENSIONS
+from chimap.summary.sections import MOST_DIMENSIONS
 from chimap.wording import count_text, inertia_text, listing, plural, plural_of, quote, text
 
 if TYPE_CHECKING:

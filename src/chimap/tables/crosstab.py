@@ -14,11 +14,10 @@ from chimap.files.levels import MISSING
 from chimap.frames import Data, Weights, is_sparse
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
-from chimap.records.opening import Records, open_records
-from chimap.records.passes import tally_records
-from chimap.records.roles import assign_roles, with_weights
+from chimap.records.opening import Records, assign_roles, open_records, with_weights
 from chimap.records.screening import forgotten_counts, named_like_counts, screen_counts
 from chimap.records.survey import Missing, Roles, encode
+from chimap.records.tally import tally_records
 
 FEW_COLUMNS = 8
 """Among more columns than this, lines are unique by chance."""

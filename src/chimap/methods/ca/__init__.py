@@ -8,7 +8,7 @@ from chimap.chunks.streams import OnCluster
 from chimap.engine.axes import Components
 from chimap.errors import InputError
 from chimap.frames import Data
-from chimap.inference.permutation import permutation_p_value
+from chimap.inference.chisquare import permutation_p_value
 from chimap.labels import Labels, as_list
 from chimap.layout import Section
 from chimap.methods.ca.blocks import fit_blocks

@@ -16,8 +16,7 @@ from chimap.labels import Labels
 from chimap.methods.ca.solution import CASolution, rare_lines
 from chimap.notes import Note
 from chimap.solutions.table import Margin
-from chimap.tables.block_checks import ActiveBlocks, active_blocks
-from chimap.tables.blocks import Blocks
+from chimap.tables.blocks import ActiveBlocks, Blocks, active_blocks
 from chimap.tables.table import Table
 from chimap.tables.totals import Totals
 

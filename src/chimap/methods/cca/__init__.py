@@ -14,8 +14,7 @@ from chimap.errors import InputError
 from chimap.frames import Data
 from chimap.labels import Labels
 from chimap.layout import Grid, Section
-from chimap.methods.cca.environment import site_lines, term
-from chimap.methods.cca.fitting import fit
+from chimap.methods.cca.fitting import fit, site_lines, term
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
 from chimap.methods.cca.solution import CCASolution
 from chimap.records.opening import open_records

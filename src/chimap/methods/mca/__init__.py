@@ -15,9 +15,8 @@ from chimap.frames import Data, Weights
 from chimap.labels import Labels
 from chimap.methods.mca import adjustments
 from chimap.methods.mca.adjustments import Inertia
-from chimap.methods.mca.fitting import fit
 from chimap.methods.mca.refit import MCARefit
-from chimap.methods.mca.solution import MCASolution
+from chimap.methods.mca.solution import MCASolution, fit
 from chimap.records.burt import ExplicitBurt
 from chimap.records.survey import Missing, Unseen
 from chimap.records.variables import Bins, category_index, offsets_of
