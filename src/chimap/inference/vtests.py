@@ -14,7 +14,7 @@ NORMAL_VARIANCE = 1e5
 def count_tests(inside: Matrix, totals: Vector, sizes: Vector, n: float) -> Matrix:
     """V-tests for the counts of categories (rows) in groups (columns), given the margins and `n` cases.
 
-    Each is the normal quantile of the two-sided hypergeometric mid-p, and is tests even where that underflows.
+    Each is the normal quantile of the two-sided hypergeometric mid-p, and is found even where that underflows.
     """
     from scipy.special import ndtri_exp
 

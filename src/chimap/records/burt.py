@@ -126,7 +126,7 @@ class ImplicitBurt:
 
 
 def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> ExplicitBurt | ImplicitBurt:
-    """The cheaper way to hold the Burt table of some answers. Only a `explicit` one can be added to another."""
+    """The cheaper way to hold the Burt table of some answers. Only an `explicit` one can be added to another."""
     people, categories = indicator.shape
     if not explicit and len(indicator.sizes) > 2:
         passes = 60 * 3e-9 * indicator.stored + 0.02

@@ -38,7 +38,7 @@ class Records:
 
     names: pd.Index
     chunks: Callable[[Roles], Chunks[Lines]]
-    """The lines, with at least the columns that a roles needs."""
+    """The lines, with at least the columns that the roles need."""
     held: Lines | None = None
     paths: tuple[str, ...] = ()
     tidy: Tidy | None = None

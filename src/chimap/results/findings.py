@@ -1,4 +1,4 @@
-"""What is located about an analysis, in the forms that each output takes."""
+"""What is found about an analysis, in the forms that each output takes."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ RANDOM_FINDINGS = {"permutations", "tests", "blocks", "test_dimensions", "bootst
 
 
 class Finding(ABC):
-    """Something located about an analysis. Print it for a summary, or give it as `extra` to an output."""
+    """Something found about an analysis. Print it for a summary, or give it as `extra` to an output."""
 
     @property
     @abstractmethod

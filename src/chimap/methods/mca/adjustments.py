@@ -18,7 +18,7 @@ Inertia: TypeAlias = Literal["indicator", "burt", "benzecri", "greenacre"]
 NAMES = {"indicator": "indicator", "burt": "Burt", "benzecri": "Benzécri", "greenacre": "Greenacre"}
 
 BENZECRI_SHOWN, BENZECRI_ASKED = 2_500, 10_000
-"""The most categories for which every eigenvalue is leading: for the summary alone, and when the user asks."""
+"""The most categories for which every eigenvalue is found: for the summary alone, and when the user asks."""
 
 
 def check(inertia: str, *, specific: bool) -> None:
