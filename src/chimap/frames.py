@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chimap.engine.arrays import Matrix
 
 if TYPE_CHECKING:
-    import pyarrow as pa
     from numpy.typing import ArrayLike
     from scipy import sparse
     from typing_extensions import TypeIs
@@ -53,9 +53,7 @@ def as_arrow(data: object) -> pa.Table | None:
     """A Polars, Arrow or similar frame as an Arrow table; None for anything else."""
     if isinstance(data, pd.DataFrame | pd.Series) or not hasattr(data, "__arrow_c_stream__"):
         return None
-    import pyarrow
-
-    return pyarrow.table(data)
+    return pa.table(data)
 
 
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:

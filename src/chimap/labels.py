@@ -9,11 +9,17 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Vector
-from chimap.errors import InputError, unknown
+from chimap.errors import InputError, check_choice, unknown
 from chimap.wording import text
 
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 Side: TypeAlias = Literal["rows", "columns"]
+
+
+def side_number(option: str, side: Side) -> int:
+    """0 for the rows and 1 for the columns. Any other value of the option is an error."""
+    check_choice(option, side, ("rows", "columns"))
+    return int(side == "columns")
 
 
 def as_list(labels: Labels | None) -> list[Hashable]:
@@ -21,6 +27,11 @@ def as_list(labels: Labels | None) -> list[Hashable]:
     if labels is None:
         return []
     return [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
+
+
+def object_index(labels: Iterable[Hashable], name: str | None = None) -> pd.Index:
+    """An index that keeps each label as it is, a tuple too."""
+    return pd.Index(list(labels), dtype=object, name=name, tupleize_cols=False)
 
 
 def spelling(label: object) -> str:
@@ -32,7 +43,7 @@ def spelling(label: object) -> str:
 
 def find(index: pd.Index, labels: Iterable[Hashable]) -> Vector:
     """The position of each label in a unique index, or -1."""
-    wanted = labels if isinstance(labels, pd.Index) else pd.Index(list(labels), dtype=object, tupleize_cols=False)
+    wanted = labels if isinstance(labels, pd.Index) else object_index(labels)
     places = np.array(index.to_flat_index().get_indexer(wanted.to_flat_index()))
     if (lost := np.flatnonzero(places < 0)).size:
         spelt = {spelling(label): position for position, label in enumerate(index.tolist())}

@@ -11,13 +11,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from chimap.errors import warn
-from chimap.frames import Data
+from chimap.engine.arrays import Matrix
+from chimap.engine.cloud import Cloud
+from chimap.errors import InputError, warn
+from chimap.frames import Data, as_arrow, is_sparse
 from chimap.labels import Labels
-from chimap.methods.ca import CAResult
-from chimap.methods.mca import MCAResult
+from chimap.methods.ca import CAResult, ca
+from chimap.methods.mca import MCAResult, mca
+from chimap.records.survey import Unseen
 from chimap.records.variables import Bins
 from chimap.results.base import Result
+from chimap.tables.active import new_lines
+from chimap.tables.cells import as_cells
+from chimap.tables.table import checked
 from chimap.tables.totals import Totals
 
 try:
@@ -27,16 +33,6 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError('chimap.sklearn needs scikit-learn: pip install "chimap[sklearn]"') from error
 
-from chimap.engine.arrays import Matrix
-from chimap.engine.cloud import Cloud
-from chimap.errors import InputError
-from chimap.frames import as_arrow, is_sparse
-from chimap.methods.ca import ca
-from chimap.methods.mca import mca
-from chimap.records.survey import Unseen
-from chimap.tables.active import new_lines
-from chimap.tables.cells import as_cells
-from chimap.tables.table import checked
 
 __all__ = ["CA", "MCA"]
 

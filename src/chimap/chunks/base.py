@@ -9,8 +9,9 @@ from functools import partial, reduce
 from operator import add
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+import pandas as pd
+
 if TYPE_CHECKING:
-    import pandas as pd
     from dask.delayed import Delayed
 
 C = TypeVar("C")

@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks.base import Chunks, total
-from chimap.chunks.streams import call
 from chimap.errors import InputError
 from chimap.files.file import CellValues
 from chimap.frames import is_sparse
@@ -101,3 +100,8 @@ def _visit(
     if known is not None and not np.allclose(fingerprint(part), known, rtol=1e-13, atol=0):
         raise InputError("source_changed", source=Note("dask_collection"))
     return work(wrap(part, start))
+
+
+def call(work: Callable[..., T], *arguments: object) -> T:
+    """Let a function be one node of a task graph, sent to each worker once."""
+    return work(*arguments)

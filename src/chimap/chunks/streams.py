@@ -11,6 +11,7 @@ from typing import TypeVar
 import pandas as pd
 
 from chimap.chunks.base import Chunks, total
+from chimap.chunks.partitions import call, tree_sum
 from chimap.errors import InputError
 from chimap.files.file import Batch, File
 from chimap.files.formats import check_options
@@ -82,8 +83,6 @@ class Streamed(Chunks[Batch]):
             return super().fold(work)
         import dask
 
-        from chimap.chunks.partitions import tree_sum
-
         self._check()
         task, start, tasks = dask.delayed(partial(replace(self, parts=())._fold_part, work), traverse=False), 0, []
         for part in self.parts:
@@ -95,8 +94,3 @@ class Streamed(Chunks[Batch]):
 
     def _fold_part(self, work: Callable[[Batch], T], part: Part, start: int) -> T:
         return total(map(work, self._batches((part,), start)))
-
-
-def call(work: Callable[..., T], *arguments: object) -> T:
-    """Let a function be one node of a task graph, sent to each worker once."""
-    return work(*arguments)

@@ -18,7 +18,7 @@ from chimap.files.formats import unused_options
 from chimap.frames import Data
 from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
-from chimap.jobs.running import Outcome, plot_members, run, run_crosstab, run_test
+from chimap.jobs.running import Outcome, plot_names, run, run_crosstab, run_test
 from chimap.records.survey import Unseen
 from chimap.results.clusters import Clusters
 from chimap.results.findings import FindingOptions
@@ -48,7 +48,9 @@ def command_named(name: str, about: str) -> Command | None:
         }
         return Command(name, about, _crosstab, ["records"], sections | {"Reading": [*o.READING, o.SCHEDULER]})
     if name == "show":
-        return Command(name, about, _show, ["model"], {"Output": o.output_options(_plots(TableResult, SurveyResult))})
+        return Command(
+            name, about, _show, ["model"], {"Output": o.output_options(plot_names(TableResult, SurveyResult))}
+        )
     if name == "project":
         about = _with_examples(
             f"{about} NEW may be of any length, or a quoted glob.", ["project model.chimap new.csv -o scores.parquet"]
@@ -65,7 +67,7 @@ def _method_command(name: str, method: Method, about: str) -> Command:
     reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
     sections = {
         "Analysis": [option for option in own if option],
-        "Output": o.output_options(_plots(method.result, Clusters)),
+        "Output": o.output_options(plot_names(method.result, Clusters)),
         "Meaning and trust": [option for option in o.FINDINGS if option.name in method.result._offers],
         "From records": o.FROM_RECORDS * method.takes_table,
         "Reading": reading + [o.SCHEDULER] * method.streams,
@@ -77,10 +79,6 @@ def _method_command(name: str, method: Method, about: str) -> Command:
 
 def _with_examples(about: str, examples: Sequence[str]) -> str:
     return about + "\n\n\b" * bool(examples) + "".join(f"\n  chimap {line}" for line in examples)
-
-
-def _plots(*kinds: type) -> list[str]:
-    return list(dict.fromkeys(name.removeprefix("plot_") for kind in kinds for name in plot_members(kind)))
 
 
 def _take(given: Given, names: Iterable[str | None]) -> Any:

@@ -51,10 +51,6 @@ class Codes(Storage):
     def step(self) -> int:
         return max(64, 2**19 // len(self.codes))
 
-    def take(self, which: Vector | slice) -> Codes:
-        """The people at some positions, or under a mask."""
-        return Codes(tuple(codes[which] for codes in self.codes), self.sizes)
-
     def questions(self, which: slice) -> Codes:
         """Some neighbouring questions."""
         return Codes(self.codes[which], self.sizes[which])

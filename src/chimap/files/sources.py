@@ -12,6 +12,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from chimap.errors import InputError
 from chimap.files.file import Batch, File, as_file
@@ -19,7 +21,6 @@ from chimap.files.formats import format_of
 from chimap.files.levels import natural_key
 
 if TYPE_CHECKING:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
 # From so many bytes of text, or cells of Parquet, a file is not read whole.
@@ -121,9 +122,12 @@ class Part:
         if self.kind == "parquet" or is_large(self.file):
             self._require(columns, known, self.names())
             names = list(map(str, columns))
-            yield from _ahead(
-                self._parquet_batches(names) if self.kind == "parquet" else self._text_batches(names, numbers)
-            )
+            if self.kind == "parquet":
+                yield from _ahead(self._parquet_batches(names))
+            else:
+                from chimap.files.text_stream import stream_batches
+
+                yield from _ahead(stream_batches(self.file, names, list(map(str, numbers))))
         else:
             batch = self._whole()
             self._require(columns, known, list(batch.data.columns))
@@ -138,13 +142,7 @@ class Part:
         if known is not None and (extra := [name for name in present if name not in known]):
             raise InputError("file_adds_columns", source=self.path, columns=extra)
 
-    def _text_batches(self, columns: list[str], numbers: Sequence[Hashable]) -> Iterator[Batch]:
-        from chimap.files.text_stream import stream_batches
-
-        return stream_batches(self.file, columns, list(map(str, numbers)))
-
     def _parquet_batches(self, columns: list[str]) -> Iterator[Batch]:
-        import pyarrow as pa
 
         schema = _parquet(self.path).schema_arrow
         text = [name for name in columns if _is_coded_text(schema.field(name).type)]
@@ -188,7 +186,6 @@ def _parquet_parts(whole: Part) -> list[Part]:
 
 
 def _parquet(path: str, read_dictionary: list[str] | None = None, buffer_size: int = 0) -> pq.ParquetFile:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
@@ -199,7 +196,6 @@ def _parquet(path: str, read_dictionary: list[str] | None = None, buffer_size: i
 
 def _is_coded_text(kind: pa.DataType) -> bool:
     """Whether to read a column as Parquet stores it, which is twice as fast as restoring its type."""
-    import pyarrow as pa
 
     if pa.types.is_dictionary(kind) and not kind.ordered:
         kind = kind.value_type
@@ -212,8 +208,6 @@ def _index_columns(schema: pa.Schema) -> list[str]:
 
 def _labelled(table: pa.Table, schema: pa.Schema, line: int) -> tuple[pa.Table, str | None]:
     """With the index that pandas stored, if any, as one column. Several levels are joined as their labels print."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
 
     if len(stored := _index_columns(schema)) > 1:
         levels = (table[name].cast(pa.string()) for name in stored)

@@ -13,7 +13,7 @@ from chimap.frames import Data, Weights
 from chimap.labels import Labels, Side
 from chimap.records.lines import Lines
 from chimap.records.opening import assign_roles, open_records, with_weights
-from chimap.records.survey import Roles, Survey, split
+from chimap.records.survey import Roles, Survey, active_lines
 from chimap.records.tally import tally_records
 from chimap.records.variables import Variable
 from chimap.scene.cells import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
@@ -78,8 +78,6 @@ def _of_records(data: Data, names: Labels | None, counts: Weights, weights: Weig
 
 
 def _counted(roles: Roles, variables: tuple[Variable, ...], ignore_case: bool, chunk: Lines | Survey) -> Vector:
-    survey = (chunk if isinstance(chunk, Survey) else split(chunk, roles).active).recoded(
-        variables, ignore_case=ignore_case
-    )
+    survey = active_lines(chunk, roles).recoded(variables, ignore_case=ignore_case)
     shape = [len(variable.levels) for variable in variables]
     return np.bincount(np.ravel_multi_index(survey.codes, shape), survey.weights, int(np.prod(shape)))

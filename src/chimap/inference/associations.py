@@ -102,8 +102,7 @@ def associations(solution: Solution, singular: Vector, dims: Iterable[int] | Non
     `singular` holds what each dimension multiplies the product of two standard coordinates by.
     """
     chosen = examined(solution, dims)
-    if (pairs := solution.pairs(0) or solution.pairs(1)) is None:
-        raise solution.data_error()
+    pairs = solution.required(solution.pairs(0) or solution.pairs(1))
     clouds = pairs.own.cloud, pairs.others.cloud
     rows, columns = (contributing(cloud, chosen, max_points) for cloud in clouds)
     check_memory(24 * len(rows) * len(columns), "too_many_pairs")

@@ -9,10 +9,10 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.errors import InputError, check_choice, check_memory, check_whole
+from chimap.errors import InputError, check_memory, check_whole
 from chimap.inference.vtests import count_tests, mean_tests
 from chimap.inference.ward import cut, k_means, ward
-from chimap.labels import Side
+from chimap.labels import Side, side_number
 from chimap.notes import Note
 from chimap.solutions.base import Solution
 from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members, group_sums, large_enough
@@ -63,12 +63,11 @@ class Clustering:
 
 def cluster(solution: Solution, n_clusters: int | None, of: Side, n_components: Components) -> Clustering:
     """Cut the tree at `n_clusters`, or at the suggested number."""
-    check_choice("of", of, ("rows", "columns"))
+    kept, side = len(solution.eigenvalues), side_number("of", of)
     if n_clusters is not None:
         check_whole("n_clusters", n_clusters, 2)
-        others = solution.row_count if of == "columns" and not solution.personal else len(solution.columns)
+        others = solution.row_count if side and not solution.personal else len(solution.columns)
         check_memory(20 * min(n_clusters, MOST_LEAVES) * others, "too_many_clusters", count=n_clusters)
-    kept, side = len(solution.eigenvalues), int(of == "columns")
     if not kept:
         raise InputError("no_dimensions", verb="cluster")
     count = dimensions_wanted("all" if n_components is None else n_components, kept)

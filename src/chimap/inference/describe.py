@@ -7,8 +7,9 @@ import pandas as pd
 
 from chimap.engine.arrays import Vector, ratio
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud, dimension_positions
+from chimap.labels import object_index
 from chimap.solutions.base import Solution
-from chimap.solutions.display import Factors, PointSet, object_index
+from chimap.solutions.display import Factors, PointSet
 
 
 def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:

@@ -73,19 +73,19 @@ class Outcome:
 
     def _drawing(self, name: str) -> Callable[..., Axes]:
         owners = [self.result, *self.findings]
-        plots = {
-            own.removeprefix("plot_"): getattr(owner, own) for owner in owners for own in plot_members(type(owner))
-        }
+        plots = {plot: getattr(owner, f"plot_{plot}") for owner in owners for plot in plot_names(type(owner))}
         if name == "dendrogram" and name not in plots:
             raise InputError("dendrogram_needs_clusters")
         if name != "map" and name not in plots:
             raise InputError("no_such_plot", name=name, plots=["map", *plots])
-        return cast("Callable[..., Axes]", plots.get(name, self.result.plot))
+        return plots.get(name, self.result.plot)
 
 
-def plot_members(kind: type) -> list[str]:
-    """The members of a class that draw a picture other than the map."""
-    return [name for name in dir(kind) if name.startswith("plot_")]
+def plot_names(*kinds: type) -> list[str]:
+    """The pictures other than the map that these classes draw: what follows `plot_` in the names of their members."""
+    return list(
+        dict.fromkeys(name.removeprefix("plot_") for kind in kinds for name in dir(kind) if name.startswith("plot_"))
+    )
 
 
 def chosen_dims(view: View) -> list[int] | None:
@@ -135,7 +135,7 @@ def run(job: Job) -> Outcome:
 def _analysed(job: Job, method: Method | None) -> Result:
     if method is None:
         refuse_unused("an analysis", **job.options)
-        return cast(Result, load(cast(FilePath, job.source)))
+        return load(cast(FilePath, job.source))
     for name in job.options.keys() - {*method.parameters, *CROSSTAB * method.takes_table}:
         raise unknown("option", name, list(method.parameters))
     if not method.takes_table:

@@ -19,7 +19,7 @@ from chimap.engine.storage import Concatenated, Dense, Storage
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_choice
 from chimap.frames import Data, Weights
-from chimap.labels import Labels
+from chimap.labels import Labels, object_index
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.screening import named_like_counts, screen_counts
@@ -28,7 +28,7 @@ from chimap.records.variables import category_index
 from chimap.results.registry import method
 from chimap.results.survey import SurveyResult
 from chimap.solutions.base import saved
-from chimap.solutions.display import Factors, PointSet, ValueTable, object_index
+from chimap.solutions.display import Factors, PointSet, ValueTable
 from chimap.solutions.survey import SurveySolution, padded, test_factors
 from chimap.solutions.survey_data import SurveyData, open_survey
 from chimap.wording import listing

@@ -98,10 +98,8 @@ def jca(
     check_choice("missing", missing, ("level", "drop"))
     check_whole("n_components", n_components)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
-    data = SurveyData.of(
-        *open_survey(records, counts, weights, supplementary_rows, parts), categorical, unseen, least=2
-    )
-    return JCAResult(_fit_survey(data, n_components))
+    opened, roles = open_survey(records, counts, weights, supplementary_rows, parts)
+    return JCAResult(_fit_survey(SurveyData.of(opened, roles, categorical, unseen, least=2), n_components))
 
 
 def _fit_survey(data: SurveyData, n_components: int) -> JCASolution:

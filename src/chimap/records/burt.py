@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -125,7 +126,10 @@ class ImplicitBurt:
         return ImplicitBurt(Sparse(self.indicator.values @ _merging(targets, size)), self.weights)
 
 
-def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> ExplicitBurt | ImplicitBurt:
+Burt: TypeAlias = ExplicitBurt | ImplicitBurt
+
+
+def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> Burt:
     """The cheaper way to hold the Burt table of some answers. Only an `explicit` one can be added to another."""
     people, categories = indicator.shape
     if not explicit and len(indicator.sizes) > 2:

@@ -68,9 +68,8 @@ def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
             raise InputError("many_files", source=str(file.path))
         from chimap.files.records import load_records
 
-        return replace(
-            Records.in_memory(load_records(file)), paths=sources.paths_of(file), ignore_case=file.case != "keep"
-        )
+        records = Records.in_memory(load_records(file))
+        return replace(records, paths=sources.paths_of(file), ignore_case=file.case != "keep")
     if is_dask(data):
         if whole or not is_dask_frame(data):
             raise InputError("dask_records")
@@ -137,9 +136,8 @@ def with_weights(records: Records, counts: Weights, weights: Weights) -> tuple[R
     name = _column_behind(frame, numbers, f"({noun})")
     frame = frame.copy(deep=False)
     frame[name] = numbers
-    return replace(
-        Records.in_memory(replace(batch, data=frame, where=None)), paths=records.paths, ignore_case=records.ignore_case
-    ), name
+    weighted = Records.in_memory(replace(batch, data=frame, where=None))
+    return replace(weighted, paths=records.paths, ignore_case=records.ignore_case), name
 
 
 def _column_behind(frame: pd.DataFrame, weights: Vector, otherwise: str) -> Hashable:

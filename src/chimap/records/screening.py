@@ -48,12 +48,7 @@ def screen_counts(survey: Survey, roles: Roles, categorical: Collection[Hashable
             isinstance(level, Real) or str(level).isdecimal() or level == MISSING for level in variable.levels
         )
         if numeric and len(others) > 1 and not others.duplicated().any():
-            raise forgotten_counts(variable.name)
-
-
-def forgotten_counts(name: Hashable) -> InputError:
-    """The question about a column that may hold counts."""
-    return InputError("forgotten_counts", column=name)
+            raise InputError("forgotten_counts", column=variable.name)
 
 
 def screen_numbers(survey: Survey, roles: Roles) -> list[Note]:

@@ -217,3 +217,8 @@ def split(lines: Lines, roles: Roles) -> Split:
                 keep &= (np.array(variable.spellings) != MISSING).take(codes)
         incomplete = before - int(keep.sum())
     return Split(survey if keep.all() else survey.take(keep), supplementary, incomplete, lines.batch.notes)
+
+
+def active_lines(chunk: Lines | Survey, roles: Roles) -> Survey:
+    """The lines of a chunk that take part. One that is already encoded holds no others."""
+    return chunk if isinstance(chunk, Survey) else split(chunk, roles).active

@@ -15,7 +15,7 @@ from chimap.errors import InputError, unknown
 from chimap.files.levels import MISSING
 from chimap.labels import spelling
 from chimap.notes import Note
-from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
+from chimap.records.burt import Burt, ExplicitBurt, burt_of
 from chimap.records.lines import Lines
 from chimap.records.opening import Records, Tidy
 from chimap.records.screening import screen, screen_counts, screen_survey
@@ -81,7 +81,7 @@ class Tally:
     """The Burt table of some lines, over the levels found in them."""
 
     variables: tuple[Variable, ...]
-    burt: ExplicitBurt | ImplicitBurt
+    burt: Burt
     moments: Moments
     lines: int
     weight: float

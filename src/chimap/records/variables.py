@@ -15,7 +15,7 @@ import pandas as pd
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING, natural_key
-from chimap.labels import spelling
+from chimap.labels import object_index, spelling
 
 Kind: TypeAlias = Literal["found", "declared", "ordered"]
 Bins: TypeAlias = int | Iterable[float]
@@ -103,8 +103,7 @@ def category_index(variables: Sequence[Variable]) -> pd.MultiIndex:
         levels[:] = [str(level) if isinstance(level, bool) else level for level in levels]
     codes, distinct = pd.factorize(levels)
     owners = np.repeat(np.arange(len(variables)), [len(variable.levels) for variable in variables])
-    names = pd.Index([variable.name for variable in variables], dtype=object, tupleize_cols=False)
-    parts = [names, pd.Index(distinct, dtype=object, tupleize_cols=False)]
+    parts = [object_index(variable.name for variable in variables), object_index(distinct)]
     return pd.MultiIndex(parts, [owners, codes], names=["variable", "level"], verify_integrity=False)  # type: ignore[arg-type, list-item]
 
 

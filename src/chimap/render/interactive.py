@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from itertools import combinations
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 import numpy as np
 from bokeh.embed import json_item
@@ -236,4 +236,4 @@ def _figure(*, flat: bool) -> Plot:
     plot.text("x", "y", "text", text_baseline="middle", source=texts, **fonts)
     # The script builds each tip from escaped text.
     plot.add_tools(HoverTool(renderers=[points], tooltips="@tip{safe}", visible=False, attachment="vertical"))
-    return cast(Plot, plot)
+    return plot

@@ -174,14 +174,12 @@ class Result:
         The options are those of the command line, such as `bootstrap=1000` or `test_dimensions=True`. `dims` is the
         plane that `influence` and `associations` examine.
         """
-        given = cast(
-            FindingOptions, {name: value for name, value in asked.items() if value is not None and value is not False}
-        )
+        given = {name: value for name, value in asked.items() if value is not None and value is not False}
         for name in given.keys() - set(self._offers):
             raise InputError("finding_not_offered", option=name, title=self._solution.title, offered=self._offers)
         if not given.keys() & RANDOM_FINDINGS:
             refuse_unused("random draws", seed=given.get("seed"))
-        return list(self._findings(given, dims))
+        return list(self._findings(cast(FindingOptions, given), dims))
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
         yield from map(self.describe, asked.get("describe", ()))
@@ -270,7 +268,7 @@ class Result:
         if strange := view.keys() - PlotOptions.__optional_keys__:
             raise TypeError(f"report() got an unexpected keyword argument {strange.pop()!r}")
         parts = as_parts(extra)
-        listed = [own for part in parts for own in ([part] if isinstance(part, Section) else part.sections())]
+        listed = [section for part in parts for section in ([part] if isinstance(part, Section) else part.sections())]
         write_report(self._solution, path, marked(parts, view, self._solution, individuals), listed, individuals)
 
     def to_dict(self, *, extra: Iterable[Finding] = (), individuals: bool | None = None) -> dict[str, Any]:
@@ -294,11 +292,10 @@ class Result:
 
         solution, shared = self._solution.shared(individuals), self._solution.shares_rows(individuals)
         tables = [(table.name, table.frame) for table in sheets(solution)]
-        tables += (
-            extra.items()
-            if isinstance(extra, Mapping)
-            else (pair for own in extra or () for pair in own.tables(shared))
-        )
+        if isinstance(extra, Mapping):
+            tables += extra.items()
+        else:
+            tables += (table for finding in extra or () for table in finding.tables(shared))
         write_workbook(path, tables, solution.figures(), export_notes(solution), solution.inputs)
 
     def write_rows(

@@ -10,8 +10,8 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import dimension_index, dimension_positions
-from chimap.errors import InputError, check_choice
-from chimap.labels import Side
+from chimap.errors import InputError
+from chimap.labels import Side, side_number
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.results.findings import Finding
@@ -74,8 +74,7 @@ class Bootstrap(Finding):
         return pd.DataFrame(columns, labels)
 
     def _on_map(self, side: Side, dims: Iterable[int], scaling: str) -> tuple[pd.Index, Matrix, Matrix] | None:
-        check_choice("side", side, ("rows", "columns"))
-        axis, count = int(side == "columns"), len(self._regions.eigenvalues)
+        axis, count = side_number("side", side), len(self._regions.eigenvalues)
         chosen = dimension_positions(dims, len(self._regions.sides[1][0].cloud.eigenvalues))
         if max(chosen) >= count:
             raise InputError("regions_too_few", count=count, dim=max(chosen) + 1)

@@ -1,22 +1,22 @@
-"""How far to trust a map. Each member loads its code when it is first called."""
+"""How far to trust a map."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from chimap.engine.axes import Components
 from chimap.errors import warn
+from chimap.inference.associations import associations
 from chimap.inference.designs import design_of
+from chimap.inference.dimensions import test_dimensions
+from chimap.inference.influence import influence
+from chimap.inference.refits import Refit
 from chimap.results.base import Result
 from chimap.results.bootstrap import Bootstrap
 from chimap.results.findings import Finding, FindingOptions, TestResult
 from chimap.summary.findings import association_sections, dimension_test_sections, influence_section
-
-if TYPE_CHECKING:
-    from chimap.inference.refits import Refit
 
 
 class Resampling(Result):
@@ -36,8 +36,6 @@ class Resampling(Result):
             n: How many times to simulate the noise. The least p-value is 1 / (n + 1).
             seed: The same seed gives the same result, whatever the number of threads.
         """
-        from chimap.inference.dimensions import test_dimensions
-
         refit = self._refit()
         return test_dimensions(design_of(refit.observations, "A test of the dimensions"), refit, n, seed)
 
@@ -71,8 +69,6 @@ class Resampling(Result):
             dims: The dimensions that span the plane. By default, the first two.
             max_points: How many points of each side to try: those that contribute most.
         """
-        from chimap.inference.influence import influence
-
         return influence(self._refit(), dims, max_points)
 
     def associations(self, dims: Iterable[int] | None = None, *, max_points: int = 300) -> pd.DataFrame:
@@ -85,8 +81,6 @@ class Resampling(Result):
             dims: The dimensions that span the plane. By default, the first two.
             max_points: How many points of each side to pair: those that contribute most.
         """
-        from chimap.inference.associations import associations
-
         return associations(self._solution, self._refit().singular_values, dims, max_points)
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:

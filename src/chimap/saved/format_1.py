@@ -14,10 +14,10 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
+from chimap.labels import object_index
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
-from chimap.solutions.display import object_index
 from chimap.solutions.table import Margin
 from chimap.tables.table import Table
 

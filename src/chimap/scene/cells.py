@@ -15,7 +15,7 @@ import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, largest, ratio
 from chimap.errors import InputError, check_choice
-from chimap.labels import Side
+from chimap.labels import Side, side_number
 from chimap.records.variables import Variable
 from chimap.scene.style import PALETTE, RULE, Key, ramp, short
 from chimap.solutions.table import TableSolution
@@ -70,8 +70,7 @@ def _order_sentence(solution: TableSolution) -> list[str]:
 
 def profile_scene(solution: TableSolution, of: Side) -> ProfileScene:
     """Each row, or each column, as shares of its total."""
-    check_choice("of", of, ("rows", "columns"))
-    side = int(of == "columns")
+    side = side_number("of", of)
     table = solution.held_table.T if side else solution.held_table
     lines, parts = (_ordered(solution, at, heaviest=True) for at in (side, 1 - side))
     shares = table.take(lines, parts).dense() / table.unit / table.row_sums[lines, None]

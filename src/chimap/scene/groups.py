@@ -13,12 +13,11 @@ from chimap.engine.arrays import Vector
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError
 from chimap.frames import ByLabel
-from chimap.labels import find
+from chimap.labels import find, object_index
 from chimap.scene.crowds import Crowd
 from chimap.scene.layers import MOST_KEYS, Layer
 from chimap.scene.style import NEUTRAL, Key, group_colours, short
 from chimap.solutions.base import Solution, sampled
-from chimap.solutions.display import object_index
 from chimap.solutions.members import large_enough
 
 ColorBy: TypeAlias = "Hashable | pd.Series | ByLabel | None"

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ from chimap.records.survey import Unseen
 from chimap.records.variables import category_index
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
 from chimap.solutions.members import GroupTotals, Members, Pairs
+
+T = TypeVar("T")
 
 
 def saved(name: str, default: object = dataclasses.MISSING, *, of_rows: bool = False, flips: bool = True) -> Any:
@@ -168,16 +170,11 @@ class Solution:
         """Whether `rows` costs no pass over files or a cluster."""
         return self.held_rows is not None or (self.lines is not None and self.lines.in_memory)
 
-    def data_error(self) -> InputError:
-        """Why the data behind the rows are not at hand."""
-        return InputError("needs_rows", nouns=self.nouns[0]) if self.rows_withheld else InputError("needs_table")
-
-    @property
-    def chunks(self) -> Chunks[Any]:
-        """`lines`, or an error that says why there are none."""
-        if self.lines is None:
-            raise self.data_error()
-        return self.lines
+    def required(self, data: T | None) -> T:
+        """Some of the data behind the rows, or an error that says why they are not at hand."""
+        if data is None:
+            raise InputError("needs_rows", nouns=self.nouns[0]) if self.rows_withheld else InputError("needs_table")
+        return data
 
     @property
     def detached(self) -> Self:
@@ -190,7 +187,7 @@ class Solution:
 
     def row_batches(self) -> Iterator[Cloud]:
         """The active rows, a chunk at a time."""
-        return self.chunks.map(self.detached.place) if self.held_rows is None else iter([self.held_rows])
+        return self.required(self.lines).map(self.detached.place) if self.held_rows is None else iter([self.held_rows])
 
     @cached_property
     def rows(self) -> Cloud:
@@ -231,7 +228,7 @@ class Solution:
         """A copy that holds nothing about any one row."""
         emptied: dict[str, Any] = {own.name: None for own in fields(self) if own.metadata.get("of_rows")}
         public = [variable.name for variable in self.factors.variables] if self.factors else []
-        return replace(self, notes=tuple(filter(None, (note.anonymous(public) for note in self.notes))), **emptied)
+        return replace(self, notes=tuple(note.anonymous(public) for note in self.notes), **emptied)
 
     def with_rows(self) -> Self:
         """A copy that holds its rows, and does not refer to files or a cluster."""
@@ -239,8 +236,8 @@ class Solution:
 
     def shared(self, individuals: bool | None) -> Self:
         """What an output may hold. It warns of categories of about one person, who lies where they do."""
-        if individuals and self.rows_withheld:
-            raise self.data_error()
+        if individuals and self.held_rows is None:
+            self.required(self.lines)
         if self.shares_rows(individuals):
             return self
         people = self.people(np.full(1, 1 / self.row_count))[0] * self.row_count

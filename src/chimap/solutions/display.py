@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -12,6 +11,7 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.cloud import CategoryCloud, Cloud, dimension_index
 from chimap.errors import check_choice
+from chimap.labels import object_index
 from chimap.records.variables import Variable, offsets_of
 
 Role: TypeAlias = Literal["active", "passive", "supplementary", "means"]
@@ -142,11 +142,6 @@ class Factors:
         assert self.means is not None
         values = np.add.reduceat(self.shares[:, None] * self.means.coordinates**2, self.offsets[:-1])
         return pd.DataFrame(values, self.names, dimension_index(values.shape[1]))
-
-
-def object_index(labels: Iterable[Hashable], name: str | None = None) -> pd.Index:
-    """An index that keeps each label as it is, a tuple too."""
-    return pd.Index(list(labels), dtype=object, name=name, tupleize_cols=False)
 
 
 class Powers(NamedTuple):

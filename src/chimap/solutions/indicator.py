@@ -11,7 +11,7 @@ import pandas as pd
 from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.cloud import CategoryCloud
 from chimap.engine.weighted import Weighted
-from chimap.records.burt import ExplicitBurt, ImplicitBurt
+from chimap.records.burt import Burt
 from chimap.records.survey import Survey
 from chimap.records.variables import offsets_of
 from chimap.solutions.base import saved
@@ -27,7 +27,7 @@ class IndicatorGram:
     Centring after crossing costs no digits here, since the eigenvalues of an MCA average 1 / Q.
     """
 
-    burt: ExplicitBurt | ImplicitBurt
+    burt: Burt
     shares: Vector
     active: Vector
     questions: int

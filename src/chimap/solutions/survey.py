@@ -17,15 +17,15 @@ from chimap.engine.decompose import project
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_choice, check_memory
 from chimap.frames import Data
-from chimap.labels import find, positions
+from chimap.labels import find, object_index, positions
 from chimap.notes import Note
-from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
+from chimap.records.burt import Burt, ExplicitBurt, burt_of
 from chimap.records.lines import Lines
 from chimap.records.opening import Records, open_records
-from chimap.records.survey import Roles, Survey, Unseen, check_complete, encode, split
+from chimap.records.survey import Roles, Survey, Unseen, active_lines, check_complete, encode
 from chimap.records.variables import Variable, category_index, offsets_of
 from chimap.solutions.base import Solution, sampled, saved
-from chimap.solutions.display import Factors, PointSet, Sites, object_index
+from chimap.solutions.display import Factors, PointSet, Sites
 from chimap.solutions.members import GroupCounts, GroupTotals, Members, PairedPoints, Pairs, answer_totals
 from chimap.solutions.observations import Observations
 from chimap.solutions.survey_data import SurveyData
@@ -49,7 +49,7 @@ class SurveySolution(Solution):
     """The sum of the counts or weights, or the number of lines."""
     sample_size: float = saved("sample_size")
     ignore_case: bool = saved("ignore_case", False)
-    burt: ExplicitBurt | ImplicitBurt | None = None
+    burt: Burt | None = None
     """Over all the categories. It is never saved, since a rare category would give its members away."""
 
     @classmethod
@@ -97,11 +97,9 @@ class SurveySolution(Solution):
         return self.total_inertia
 
     @property
-    def held_burt(self) -> ExplicitBurt | ImplicitBurt:
+    def held_burt(self) -> Burt:
         """`burt`, or an error that says why there is none."""
-        if self.burt is None:
-            raise self.data_error()
-        return self.burt
+        return self.required(self.burt)
 
     def row_matrix(self, survey: Survey) -> tuple[Weighted, Matrix]:
         """This method's matrix for lines in the fitted codes, and the standard coordinates of its columns."""
@@ -114,15 +112,12 @@ class SurveySolution(Solution):
         matrix, standard = self.row_matrix(coded)
         return project(matrix, survey.labels, standard, self.row_eigenvalues)
 
-    def _active(self, chunk: Lines | Survey) -> Survey:
-        return chunk if isinstance(chunk, Survey) else split(chunk, self.roles).active
-
     def place(self, chunk: Lines | Survey) -> Cloud:
-        survey = self._active(chunk)
+        survey = active_lines(chunk, self.roles)
         return replace(self.placed(survey, ignore_case=self.ignore_case), masses=_weights(survey) / self.weight)
 
     def _encoded(self, share: float, chunk: Lines | Survey) -> Survey:
-        survey = self._active(chunk)
+        survey = active_lines(chunk, self.roles)
         return survey.take(sampled(len(survey), share)).recoded(self.variables, ignore_case=self.ignore_case)
 
     def survey(self, most: int | None = None) -> Survey:
@@ -132,7 +127,7 @@ class SurveySolution(Solution):
         """
         count = min(self.row_count, most or self.row_count)
         check_memory(count * (len(self.variables) / 8 + 2), "too_many_lines", count=count)
-        return Survey.join(list(self.chunks.map(partial(self.detached._encoded, count / self.row_count))))
+        return Survey.join(list(self.required(self.lines).map(partial(self.detached._encoded, count / self.row_count))))
 
     def observations(self, survey: Survey) -> Observations:
         return Observations(_weights(survey), self.counted, self.sample_size)
@@ -232,7 +227,7 @@ class SurveySolution(Solution):
         totals = partial(answer_totals, survey, self.factors, numeric, mixed, masses * self.sample_size)
         return Members(survey.labels, masses, self.row_eigenvalues, self.row_inertia, coordinates, totals, answers)
 
-    def _burt_totals(self, burt: ExplicitBurt | ImplicitBurt, groups: Vector, size: int) -> GroupTotals:
+    def _burt_totals(self, burt: Burt, groups: Vector, size: int) -> GroupTotals:
         """Categories are described by their lines of the Burt table."""
         n, roles, members = self.sample_size, self.factors.roles, np.zeros((len(self.shares), size))
         members[roles == "active", groups] = n / len(self.active_variables)
@@ -252,7 +247,7 @@ def levels_by_line(survey: Survey, name: Hashable) -> pd.Series:
     return pd.Series(answers, name=variable.name)
 
 
-def _burt_lines(burt: ExplicitBurt | ImplicitBurt, places: Vector) -> Any:
+def _burt_lines(burt: Burt, places: Vector) -> Any:
     if isinstance(burt, ExplicitBurt):
         return burt.table[places]
     answers = burt.indicator

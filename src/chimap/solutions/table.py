@@ -102,16 +102,12 @@ class TableSolution(Solution):
         return self.shape != (self.row_count, len(self.columns))
 
     def margin(self, axis: int) -> Margin:
-        if (margin := self.column_margin if axis else self.row_margin) is None:
-            raise self.data_error()
-        return margin
+        return self.column_margin if axis else self.required(self.row_margin)
 
     @property
     def held_table(self) -> Table:
         """`table`, or an error that says why there is none."""
-        if self.table is None:
-            raise self.data_error()
-        return self.table
+        return self.required(self.table)
 
     @cached_property
     def cells(self) -> sparse.coo_array:
@@ -168,8 +164,7 @@ class TableSolution(Solution):
         )
 
     def members(self, side: int, count: int) -> Members:
-        if self.table is None:
-            raise self.data_error()
+        self.required(self.table)
         return super().members(side, count)
 
     def group_totals(self, side: int, groups: Vector, size: int) -> GroupTotals:

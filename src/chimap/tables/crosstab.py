@@ -15,7 +15,7 @@ from chimap.frames import Data, Weights, is_sparse
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
-from chimap.records.screening import forgotten_counts, named_like_counts, screen_counts
+from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Missing, Roles, encode
 from chimap.records.tally import tally_records
 
@@ -61,7 +61,7 @@ def _refuse_frequency_form(records: Records, roles: Roles) -> None:
         return
     if records.held is None:
         if len(records.names) == 3:
-            raise forgotten_counts(named_so[0])
+            raise InputError("forgotten_counts", column=named_so[0])
         return
     every = Roles(tuple(records.names))
     survey = encode(records.held, every)

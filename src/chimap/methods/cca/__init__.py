@@ -184,6 +184,6 @@ def cca(
     chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(constraints)
     if both := [name for name in chosen if name in removed]:
         raise InputError("constraint_and_condition", names=both)
-    terms = ([term(lines, name, name in codes) for name in names] for names in (removed, chosen))
+    given, tested = ([term(lines, name, name in codes) for name in names] for names in (removed, chosen))
     active = replace(active, notes=active.notes + lines.batch.notes)
-    return CCAResult(fit(active, next(terms), next(terms), n_components))
+    return CCAResult(fit(active, given, tested, n_components))

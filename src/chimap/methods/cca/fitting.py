@@ -18,14 +18,13 @@ from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_memory
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING
-from chimap.labels import aligned, find
+from chimap.labels import aligned, find, object_index
 from chimap.methods.cca.solution import CCASolution
 from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.opening import Records
 from chimap.records.survey import check_complete
 from chimap.records.variables import Variable, category_index
-from chimap.solutions.display import object_index
 from chimap.solutions.survey import used_levels
 from chimap.tables.active import Active
 from chimap.tables.table import Table

@@ -95,14 +95,8 @@ class Response:
         return simulate(draw, n, seed, numbers=numbers, description="Permuting")
 
 
-def _basis(solution: CCASolution) -> Matrix:
-    if solution.basis is None:
-        raise solution.data_error()
-    return solution.basis
-
-
 def _hypotheses(solution: CCASolution, by: By) -> Iterator[Hypothesis]:
-    owners, basis, cut = solution.owners, _basis(solution), solution.conditions
+    owners, basis, cut = solution.owners, solution.required(solution.basis), solution.conditions
     if by == "model":
         yield Hypothesis("model", basis[:, :cut], basis[:, cut:])
     elif by == "dimensions":
@@ -161,7 +155,7 @@ def adjusted_r2(solution: CCASolution) -> float:
     """1 - (1 - R²) / (1 - mean R² of permuted predictors) (Peres-Neto and others 2006); with conditions, the gain."""
     if not solution.df_residual or not solution.total_inertia:
         return float("nan")
-    response, basis = Response.of(solution), _basis(solution)
+    response, basis = Response.of(solution), solution.required(solution.basis)
     # The mean is steadier the larger the table, so a large one needs few permutations.
     n = int(np.clip(2e6 / solution.held_table.cells.stored, 20, 2000))
 

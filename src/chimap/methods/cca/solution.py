@@ -81,10 +81,9 @@ class CCASolution(TableSolution):
 
     def levels_at_sites(self, names: pd.Index, name: Hashable, noun: str) -> tuple[Hashable, Vector]:
         """Of the categorical term that a user names among `names`: its own name, and its level at each site."""
-        if self.site_levels is None:
-            raise self.data_error()
+        levels = self.required(self.site_levels)
         name = names[positions(names, [name], noun)[0]]
-        return name, self.site_levels[self.terms[self.categorical].tolist().index(name)]
+        return name, levels[self.terms[self.categorical].tolist().index(name)]
 
     def matrix(self, lines: Table, axis: int) -> Weighted:
         if self.conditions and not axis:

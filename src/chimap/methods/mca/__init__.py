@@ -120,7 +120,6 @@ def mca(
     dimensions_wanted(n_components, 1)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
     parts |= {"supplementary_columns": supplementary_columns, "numeric": numeric}
-    data = SurveyData.of(
-        *open_survey(records, counts, weights, supplementary_rows, parts), categorical, unseen, least=2
-    )
+    opened, roles = open_survey(records, counts, weights, supplementary_rows, parts)
+    data = SurveyData.of(opened, roles, categorical, unseen, least=2)
     return MCAResult(fit(data, n_components, passive, min_share, inertia))

@@ -19,7 +19,7 @@ from chimap.inference.influence import plane_cosines
 from chimap.inference.refits import ABSENT, Fits, Omission, Refit, Strongest, Tracked, resolved, top_pairs
 from chimap.methods.mca.adjustments import adjusted
 from chimap.methods.mca.solution import MCASolution
-from chimap.records.burt import ExplicitBurt, ImplicitBurt, burt_of
+from chimap.records.burt import Burt, burt_of
 from chimap.records.survey import Survey
 from chimap.solutions.indicator import IndicatorGram
 from chimap.solutions.observations import Observations
@@ -195,7 +195,7 @@ class MCARefit(Refit):
         return (old.T @ ratio(means[solution.active], np.sqrt(values)))[None], values[None]
 
 
-def _fit_burt(burt: ExplicitBurt | ImplicitBurt, weight: float, active: Vector, questions: int, count: int) -> Fits:
+def _fit_burt(burt: Burt, weight: float, active: Vector, questions: int, count: int) -> Fits:
     """One fit of a Burt table, without the leading axis of a stack."""
     shares = burt.diagonal / weight
     scatter = IndicatorGram(burt, shares + ABSENT, active, questions, weight)

@@ -16,7 +16,7 @@ from chimap.engine.threads import own_threads
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.inference.chisquare import chi2_tail
-from chimap.labels import Labels, positions
+from chimap.labels import Labels, object_index, positions
 from chimap.methods.mca import adjustments
 from chimap.methods.mca.adjustments import NAMES, Inertia, adjusted
 from chimap.notes import Note
@@ -24,7 +24,7 @@ from chimap.records.survey import Roles
 from chimap.records.tally import Moments
 from chimap.records.variables import Variable, category_index, offsets_of
 from chimap.solutions.base import rare_points, saved
-from chimap.solutions.display import Association, Inertias, PointSet, ValueTable, object_index
+from chimap.solutions.display import Association, Inertias, PointSet, ValueTable
 from chimap.solutions.indicator import IndicatorGram, IndicatorSolution
 from chimap.solutions.survey_data import SurveyData
 from chimap.wording import quote

@@ -14,11 +14,10 @@ from chimap.engine.storage import Dense, Sparse, stored
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
 from chimap.frames import Data, Weights, as_numbers, is_sparse, names_a_column
-from chimap.labels import Labels, aligned, as_list, mask
+from chimap.labels import Labels, aligned, as_list, mask, object_index
 from chimap.records.opening import assign_roles, open_records
 from chimap.records.screening import screen_survey
 from chimap.records.survey import Survey, encode
-from chimap.solutions.display import object_index
 from chimap.tables.cells import as_cells, bad_cell
 
 
