@@ -59,13 +59,9 @@ def named(noun: str, labels: Collection[object]) -> str:
 
 def p_text(p_value: float) -> str:
     """A p-value with its name: "p = 0.17", "p < 0.0001"."""
-    return (
-        "p < 0.0001"
-        if p_value < 1e-4
-        else f"p = {p_value:.2g}"
-        if p_value < 0.04 or p_value > 0.06
-        else f"p = {p_value:.3f}"
-    )
+    if p_value < 1e-4:
+        return "p < 0.0001"
+    return f"p = {p_value:.2g}" if p_value < 0.04 or p_value > 0.06 else f"p = {p_value:.3f}"
 
 
 def count_text(count: float) -> str:

@@ -48,13 +48,11 @@ def command_named(name: str, about: str) -> Command | None:
         }
         return Command(name, about, _crosstab, ["records"], sections | {"Reading": [*o.READING, o.SCHEDULER]})
     if name == "show":
-        return Command(
-            name, about, _show, ["model"], {"Output": o.output_options(plot_names(TableResult, SurveyResult))}
-        )
+        output_options = o.output_options(plot_names(TableResult, SurveyResult))
+        return Command(name, about, _show, ["model"], {"Output": output_options})
     if name == "project":
-        about = _with_examples(
-            f"{about} NEW may be of any length, or a quoted glob.", ["project model.chimap new.csv -o scores.parquet"]
-        )
+        about += " NEW may be of any length, or a quoted glob."
+        about = _with_examples(about, ["project model.chimap new.csv -o scores.parquet"])
         output = o.one("output", "FILE", "Write .parquet or .csv.", flags=["-o", "--output"], required=True)
         scoring = [output, o.one("row_labels"), o.choice("unseen", get_args(Unseen))]
         return Command(name, about, _project, ["model", "new"], {"Scoring": scoring, "Reading": o.READING})
@@ -72,9 +70,8 @@ def _method_command(name: str, method: Method, about: str) -> Command:
         "From records": o.FROM_RECORDS * method.takes_table,
         "Reading": reading + [o.SCHEDULER] * method.streams,
     }
-    return Command(
-        name, _with_examples(about, method.examples), partial(_analyse, name, method), method.sources, sections
-    )
+    about = _with_examples(about, method.examples)
+    return Command(name, about, partial(_analyse, name, method), method.sources, sections)
 
 
 def _with_examples(about: str, examples: Sequence[str]) -> str:
@@ -122,10 +119,8 @@ def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: It
     as_json, rest = given.pop("as_json"), _take(given, ("outputs", "individuals"))
     if as_json:
         refuse_unused("the printed summary", max_points=given.get("max_points"))
-    findings, view = (
-        _take(given, FindingOptions.__optional_keys__ - set(own)),
-        _take(given, View.__optional_keys__ - set(own)),
-    )
+    findings = _take(given, FindingOptions.__optional_keys__ - set(own))
+    view = _take(given, View.__optional_keys__ - set(own))
     _print(run(Job(source, method, given, findings, view, **rest)), as_json)
 
 

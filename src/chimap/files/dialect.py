@@ -82,10 +82,8 @@ class Dialect:
         counts = next((at for at, row in enumerate(rows) if _holds_counts(row, width)), 0)
         spaced = sum(self._is_prose(lines[number - 1]) for number, _ in numbered) > len(numbered) * 0.7
         for at, (number, row) in enumerate(numbered[:-2]):
-            line, apart = (
-                lines[number - 1],
-                numbered[at + 1][0] > number + 1 and numbered[at + 2][0] == numbered[at + 1][0] + 1,
-            )
+            line = lines[number - 1]
+            apart = numbered[at + 1][0] > number + 1 and numbered[at + 2][0] == numbered[at + 1][0] + 1
             apart = apart and not any(map(is_numeral, rows[at + 1][1:2]))
             if self.aligned:
                 above = any(_could_head(later, width) for later in rows[at + 1 : counts])

@@ -106,7 +106,6 @@ def check_options(file: File, kinds: Collection[str], *, records: bool) -> None:
 
 
 def _unused(file: File, kinds: Collection[str], records: bool) -> list[str]:
-    usable = {option for option, users in _USERS.items() if users.intersection(kinds)} - {
-        "empty" if records else "case"
-    }
+    idle = "empty" if records else "case"
+    usable = {option for option, users in _USERS.items() if users.intersection(kinds) and option != idle}
     return [option for option in _USERS if option not in usable and getattr(file, option) != getattr(File, option)]

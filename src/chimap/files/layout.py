@@ -81,9 +81,8 @@ def find_header(head: Sequence[tuple[int, Row]]) -> Header | None:
     width = max(width, _extent(names))
     above = rows[position - 1] if position else []
     # Under its names, Qualtrics gives the wording of each question and then an identifier.
-    position += next(
-        (at for at, row in enumerate(rows[position : position + 3]) if row[0].startswith('{"ImportId"')), 0
-    )
+    nearby = rows[position : position + 3]
+    position += next((at for at, row in enumerate(nearby) if row[0].startswith('{"ImportId"')), 0)
     if position + 1 == len(rows):
         return None
     return Header(_padded(names, width), _padded(above, width), head[position + 1][0])

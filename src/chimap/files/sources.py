@@ -218,9 +218,8 @@ def _labelled(table: pa.Table, schema: pa.Schema, line: int) -> tuple[pa.Table, 
     for index in (schema.pandas_metadata or {}).get("index_columns", []):
         if (index["start"], index["step"], index["name"]) != (0, 1, None):
             name = "" if index["name"] in (None, *table.column_names) else index["name"]
-            return table.append_column(
-                name, [index["start"] + index["step"] * np.arange(line, line + len(table))]
-            ), name
+            labels = index["start"] + index["step"] * np.arange(line, line + len(table))
+            return table.append_column(name, [labels]), name
     return table, None
 
 

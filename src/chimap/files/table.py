@@ -66,10 +66,8 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File) -> Cel
     bare = list(map(str, frame.columns)) == list(map(str, range(frame.shape[1])))
     if bare or not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
         if frame.index.is_unique and all(kind.kind in "biuf" for kind in frame.dtypes):
-            values = frame.to_numpy(float, na_value=np.nan)
-            return Cells(
-                with_zeros(values, file), frame.index, frame.columns, notes, lambda row, _: f"{name}, row {row + 1}"
-            )
+            values = with_zeros(frame.to_numpy(float, na_value=np.nan), file)
+            return Cells(values, frame.index, frame.columns, notes, lambda row, _: f"{name}, row {row + 1}")
         frame = frame.reset_index(allow_duplicates=True, names=[level or "" for level in frame.index.names])
     names = [tidy(str(label)) for label in frame.columns]
     try:

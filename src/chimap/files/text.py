@@ -77,9 +77,8 @@ class Text:
             lines = cache(lambda: [number for number, _ in rows()])
             return replace(self.head, body=body, line=lambda row: lines()[row])
         if len(data) > 2 * PIECE:
-            pieces = list(
-                whole_lines((data[at : at + PIECE] for at in range(0, len(data), PIECE)), name, line=block.line)
-            )
+            chunks = (data[at : at + PIECE] for at in range(0, len(data), PIECE))
+            pieces = list(whole_lines(chunks, name, line=block.line))
             if len(pieces) > 1:
                 return stacked([self._split(piece, schema) for piece in pieces])
         numbered, width = list(rows()), len(schema)

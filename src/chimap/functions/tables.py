@@ -130,9 +130,8 @@ def profiles(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd
     side = _side(table, of, totals)
     sums, values = side.row_sums[:, None], side.cells.values
     shares = values * (1 / sums) if isinstance(side.cells, Sparse) else values / sums
-    return as_frame(
-        Cells(shares, side.rows, side.columns) if of == "rows" else Cells(shares.T, side.columns, side.rows)
-    )
+    cells = Cells(shares, side.rows, side.columns) if of == "rows" else Cells(shares.T, side.columns, side.rows)
+    return as_frame(cells)
 
 
 def distances(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd.DataFrame:

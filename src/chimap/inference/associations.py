@@ -111,9 +111,8 @@ def associations(solution: Solution, singular: Vector, dims: Iterable[int] | Non
     down, across = np.nonzero(pairs.own.variables[rows, None] < pairs.others.variables[columns])
     blocks = (pairs.joint(rows[span])[:, columns] for span in spans(slice(0, len(rows)), 64))
     joint = np.vstack([block if isinstance(block, np.ndarray) else block.toarray() for block in blocks])[down, across]
-    left, right = (
-        cloud.take(at).standard_coordinates[:, chosen] for cloud, at in zip(clouds, (rows, columns), strict=True)
-    )
+    left = clouds[0].take(rows).standard_coordinates[:, chosen]
+    right = clouds[1].take(columns).standard_coordinates[:, chosen]
     implied = np.maximum(1 + left * singular[chosen] @ right.T, 0)[down, across]
     first, second = pairs.own.shares[rows[down]], pairs.others.shares[columns[across]]
     expected, spread = first * second, _spread(first, second)

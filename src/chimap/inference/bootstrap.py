@@ -121,10 +121,9 @@ def bootstrap(design: Design, refit: Refit, n: int, seed: int, level: float, n_c
         return fits.eigenvalues[:, :count], _sums(fits, refit.observed_means(fits), turns)
 
     def take(batch: tuple[Matrix, list[_ErrorSums]]) -> None:
-        spectra.append(batch[0])
-        totals[:] = (
-            [_ErrorSums(*map(np.add, *pair)) for pair in zip(totals, batch[1], strict=True)] if totals else batch[1]
-        )
+        eigenvalues, sums = batch
+        spectra.append(eigenvalues)
+        totals[:] = [_ErrorSums(*map(np.add, *pair)) for pair in zip(totals, sums, strict=True)] if totals else sums
 
     in_batches(seeded(draw, seed), take, n, batch_size(max(refit.numbers, points * count)), "Resampling")
     intervals, overfit = _eigenvalue_intervals(refit, np.concatenate(spectra), level)

@@ -16,7 +16,7 @@ def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:
     """Frames by name: `variables`, `categories` and `numeric` where rows are individuals, else `rows` and `columns`."""
     (at,) = dimension_positions([dim], len(solution.eigenvalues))
     factors, n = solution.factors, solution.sample_size or np.nan
-    numbers = [own for own in solution.point_sets() if own.cloud.kind == "numbers"]
+    numbers = [points for points in solution.point_sets() if points.cloud.kind == "numbers"]
     frames = {} if factors is None or factors.means is None else _of_factors(factors, factors.means, at, n)
     if frames or (numbers and solution.personal):
         return frames | {"numeric": _of_numbers(numbers, at, n)}
@@ -69,9 +69,9 @@ def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, n: float) -> di
 
 def _of_numbers(sets: list[PointSet], at: int, n: float) -> pd.DataFrame:
     """They have a `role` where some are active."""
-    labels = object_index(label for own in sets for label in own.cloud.labels)
-    correlations = np.concatenate([[], *(NumericCloud.of(own.cloud).correlation[at + 1] for own in sets)])
+    labels = object_index(label for points in sets for label in points.cloud.labels)
+    correlations = np.concatenate([[], *(NumericCloud.of(points.cloud).correlation[at + 1] for points in sets)])
     frame = pd.DataFrame({"correlation": correlations, "p_value": _f_tail(correlations**2, 1, n)}, labels)
-    if any(own.role == "active" for own in sets):
-        frame["role"] = [own.role for own in sets for _ in range(len(own.cloud))]
+    if any(points.role == "active" for points in sets):
+        frame["role"] = [points.role for points in sets for _ in range(len(points.cloud))]
     return _ranked(frame, abs(correlations))

@@ -83,9 +83,8 @@ class Outcome:
 
 def plot_names(*kinds: type) -> list[str]:
     """The pictures other than the map that these classes draw: what follows `plot_` in the names of their members."""
-    return list(
-        dict.fromkeys(name.removeprefix("plot_") for kind in kinds for name in dir(kind) if name.startswith("plot_"))
-    )
+    members = dict.fromkeys(name for kind in kinds for name in dir(kind))
+    return [name.removeprefix("plot_") for name in members if name.startswith("plot_")]
 
 
 def chosen_dims(view: View) -> list[int] | None:

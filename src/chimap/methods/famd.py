@@ -53,10 +53,8 @@ class FAMDSolution(SurveySolution):
 
     @cached_property
     def factors(self) -> Factors:
-        coordinates, tests = (
-            self.columns.coordinates / np.sqrt(self.eigenvalues),
-            test_factors(self.shares, self.sample_size),
-        )
+        coordinates = self.columns.coordinates / np.sqrt(self.eigenvalues)
+        tests = test_factors(self.shares, self.sample_size)
         means = CategoryCloud(self.columns.labels, coordinates, self.eigenvalues, None, self.shares, test_factors=tests)
         return Factors(self.variables, self.shares, len(self.variables), means)
 
@@ -148,14 +146,11 @@ def famd(
     if len(numbers) == len(roles.active):
         raise InputError("only_numbers")
     if any(map(named_like_counts, numbers)):
-        coded = Roles(
-            tuple(name for name in roles.active if name not in numbers or named_like_counts(name)),
-            weight=roles.weight,
-        )
+        suspects = tuple(name for name in roles.active if name not in numbers or named_like_counts(name))
+        coded = Roles(suspects, weight=roles.weight)
         screen_counts(encode(opened.held, coded), coded, codes)
-    roles = replace(
-        roles, active=tuple(name for name in roles.active if name not in numbers), numeric=numbers, mixed=True
-    )
+    categories = tuple(name for name in roles.active if name not in numbers)
+    roles = replace(roles, active=categories, numeric=numbers, mixed=True)
     return FAMDResult(_fit(SurveyData.of(opened, roles, codes, unseen, least=1), n_components))
 
 
@@ -188,9 +183,8 @@ def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
     burt = tally.burt if isinstance(tally.burt, ExplicitBurt) else ExplicitBurt(survey.indicator.burt(survey.weights))
     sums = Concatenated(Dense(moments.sums[:, varying] / scales), burt.storage)
     eigenvalues = axes.columns.eigenvalues
-    members = project(
-        _matrix(sums, shares, 1.0, 1 / burt.diagonal), labels, axes.columns.standard_coordinates, eigenvalues
-    )
+    averages = _matrix(sums, shares, 1.0, 1 / burt.diagonal)
+    members = project(averages, labels, axes.columns.standard_coordinates, eigenvalues)
     factors = test_factors(shares, data.sample_size) / np.sqrt(eigenvalues)
     places, distances = members.coordinates, members.squared_distances
     return FAMDSolution.of(

@@ -42,9 +42,8 @@ class NSCASolution(TableSolution):
             return None
         c = self.margin(1).masses
         trace, square = 1 - c @ c, c @ c - 2 * (c**3).sum() + (c @ c) ** 2
-        return chi2_tail(
-            self.sample_size * self.total_inertia * trace / square, (self.row_count - 1) * trace**2 / square
-        )
+        statistic = self.sample_size * self.total_inertia * trace / square
+        return chi2_tail(statistic, (self.row_count - 1) * trace**2 / square)
 
     def matrix(self, lines: Table, axis: int) -> Weighted:
         if not axis:

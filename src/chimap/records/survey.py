@@ -130,9 +130,8 @@ def _recoded(
     result = table.take(codes)
     if not (table == size).any() or not (lost := result == size).any():
         return result, fitted
-    levels = [
-        given.levels[code] for code in np.unique(codes[lost]) if not (ignore_missing and given.levels[code] == MISSING)
-    ]
+    unknown_levels = (given.levels[code] for code in np.unique(codes[lost]))
+    levels = [level for level in unknown_levels if not (ignore_missing and level == MISSING)]
     if unseen == "error" and levels:
         raise InputError("unseen_levels", column=fitted.name, cells=levels)
     return result, replace(fitted, levels=(*fitted.levels, None))

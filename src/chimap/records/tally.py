@@ -123,9 +123,8 @@ class Tally:
             for old, own in zip(self.variables, targets, strict=True)
         ]
         flat = np.concatenate(moved)
-        return replace(
-            self, variables=variables, burt=self.burt.regrouped(flat, size), moments=self.moments.regrouped(flat, size)
-        )
+        burt, moments = self.burt.regrouped(flat, size), self.moments.regrouped(flat, size)
+        return replace(self, variables=variables, burt=burt, moments=moments)
 
     def __add__(self, other: Tally) -> Tally:
         first, second = self, other
@@ -161,9 +160,7 @@ def with_final_levels(
             levels, remarks = tidy(raw.name, list(raw.levels), own)
             raw = replace(raw, levels=tuple(levels))
             notes += remarks
-        used = {
-            spelt: level for spelt, level, count in zip(raw.spellings, raw.levels, own.tolist(), strict=True) if count
-        }
+        used = {raw.spellings[at]: raw.levels[at] for at in np.flatnonzero(own).tolist()}
         final = raw.in_order(list(used.values()))
         if len(used) < 2 and not constants:
             constant.append(raw.name)

@@ -118,9 +118,8 @@ def class_edges(
         if not seen.any():
             raise InputError("nothing_to_bin", column=name)
         shares = np.arange(1, int(bins)) / int(bins) - 1e-12
-        cuts = np.quantile(
-            values[seen], shares, method="inverted_cdf", weights=None if weights is None else weights[seen]
-        )
+        weights = None if weights is None else weights[seen]
+        cuts = np.quantile(values[seen], shares, method="inverted_cdf", weights=weights)
         inner = np.unique(cuts[cuts < values[seen].max()])
         # Where most values equal the largest, those below it still make a class.
         inner = inner if len(inner) else np.unique(values[seen])[-2:-1]

@@ -192,10 +192,8 @@ def _make_room(ax: Axes) -> None:
     assert figure is not None
     if figure.get_layout_engine() is not None or ax.get_axes_locator() is not None:
         return
-    lone, sides = (
-        ax.get_position(original=True),
-        [matplotlib.rcParams["figure.subplot.left"], matplotlib.rcParams["figure.subplot.right"]],
-    )
+    lone = ax.get_position(original=True)
+    sides = [matplotlib.rcParams["figure.subplot.left"], matplotlib.rcParams["figure.subplot.right"]]
     if figure.axes == [ax] and np.allclose(lone.intervalx, sides):
         # The default margins are far wider than the labels of the axes need.
         ax.set_position((0.02, lone.y0, 0.96, lone.height))

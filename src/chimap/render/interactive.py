@@ -206,14 +206,8 @@ def _figure(*, flat: bool) -> Plot:
         return ColumnDataSource({column: [] for column in columns.split()}, name=name)
 
     stroke = {"line_color": "colour", "line_alpha": "alpha", "line_width": "width"}
-    plot.patches(
-        "x",
-        "y",
-        fill_color="colour",
-        fill_alpha="fill",
-        source=source("areas", "x y colour alpha width fill"),
-        **stroke,
-    )
+    areas = source("areas", "x y colour alpha width fill")
+    plot.patches("x", "y", fill_color="colour", fill_alpha="fill", source=areas, **stroke)
     plot.multi_line("x", "y", source=source("lines", "x y colour alpha width"), **stroke)
     look = {
         "size": "size",
@@ -226,9 +220,8 @@ def _figure(*, flat: bool) -> Plot:
     columns = "x y size shape angle colour fill edge"
     plot.scatter("x", "y", source=source("dots", columns), **look)
     points = plot.scatter("x", "y", source=source("points", f"{columns} tip"), line_width=1.5, **look)
-    plot.scatter(
-        "x", "y", size=22, fill_color="#ffd43b", fill_alpha=0.35, line_color=INK, source=source("found", "x y")
-    )
+    matches = source("found", "x y")
+    plot.scatter("x", "y", size=22, fill_color="#ffd43b", fill_alpha=0.35, line_color=INK, source=matches)
     plot.multi_line("x", "y", source=source("leaders", "x y colour alpha width"), **stroke)
     texts = source("labels", "x y text colour alpha style size plate")
     fonts = {"text_color": "colour", "text_alpha": "alpha", "text_font_style": "style", "text_font_size": "size"}

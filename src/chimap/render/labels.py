@@ -70,24 +70,24 @@ class MapLabels:
         state = np.vstack([frame, points, sizes])
         if self._seen is None or self._placement is None or not np.allclose(state, self._seen, rtol=0, atol=0.05):
             self._seen, self._placement = state, self._placed(frame, points, sizes)
-        tried, found = self._placement
+        tried, placement = self._placement
 
         def in_data(places: Matrix) -> Matrix:
             return ax.transData.inverted().transform(places.reshape(-1, 2) * unit + ax.bbox.p0)
 
         # Text hangs from the end nearest its point, so it stays there when an editor swaps the font.
-        share = (found.leaders[:, 2] - found.boxes[:, 0]) / np.maximum(sizes[tried, 0], 1e-9)
+        share = (placement.leaders[:, 2] - placement.boxes[:, 0]) / np.maximum(sizes[tried, 0], 1e-9)
         ends = np.digitize(share, (0.3, 0.7))
-        anchors = in_data(found.boxes[:, :2] + sizes[tried] * np.outer(ends / 2, (1, 0)))
+        anchors = in_data(placement.boxes[:, :2] + sizes[tried] * np.outer(ends / 2, (1, 0)))
         for text in self.texts:
             text.set_visible(False)
-        for at, end, anchor, shown in zip(tried, ends, anchors, found.shown, strict=True):
+        for at, end, anchor, shown in zip(tried, ends, anchors, placement.shown, strict=True):
             if shown:
                 self.texts[at].set(position=tuple(anchor), ha=("left", "center", "right")[end], visible=True)
-        self.leaders.set_segments(list(in_data(found.leaders[found.led]).reshape(-1, 2, 2)))
-        self.leaders.set_color([to_rgba(self.texts[at].get_color(), 0.6) for at in tried[found.led]])
+        self.leaders.set_segments(list(in_data(placement.leaders[placement.led]).reshape(-1, 2, 2)))
+        self.leaders.set_color([to_rgba(self.texts[at].get_color(), 0.6) for at in tried[placement.led]])
         total = int(_inside(self._on_paper(self.named), frame).sum())
-        left = total - int(found.shown.sum())
+        left = total - int(placement.shown.sum())
         self.caption.remark = f"{left:,} of {total:,} points {'is' if left == 1 else 'are'} unlabelled." * bool(left)
 
     def _placed(self, frame: tuple[float, float], points: Matrix, sizes: Matrix) -> tuple[Matrix, Placement]:
@@ -98,9 +98,8 @@ class MapLabels:
             along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
             steps = np.linspace(0, along[-1], int(min(along[-1], 3000)) + 2)
             clutter.append(np.column_stack([np.interp(steps, along, part) for part in line.T]))
-        return tried, place(
-            Field(frame, points, self.radii, np.vstack(clutter), self.level), self.owners[tried], sizes[tried]
-        )
+        field = Field(frame, points, self.radii, np.vstack(clutter), self.level)
+        return tried, place(field, self.owners[tried], sizes[tried])
 
     def _on_paper(self, places: Matrix) -> Matrix:
         return np.asarray((self.ax.transData.transform(places) - self.ax.bbox.p0) * 72 / self.ax.figure.dpi)
@@ -111,9 +110,8 @@ class MapLabels:
         if not ax.get_autoscale_on() or ax.get_adjustable() != "datalim":
             return
         frame, data = np.array(extent(ax)), ax.dataLim
-        padding = (
-            np.minimum((300, 30), (0.42, 0.16) * frame) if self.level else np.minimum((56, 40), (0.2, 0.16) * frame)
-        )
+        most, share = ((300, 30), (0.42, 0.16)) if self.level else ((56, 40), (0.2, 0.16))
+        padding = np.minimum(most, share * frame)
         units = data.size / (frame - padding)
         half = (units if self.level and units.all() else units.max() or 1 / frame.min()) * frame / 2
         low, high = (data.p0 + data.p1) / 2 - half, (data.p0 + data.p1) / 2 + half

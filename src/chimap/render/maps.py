@@ -72,9 +72,8 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
 
 def _dot_plot_size(scene: MapScene) -> tuple[float, float]:
     """As high as the lines need, in inches."""
-    width, height = np.ptp(
-        np.vstack([(0, 0), *(marks.xy for marks in scene.marks), *(c.xy for c in scene.curves)]), axis=0
-    )
+    places = np.vstack([(0, 0), *(marks.xy for marks in scene.marks), *(curve.xy for curve in scene.curves)])
+    width, height = np.ptp(places, axis=0)
     return 11.5, float(np.clip(2.2 + 7.2 * ratio(height, width), 3.5, 20))
 
 
@@ -146,9 +145,8 @@ def _density(ax: Axes, marks: Marks, darkest: float) -> None:
     low = marks.xy.min(axis=0) - 10 * cell
     x, y = ((marks.xy - low) / cell).astype(int).T
     shape = (y.max() + 11, x.max() + 11)
-    inks = to_rgba_array([key.colour for key in layer.keys])[
-        np.zeros(len(x), int) if layer.groups is None else layer.groups
-    ]
+    groups = np.zeros(len(x), int) if layer.groups is None else layer.groups
+    inks = to_rgba_array([key.colour for key in layer.keys])[groups]
     masses = np.ones(len(x)) if layer.cloud.masses is None else layer.cloud.masses
     sums = [np.bincount(y * shape[1] + x, masses * ink, shape[0] * shape[1]).reshape(shape) for ink in inks.T]
     smooth = np.dstack([gaussian_filter(part, 2.5) for part in sums])

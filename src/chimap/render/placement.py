@@ -87,9 +87,8 @@ class _Candidates:
     """The places that are inside the frame and clear of every marker, label by label, with what each costs alone."""
 
     def __init__(self, field: Field, owners: Vector, sizes: Matrix) -> None:
-        label, reach, way = np.indices((len(owners), len(REACHES), 2 if field.level else len(DIRECTIONS))).reshape(
-            3, -1
-        )
+        ways = 2 if field.level else len(DIRECTIONS)
+        label, reach, way = np.indices((len(owners), len(REACHES), ways)).reshape(3, -1)
         centre, radius, unit = field.points[owners][label], field.radii[owners][label, None], DIRECTIONS[way, :2]
         # Markers are kept clear as squares, whose corners lie further out.
         end = centre + unit * ((radius + 0.2) / abs(unit).max(axis=1, keepdims=True) + REACHES[reach, None])

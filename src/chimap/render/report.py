@@ -83,9 +83,8 @@ def write_report(
 
 @cache
 def _template() -> jinja2.Template:
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("chimap.render", "page"), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
+    loader = jinja2.PackageLoader("chimap.render", "page")
+    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.filters["ink"] = ink_on
     return pages.get_template("report.html")

@@ -105,12 +105,8 @@ class Bootstrap(Finding):
         return region_sections(self._regions)
 
     def _parts(self, rows: bool) -> dict[str, object]:
-        figures = {
-            "n": self._regions.n,
-            "seed": self._regions.seed,
-            "level": self.level,
-            "eigenvalues": self.eigenvalues,
-        }
+        regions = self._regions
+        figures = {"n": regions.n, "seed": regions.seed, "level": self.level, "eigenvalues": self.eigenvalues}
         notes = [note if rows else note.anonymous() for note in self.notes]
         return {**figures, "rows": self.rows if rows else pd.DataFrame(), "columns": self.columns, "notes": notes}
 

@@ -52,9 +52,8 @@ class Clusters(Finding):
     @property
     def labels(self) -> pd.Series:
         """The cluster of each point."""
-        return pd.Series(
-            self._clustering.leaf_clusters[self._clustering.leaves], self._clustering.labels.view(), name="cluster"
-        )
+        tree = self._clustering
+        return pd.Series(tree.leaf_clusters[tree.leaves], tree.labels.view(), name="cluster")
 
     @property
     def inertia_gains(self) -> pd.Series:

@@ -183,7 +183,5 @@ class Description(Finding):
         return f"describe_{self.dim}"
 
     def _parts(self, rows: bool) -> dict[str, object]:
-        return {
-            "dimension": self.dim,
-            **{name: frame for name, frame in self._frames.items() if rows or name != "rows"},
-        }
+        frames = {name: frame for name, frame in self._frames.items() if rows or name != "rows"}
+        return {"dimension": self.dim, **frames}

@@ -49,9 +49,8 @@ class SurveyResult(Result):
         """
         from chimap.render.maps import draw_map
 
-        return draw_map(
-            individuals_scene(self._solution, dims, Selection(color_by=color_by, ellipses=ellipses)), ax, title
-        )
+        selection = Selection(color_by=color_by, ellipses=ellipses)
+        return draw_map(individuals_scene(self._solution, dims, selection), ax, title)
 
     def plot_variables(self, dims: Dims = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw how closely each variable follows the dimensions: by η² and r², or in PCA's correlation circle."""

@@ -91,10 +91,8 @@ class SavedModel(NamedTuple):
     entries: Mapping[str, Any]
 
     def solution(self, kind: type[S]) -> S:
-        entries = {
-            **self.entries,
-            "answers": None if (lines := self.entries.get("answers")) is None else InMemory(lines),
-        }
+        lines = self.entries.get("answers")
+        entries = {**self.entries, "answers": None if lines is None else InMemory(lines)}
         own = {name: entries[entry] for entry, name in _saved_fields(kind).items() if entry in entries}
         return kind(**own, inputs=(self.path,)).restored()
 

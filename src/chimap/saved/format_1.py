@@ -35,9 +35,8 @@ _PREDICTORS = {
 
 
 def _cloud(test_factors: Matrix | None, **fields: Any) -> Cloud:
-    keys = [
-        fields[name] for name in ("labels", "coordinates", "eigenvalues", "squared_distances", "masses", "qualities")
-    ]
+    names = ("labels", "coordinates", "eigenvalues", "squared_distances", "masses", "qualities")
+    keys = [fields[name] for name in names]
     return Cloud(*keys) if test_factors is None else replace(CategoryCloud(*keys), test_factors=test_factors)
 
 

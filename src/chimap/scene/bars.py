@@ -86,11 +86,10 @@ def contributions_scene(solution: Solution, dim: int, show: Show | None, top: in
         return EMPTY
     series, cuts = [], []
     for side in {"both": (0, 1), "rows": (0,), "columns": (1,)}[show]:
-        points = (
-            solution.contributors()
-            if side
-            else solution.row_set(solution.held_rows or solution.sample_rows(MOST_SAMPLED))
-        )
+        if side:
+            points = solution.contributors()
+        else:
+            points = solution.row_set(solution.held_rows or solution.sample_rows(MOST_SAMPLED))
         cloud, name = points.cloud, legend_name(solution, points)
         count = len(cloud) if side else solution.row_count
         along = cloud.coordinates[:, shown[0]]

@@ -87,9 +87,8 @@ def profile_scene(solution: TableSolution, of: Side) -> ProfileScene:
         *_order_sentence(solution),
         *excerpt_sentence(shown, (solution.row_count, len(solution.columns)), "with the largest totals"),
     ]
-    return ProfileScene(
-        [*(short(label, 40) for label in table.rows[lines]), "Average"], keys, shares, " ".join(sentences)
-    )
+    labels = [*(short(label, 40) for label in table.rows[lines]), "Average"]
+    return ProfileScene(labels, keys, shares, " ".join(sentences))
 
 
 def heat_scene(solution: TableSolution) -> HeatScene:
@@ -137,10 +136,8 @@ def pearson_residuals(table: Table, n: float, rows: Vector, columns: Vector) -> 
 
 def excerpt_sentence(shown: tuple[int, int], whole: tuple[int, int], why: str) -> list[str]:
     """Which part of a large table a picture shows."""
-    nouns = ("rows", "columns")
-    cuts = [
-        f"{some} of {every:,} {noun}" for some, every, noun in zip(shown, whole, nouns, strict=True) if some < every
-    ]
+    sides = zip(shown, whole, ("rows", "columns"), strict=True)
+    cuts = [f"{some} of {every:,} {noun}" for some, every, noun in sides if some < every]
     return [f"Shown: the {' and the '.join(cuts)} {why}."] if cuts else []
 
 
@@ -193,9 +190,8 @@ def _scene(
         sums = counts.sum(axis=tuple(range(axis + 1, counts.ndim)))
         whole = sums.sum(axis=-1, keepdims=True)
         shares = np.where(whole > 0, ratio(sums, whole), 1 / size)
-        starts, lengths = (
-            [np.broadcast_to(part[..., None], sums.shape) for part in pair] for pair in (starts, lengths)
-        )
+        starts = [np.broadcast_to(part[..., None], sums.shape) for part in starts]
+        lengths = [np.broadcast_to(part[..., None], sums.shape) for part in lengths]
         lengths[way] = lengths[way] * shares
         steps = lengths[way] + inner[axis + 2] + gaps[axis]
         starts[way] = starts[way] + steps.cumsum(axis=-1) - steps
@@ -208,6 +204,5 @@ def _scene(
     classes = 2 - np.sign(residuals.ravel()).astype(int) * np.digitize(abs(residuals.ravel()), (2, 4), right=True)
     caption = f"A tile's area is its count. Blue cells hold more than {model} would give, and red cells fewer."
     caption += " Tiles come in the same order in every band." * (counts.shape[1] > 8)
-    return MosaicScene(
-        tiles, [SHADES[at].colour for at in classes], counts.ravel() == 0, edges, " ".join([caption, *remarks])
-    )
+    colours = [SHADES[at].colour for at in classes]
+    return MosaicScene(tiles, colours, counts.ravel() == 0, edges, " ".join([caption, *remarks]))

@@ -89,14 +89,8 @@ def grouped(layer: Layer, groups: pd.Series, where: Vector | None = None) -> Lay
     names = [*(prefix + short(level, 30) for level in classes.categories), f"{layer.name}: no group"]
     present, codes = np.unique(codes, return_inverse=True)
     keys = tuple(Key(names[at], colours[at], str(layer.shapes[0]), layer.role == "supplementary") for at in present)
-    return replace(
-        layer,
-        keys=keys,
-        groups=codes,
-        colours=np.array(colours)[present][codes],
-        shapes=np.full(len(layer), layer.shapes[0]),
-        texts=None,
-    )
+    inks, shapes = np.array(colours)[present][codes], np.full(len(layer), layer.shapes[0])
+    return replace(layer, keys=keys, groups=codes, colours=inks, shapes=shapes, texts=None)
 
 
 def with_group_means(solution: Solution, layers: list[Layer], ellipses: bool | None, *, hidden: bool) -> list[Layer]:
@@ -112,9 +106,8 @@ def with_group_means(solution: Solution, layers: list[Layer], ellipses: bool | N
     ellipses = by_group and len(keys) <= 8 if ellipses is None else ellipses
     crowd = Crowd(cloud, counts, [np.flatnonzero(groups == at) for at in shown], ellipses, hidden)
     names = [key.name for key in keys]
-    means = Layer.of(
-        "Mean of a group", "means", 0, Cloud(pd.Index(names), crowd.means(), cloud.eigenvalues), NEUTRAL, "diamond"
-    )
+    centres = Cloud(pd.Index(names), crowd.means(), cloud.eigenvalues)
+    means = Layer.of("Mean of a group", "means", 0, centres, NEUTRAL, "diamond")
     colours, sizes = np.array([key.colour for key in keys]), (1.6 if by_group else 0.8) * means.sizes
     means = replace(means, crowd=crowd, total=len(people.keys), anonymous=not by_group, colours=colours, sizes=sizes)
     for at, layer in enumerate(others):

@@ -24,6 +24,12 @@ DIAMETER = 7.0
 """Of an ordinary marker, in points."""
 MOST_KEYS = 30
 _SHAPES = ("triangle", "inverted_triangle", "plus")
+_ROLE_SHAPES = {
+    "active": ("circle", "triangle"),
+    "passive": ("square", "square"),
+    **dict.fromkeys(("supplementary", "means"), ("square", "diamond")),
+}
+"""Of rows and of columns."""
 _PER_POINT = ("positions", "texts", "colours", "shapes", "sizes", "minor", "chains", "groups")
 
 
@@ -102,9 +108,7 @@ def layer_of(solution: Solution, points: PointSet) -> Layer:
     side, active = points.side, points.role == "active"
     role: Look = "supplementary" if points.role == "passive" else points.role
     colour = (SIDES if active else SUPPLEMENTARY)[side]
-    shape = (("circle", "triangle") if active else ("square", "square" if points.role == "passive" else "diamond"))[
-        side
-    ]
+    shape = _ROLE_SHAPES[points.role][side]
     if points.arrows:
         role, colour, shape = "arrows", INK if points.at_correlations else colour, "arrow"
     layer = replace(Layer.of(legend_name(solution, points), role, side, points.cloud, colour, shape), points=points)
@@ -112,9 +116,9 @@ def layer_of(solution: Solution, points: PointSet) -> Layer:
         return replace(layer, total=solution.row_count, positions=None)
     if side and not points.arrows and solution.factors is not None:
         return _by_variable(layer, solution.factors, passive=points.role == "passive")
-    return (
-        layer if points.drawn is True else replace(layer.take(np.flatnonzero(points.drawn)), total=np.sum(points.drawn))
-    )
+    if points.drawn is True:
+        return layer
+    return replace(layer.take(np.flatnonzero(points.drawn)), total=np.sum(points.drawn))
 
 
 def _by_variable(layer: Layer, factors: Factors, *, passive: bool) -> Layer:
@@ -122,9 +126,8 @@ def _by_variable(layer: Layer, factors: Factors, *, passive: bool) -> Layer:
     variables, labels, keys = factors.variables, category_index(factors.variables), []
     for at, variable in enumerate(variables):
         key = Key(short(variable.name, 30), PALETTE[at % len(PALETTE)], _SHAPES[at // len(PALETTE) % len(_SHAPES)])
-        keys.append(
-            key if at < factors.active_count else Key(f"{key.name} (supplementary)", key.colour, "diamond", True)
-        )
+        active = at < factors.active_count
+        keys.append(key if active else Key(f"{key.name} (supplementary)", key.colour, "diamond", True))
     places = labels.get_indexer(layer.cloud.labels)
     owners = np.searchsorted(factors.offsets, places, "right") - 1
     colours, shapes = np.array([key.colour for key in keys])[owners], np.array([key.shape for key in keys])[owners]

@@ -87,9 +87,8 @@ def arranged(
     for owner, part in enumerate(marks):
         if (crowd := part.layer.crowd) is not None:
             unit = Cloud(pd.RangeIndex(1), np.ones((1, len(crowd.cloud.eigenvalues))), crowd.cloud.eigenvalues)
-            curves += _crowd_curves(
-                crowd, part, owner, dims, _coordinates(solution, part.layer, unit, scaling)[0, dims]
-            )
+            factors = _coordinates(solution, part.layer, unit, scaling)[0, dims]
+            curves += _crowd_curves(crowd, part, owner, dims, factors)
             sentences += crowd.sentences(dims)
     if regions is not None and (around := _regions(marks, regions, dims, scaling)):
         curves += around
@@ -118,10 +117,8 @@ def _coordinates(solution: Solution, layer: Layer, cloud: Cloud, scaling: str) -
 def _crowd_curves(crowd: Crowd, means: Marks, owner: int, dims: list[int], factors: Vector) -> list[Curve]:
     """`factors` turn principal coordinates into those of the map."""
     flat = len(dims) == 1
-    curves = [
-        Curve(xy * factors, NEUTRAL, "density", owner)
-        for xy in (crowd.contours(dims) if crowd.hidden and not flat else ())
-    ]
+    contours = crowd.contours(dims) if crowd.hidden and not flat else ()
+    curves = [Curve(xy * factors, NEUTRAL, "density", owner) for xy in contours]
     if crowd.ellipses or (crowd.hidden and flat):
         for xy, colour, place in zip(crowd.concentrations(dims), means.layer.colours, means.xy, strict=True):
             curve = Curve(xy * factors, colour, "concentration", owner)
@@ -167,11 +164,10 @@ def _regions(marks: list[Marks], regions: Outlines, dims: list[int], scaling: Sc
             continue
         if layer.side not in shapes:
             side: Side = "columns" if layer.side else "rows"
-            shapes[layer.side] = (
-                regions.intervals(side, dims[0] + 1, scaling)
-                if len(dims) == 1
-                else regions.outlines(side, (dims[0] + 1, dims[1] + 1), scaling)
-            )
+            if len(dims) == 1:
+                shapes[layer.side] = regions.intervals(side, dims[0] + 1, scaling)
+            else:
+                shapes[layer.side] = regions.outlines(side, (dims[0] + 1, dims[1] + 1), scaling)
         for at in np.flatnonzero(~layer.minor).tolist():
             if (shape := shapes[layer.side].get(layer.cloud.labels[at])) is not None and np.isfinite(shape).all():
                 curve = Curve(np.asarray(shape), layer.colours[at], "region", owner)
@@ -199,7 +195,7 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     """How closely each variable follows each dimension."""
     if not (shown := plane(solution, dims)):
         return EMPTY
-    numbers, factors = [own for own in solution.point_sets() if own.cloud.kind == "numbers"], solution.factors
+    numbers, factors = [points for points in solution.point_sets() if points.cloud.kind == "numbers"], solution.factors
     layers, caption = (
         _squares(solution, factors, numbers) if factors and factors.active_count else _circle(solution, numbers)
     )
@@ -218,11 +214,10 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
 
 def _circle(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], str]:
     layers = []
-    for own in numbers:
-        correlations = NumericCloud.of(own.cloud).correlation.to_numpy()
-        layers.append(
-            layer_of(solution, replace(own, cloud=Cloud(own.cloud.labels, correlations, solution.eigenvalues)))
-        )
+    for points in numbers:
+        correlations = NumericCloud.of(points.cloud).correlation.to_numpy()
+        cloud = Cloud(points.cloud.labels, correlations, solution.eigenvalues)
+        layers.append(layer_of(solution, replace(points, cloud=cloud)))
     return layers, "Each variable lies at its correlations with the dimensions."
 
 
@@ -235,9 +230,9 @@ def _squares(solution: Solution, factors: Factors, numbers: list[PointSet]) -> t
         layer("Categorical variables", "active", fit.iloc[:active], SIDES[1], "triangle"),
         layer("Supplementary variables", "supplementary", fit.iloc[active:], SUPPLEMENTARY[1], "diamond"),
     ]
-    for own in numbers:
-        role: Look = "active" if own.role == "active" else "supplementary"
-        layers.append(layer(own.title, role, own.cloud.principal**2, SIDES[0], "circle"))
+    for points in numbers:
+        role: Look = "active" if points.role == "active" else "supplementary"
+        layers.append(layer(points.title, role, points.cloud.principal**2, SIDES[0], "circle"))
     return layers, caption + " A numeric variable lies at r², its squared correlation." * bool(numbers)
 
 
@@ -259,5 +254,5 @@ class PlotOptions(TypedDict, total=False):
 
 def selection_of(view: PlotOptions) -> Selection:
     """Those that choose and style the points."""
-    chosen: dict[str, Any] = {own.name: view.get(own.name) for own in fields(Selection) if own.name in view}
+    chosen: dict[str, Any] = {entry.name: view.get(entry.name) for entry in fields(Selection) if entry.name in view}
     return Selection(**chosen)

@@ -74,7 +74,7 @@ class Solution:
         return replace(self, **clouds)
 
     def __getstate__(self) -> dict[str, object]:
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
 
     # What it shows.
 
@@ -226,7 +226,7 @@ class Solution:
 
     def without_rows(self) -> Self:
         """A copy that holds nothing about any one row."""
-        emptied: dict[str, Any] = {own.name: None for own in fields(self) if own.metadata.get("of_rows")}
+        emptied: dict[str, Any] = {entry.name: None for entry in fields(self) if entry.metadata.get("of_rows")}
         public = [variable.name for variable in self.factors.variables] if self.factors else []
         return replace(self, notes=tuple(note.anonymous(public) for note in self.notes), **emptied)
 

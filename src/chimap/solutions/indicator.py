@@ -54,9 +54,8 @@ class IndicatorGram:
         """The mean principal coordinates of each category's members, from the active categories' standard ones."""
         spread = np.zeros((len(self.shares), standard.shape[1]))
         spread[self.active] = standard
-        return np.asarray(
-            self.burt.times(spread) / (self.questions * self.weight * self.shares[:, None]) - self.masses @ standard
-        )
+        cases = self.questions * self.weight * self.shares[:, None]
+        return np.asarray(self.burt.times(spread) / cases - self.masses @ standard)
 
     def gram_times(self, vectors: Matrix) -> Matrix:
         roots = np.sqrt(self.masses)[:, None]
@@ -75,9 +74,8 @@ class IndicatorGram:
         inverse = np.where(self.active, self.questions / self.shares, 0)
         scale = 1 / (self.questions * self.shares)
         covered = self.burt.times(self.active[:, None] * 1.0)[:, 0] * scale / self.weight
-        return np.asarray(
-            np.maximum(self.burt.square_sums(inverse, self.weight) * scale**2 - 2 * covered + self.masses.sum(), 0)
-        )
+        squares = self.burt.square_sums(inverse, self.weight) * scale**2
+        return np.maximum(squares - 2 * covered + self.masses.sum(), 0)
 
     def category_means(self, labels: pd.Index, standard: Matrix, eigenvalues: Vector, n: float) -> CategoryCloud:
         """Every category at the mean standard coordinates of its members, who are among `n` cases."""

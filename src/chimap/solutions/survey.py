@@ -263,9 +263,8 @@ def _burt_lines(burt: Burt, places: Vector) -> Any:
 
 def padded(values: Matrix, fitted: tuple[Variable, ...], survey: Survey, fill: float = 0.0) -> Matrix:
     """Values by category, with `fill` for the extra level that stands for ignored answers."""
-    grown = [
-        len(given.levels) > len(variable.levels) for given, variable in zip(survey.variables, fitted, strict=False)
-    ]
+    pairs = zip(survey.variables, fitted, strict=False)
+    grown = [len(given.levels) > len(variable.levels) for given, variable in pairs]
     return np.insert(values, offsets_of(fitted)[1:][grown], fill, axis=0) if any(grown) else values
 
 

@@ -140,12 +140,10 @@ class TableSolution(Solution):
 
     def about(self) -> list[str]:
         sides = zip(self.shape, self.nouns, self._variables(), strict=True)
-        shape = " by ".join(
-            f"{count:,} {noun}" + f" ({text(name)})" * (name is not None) for count, noun, name in sides
-        )
+        sizes = (f"{count:,} {noun}" + f" ({text(name)})" * (name is not None) for count, noun, name in sides)
         counted = self.sample_size == self.total
         size = "" if counted or self.sample_size is None else f", sample size {count_text(self.sample_size)}"
-        return [f"{shape}, {'n =' if counted else 'total'} {count_text(self.total)}{size}."]
+        return [f"{' by '.join(sizes)}, {'n =' if counted else 'total'} {count_text(self.total)}{size}."]
 
     def subject(self) -> str:
         return " by ".join(map(text, self._variables())) if all(self._variables()) else ""
@@ -159,9 +157,8 @@ class TableSolution(Solution):
             sides.append(PairedPoints(cloud, table.row_masses[places], places, np.broadcast_to(axis, len(places))))
         table = self.table.T if side else self.table
         fetch, cost = table.cells.values.__getitem__, table.cells.stored / table.shape[0]
-        return Pairs(
-            side, sides[side], sides[1 - side], fetch, table.row_sums.sum(), self.total, self.sample_size, cost
-        )
+        own, others = sides[side], sides[1 - side]
+        return Pairs(side, own, others, fetch, table.row_sums.sum(), self.total, self.sample_size, cost)
 
     def members(self, side: int, count: int) -> Members:
         self.required(self.table)

@@ -40,9 +40,8 @@ def dimension_test_sections(frame: pd.DataFrame) -> list[Section]:
     title, real = "Which dimensions are more than noise", int((frame["p_value"] <= 0.05).sum())
     if not len(frame):
         return [Section("dimensions", title, ["There are no dimensions to test."])]
-    which = {0: "no dimension is", 1: "dimension 1 is", 2: "dimensions 1 and 2 are"}.get(
-        real, f"dimensions 1 to {real} are"
-    )
+    few = {0: "no dimension is", 1: "dimension 1 is", 2: "dimensions 1 and 2 are"}
+    which = few.get(real, f"dimensions 1 to {real} are")
     rows = [
         [str(dim), inertia_text(value), f"{share:.1f}", f"{p_value:.3g}"]
         for dim, value, share, p_value in frame.head(max(MOST_DIMENSIONS, real + 1)).itertuples()
@@ -85,9 +84,8 @@ def association_sections(frame: pd.DataFrame, *, private: bool = False) -> list[
         ]
         for row, column, observed, expected, ratio, residual, implied, misleading in shown.itertuples(index=False)
     ]
-    verdict = (
-        f"The map misleads on {f'{wrong.sum():,}' if wrong.any() else 'none'} of the {plural(len(frame), 'pair')}."
-    )
+    count = f"{wrong.sum():,}" if wrong.any() else "none"
+    verdict = f"The map misleads on {count} of the {plural(len(frame), 'pair')}."
     footnote = (
         "The strongest pairs, then the strongest that mislead. " * (len(shown) < len(frame))
         + "ratio: observed over expected; residual: adjusted; map: the ratio that the map implies."
@@ -100,11 +98,11 @@ def description_sections(dim: int, frames: Mapping[str, pd.DataFrame]) -> list[S
     """For the frames of `describe`. Points of a table are listed for one side of the dimension, then the other."""
     sections = []
     for name, frame in frames.items():
-        shown = (
-            frame.groupby("side").head(MOST_LINES).sort_values("side", kind="stable")
-            if "side" in frame
-            else frame.head(MOST_LINES)
-        )
+        if "side" in frame:
+            shown = frame.groupby("side").head(MOST_LINES).sort_values("side", kind="stable")
+            title = f"Dimension {dim}: {name} that contribute at least the average"
+        else:
+            shown, title = frame.head(MOST_LINES), f"Dimension {dim}: {name.replace('numeric', 'numbers')}"
         words = [column in ("side", "role") for column in frame]
         formats = [
             str if word else _p if column == "p_value" else _number for column, word in zip(frame, words, strict=True)
@@ -113,9 +111,6 @@ def description_sections(dim: int, frames: Mapping[str, pd.DataFrame]) -> list[S
             [text(label), *(form(value) for form, value in zip(formats, values, strict=True))]
             for label, *values in shown.itertuples()
         ]
-        title = f"Dimension {dim}: " + (
-            f"{name} that contribute at least the average" if "side" in frame else name.replace("numeric", "numbers")
-        )
         grid = Grid(["", *frame], rows, (1,), (0, *np.flatnonzero(words) + 1))
         if rows:
             footnote = _cut(len(shown), len(frame), "strongest").strip()
@@ -138,38 +133,22 @@ def region_sections(regions: Regions) -> list[Section]:
     """The eigenvalues with their intervals, and the least certain points."""
     level = f"{100 * regions.level:g}%"
     rows = [[str(dim), *map(inertia_text, values)] for dim, values in enumerate(regions.eigenvalues, 1)]
-    sections = [
-        Section(
-            "dimensions",
-            f"Eigenvalues with {level} intervals ({regions.n:,} resamples, seed {regions.seed})",
-            grid=Grid(["dim", "value", "low", "high"], rows, (2,)),
-            footnote="Noise inflates an eigenvalue, so an interval may lie mostly or wholly below it.",
-        )
-    ]
+    title = f"Eigenvalues with {level} intervals ({regions.n:,} resamples, seed {regions.seed})"
+    footnote = "Noise inflates an eigenvalue, so an interval may lie mostly or wholly below it."
+    sections = [Section("dimensions", title, grid=Grid(["dim", "value", "low", "high"], rows, (2,)), footnote=footnote)]
     dims = list(range(min(2, len(regions.eigenvalues))))
     for nouns, side in zip(regions.nouns, (0, 1), strict=True):
         if regions.sides[side]:
             labels, centres, covariances = regions.on_map(side, dims, "symmetric")
             margins = regions.margins(covariances)
             shown = np.sort(largest((margins**2).sum(axis=1), 2 * MOST_LINES))
-            rows = [
-                [
-                    text(labels[at]),
-                    *(cell for dim in dims for cell in (_number(centres[at, dim]), f"± {_number(margins[at, dim])}")),
-                ]
-                for at in shown
-            ]
+            rows = [[text(labels[at])] for at in shown]
+            for row, at in zip(rows, shown, strict=True):
+                row += (cell for dim in dims for cell in (_number(centres[at, dim]), f"± {_number(margins[at, dim])}"))
             grid = Grid(["", *(cell for dim in dims for cell in (f"k={dim + 1}", ""))], rows, (1, 3))
             footnote = _cut(len(shown), len(labels), "least certain").strip()
-            sections.append(
-                Section(
-                    "points",
-                    f"{nouns.capitalize()} with {level} margins of error",
-                    grid=grid,
-                    footnote=footnote,
-                    private=not side,
-                )
-            )
+            title = f"{nouns.capitalize()} with {level} margins of error"
+            sections.append(Section("points", title, grid=grid, footnote=footnote, private=not side))
     return sections + Section.of_notes(regions.notes)
 
 
@@ -186,17 +165,11 @@ def cluster_sections(clustering: Clustering, personal: bool) -> list[Section]:
     for at in range(min(size, 2 * MOST_LINES)):
         own, tests = members == at + 1, traits.v_tests[:, at]
         most, least = largest(tests, MOST_TRAITS), largest(-tests, MOST_TRAITS // 2)[::-1]
-        rows = [
-            [
-                text(traits.labels[k]) + " *" * bool(traits.supplementary[k]),
-                *(
-                    f"{value:.4g}" if traits.means[k] else f"{100 * value:.3g}%"
-                    for value in (traits.inside[k, at], traits.overall[k])
-                ),
-                f"{tests[k]:z.1f}",
-            ]
-            for k in (*most[tests[most] > 0], *least[tests[least] < 0])
-        ]
+        rows = []
+        for k in (*most[tests[most] > 0], *least[tests[least] < 0]):
+            values = traits.inside[k, at], traits.overall[k]
+            cells = [f"{value:.4g}" if traits.means[k] else f"{100 * value:.3g}%" for value in values]
+            rows.append([text(traits.labels[k]) + " *" * bool(traits.supplementary[k]), *cells, f"{tests[k]:z.1f}"])
         share = clustering.masses[at] / clustering.masses.sum()
         title = f"Cluster {at + 1}: {own.sum():,} of the {clustering.nouns}, {share:.1%} of the mass"
         names = [] if personal and not clustering.side else [f"{listing(clustering.labels[own], 12)}."]
@@ -205,7 +178,6 @@ def cluster_sections(clustering: Clustering, personal: bool) -> list[Section]:
     footnote = _cut(2 * MOST_LINES, size, "first") + (
         "The clusters were made from the active data, so v-tests and p-values only rank what sets them apart: "
         "they test nothing."
-        + " Those marked * are supplementary, and can be read as tests."
-        * bool(traits.supplementary.any())
     )
+    footnote += " Those marked * are supplementary, and can be read as tests." * bool(traits.supplementary.any())
     return [*sections, Section("points", footnote=footnote), *Section.of_notes(clustering.notes)]

@@ -86,10 +86,8 @@ def point_section(cloud: Cloud, title: str, dims: list[int], most: int) -> Secti
     """A cloud in the layout of R's ca: mass, quality and inertia, then coordinate, cos² and contribution."""
     whole, footnote = cloud, ""
     if len(cloud) > most:
-        cloud, why = (
-            cloud.take(cloud.leading(dims, most)),
-            "lie furthest out on" if cloud.masses is None else "contribute most to",
-        )
+        cloud = cloud.take(cloud.leading(dims, most))
+        why = "lie furthest out on" if cloud.masses is None else "contribute most to"
         footnote = f"The {most} of {len(whole):,} that {why} these dimensions."
     columns: list[tuple[str, list[str]]] = []
     if whole.masses is not None and whole.masses.sum() < 1 + 1e-9:

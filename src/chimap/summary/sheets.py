@@ -20,14 +20,8 @@ def export_notes(solution: Solution) -> list[Note]:
     """The solution's notes, and one on rows that an export leaves out."""
     if _has_rows(solution):
         return list(solution.notes)
-    return [
-        *solution.notes,
-        Note(
-            "rows_withheld" if solution.rows_withheld else "rows_not_exported",
-            count=solution.row_count,
-            nouns=solution.nouns[0],
-        ),
-    ]
+    rows = {"count": solution.row_count, "nouns": solution.nouns[0]}
+    return [*solution.notes, Note("rows_withheld" if solution.rows_withheld else "rows_not_exported", **rows)]
 
 
 def _has_rows(solution: Solution) -> bool:

@@ -247,9 +247,7 @@ def active_blocks(
         summary = chunks.fold(partial(BlockSummary.of, selection))
         used, columns = summary.sums > 0, summary.extreme_rows.columns
         given = columns if given is None else given
-        check_size(
-            (summary.count + summary.empty * (not summary.count), int(used.sum() or len(used))), summary.sums.sum()
-        )
+        check_size((summary.count or summary.empty, int(used.sum() or len(used))), summary.sums.sum())
         sample = summary.extreme_rows.take(columns=used)
         rows = replace(
             EndLines.of(sample), count=summary.count, sums=summary.sums[used], largest=summary.largest[used].copy
@@ -270,15 +268,11 @@ def active_blocks(
         notes.append(Note("empty_lines", side="column", labels=columns[~used]))
         selection = selection.narrowed(columns, used)
     sums = summary.sums[used]
-    by_column = Table.of(
-        np.vstack([sample.dense(), np.maximum(sums - sample.column_sums, 0)]).T,
-        sample.columns,
-        pd.RangeIndex(sample.shape[0] + 1),
-    )
+    with_rest = np.vstack([sample.dense(), np.maximum(sums - sample.column_sums, 0)])
+    by_column = Table.of(with_rest.T, sample.columns, pd.RangeIndex(len(with_rest)))
     if note := percentage_note(sample, ["row"]) or percentage_note(by_column, ["column"]):
         notes.append(note)
     elif sample_size is None and summary.whole:
         sample_size = float(sums.sum())
-    return ActiveBlocks(
-        Mapped(chunks, selection.active), summary, sample.columns, given, sums, sample_size, tuple(notes)
-    )
+    blocks = Mapped(chunks, selection.active)
+    return ActiveBlocks(blocks, summary, sample.columns, given, sums, sample_size, tuple(notes))

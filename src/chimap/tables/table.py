@@ -80,9 +80,9 @@ class Table:
             values = values[rows]
         if not _takes_all(columns, self.shape[1]):
             values = values[:, columns]  # type: ignore[index]
-        return (
-            self if values is self.cells.values else Table.of(values, self.rows[rows], self.columns[columns], self.unit)
-        )
+        if values is self.cells.values:
+            return self
+        return Table.of(values, self.rows[rows], self.columns[columns], self.unit)
 
     def row(self, position: int) -> Vector:
         """One row's cells, on the scale of `row_sums`."""

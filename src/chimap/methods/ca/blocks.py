@@ -71,9 +71,8 @@ class _BlockScatter:
         return self.gram_times(None)
 
     def gram_times(self, vectors: Matrix | None) -> Matrix:
-        sums = self.active.blocks.fold(
-            partial(_pass, self.active.sums, self.active.sample_size, vectors, not self.first)
-        )
+        active = self.active
+        sums = active.blocks.fold(partial(_pass, active.sums, active.sample_size, vectors, not self.first))
         if not self.first:
             self.first.append(sums)
         return sums.product
@@ -88,9 +87,8 @@ def fit_blocks(
     shape, total, scatter = (active.summary.count, len(active.columns)), float(active.sums.sum()), _BlockScatter(active)
     masses = active.sums / total
     columns, ties = column_axes(scatter, dimensions_wanted(n_components, min(shape) - 1), masses, active.columns)
-    columns = replace(
-        columns, squared_distances=np.asarray(scatter.first[0].distances) * bool(len(columns.eigenvalues))
-    )
+    distances = np.asarray(scatter.first[0].distances) * bool(len(columns.eigenvalues))
+    columns = replace(columns, squared_distances=distances)
     inertia = float(columns.inertia.sum())
     notes = [*active.notes, *small_count_notes(np.asarray(scatter.first[0].small), shape)]
     if blocks_apart := int((columns.eigenvalues > 1 - 1e-10).sum()):

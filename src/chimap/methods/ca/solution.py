@@ -59,9 +59,8 @@ class CASolution(TableSolution):
         return [Section("test", "Test of independence" + " (whole table)" * self.is_subset, [self.test.sentence])]
 
     def figures(self) -> dict[str, object]:
-        return super().figures() | {
-            name: getattr(self.test, name) for name in ("n", "chi2", "df", "p_value", "cramers_v")
-        }
+        names = ("n", "chi2", "df", "p_value", "cramers_v")
+        return super().figures() | {name: getattr(self.test, name) for name in names}
 
     def association(self) -> Association:
         test, subject = self.test, "rows and columns"
@@ -82,15 +81,13 @@ def fit(
     A subset keeps the masses and profiles of the whole table (Greenacre and Pardo 2006).
     """
     table = active.table
-    subset = (
-        _subset_mask(table.rows, active.given[0], subset_rows, "row"),
-        _subset_mask(table.columns, active.given[1], subset_columns, "column"),
-    )
-    rows, columns = (slice(None) if side is None else side for side in subset)
+    row_mask = _subset_mask(table.rows, active.given[0], subset_rows, "row")
+    column_mask = _subset_mask(table.columns, active.given[1], subset_columns, "column")
+    rows, columns = (slice(None) if side is None else side for side in (row_mask, column_mask))
     matrix = table.contingency(None, rows, columns)
-    most = min(size - (side is None) for size, side in zip(matrix.shape, subset, strict=True))
+    most = min(size - (side is None) for size, side in zip(matrix.shape, (row_mask, column_mask), strict=True))
     axes = decompose(matrix, dimensions_wanted(n_components, most), table.rows[rows], table.columns[columns])
-    whole = subset[0] is None and subset[1] is None
+    whole = row_mask is None and column_mask is None
     blocks = _block_notes(table) if whole and (axes.rows.eigenvalues > 1 - 1e-8).any() else []
     rare = blocks or [*rare_lines(axes.rows, "row"), *rare_lines(axes.columns, "column")]
     return CASolution.of(
@@ -98,8 +95,8 @@ def fit(
         axes,
         [*test_notes(table, active.sample_size), *rare],
         table_inertia=axes.total_inertia if whole else inertia(table),
-        subset_rows=subset[0],
-        subset_columns=subset[1],
+        subset_rows=row_mask,
+        subset_columns=column_mask,
     )
 
 

@@ -26,6 +26,13 @@ from chimap.tables.active import active_part
 from chimap.tables.totals import Totals
 from chimap.wording import inertia_text, text
 
+_TESTED = {
+    "model": "the model",
+    "terms": "each term, after those before it",
+    "margin": "each term, after all others",
+    "dimensions": "each dimension, after those before it",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Unconstrained:
@@ -132,11 +139,6 @@ class CCAResult(TableResult):
         return self.test("dimensions", n, seed, blocks=blocks)
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
-        what = {
-            "model": "the model",
-            "terms": "each term, after those before it",
-            "margin": "each term, after all others",
-        }
         implied: list[By] = ["model"] if asked.keys() & {"permutations", "blocks"} else []
         for by in asked.get("tests", implied):
             frame = self.test(by, asked.get("permutations", 999), asked.get("seed", 0), blocks=asked.get("blocks"))
@@ -144,7 +146,7 @@ class CCAResult(TableResult):
                 [text(label), str(df), inertia_text(inertia), f"{pseudo_f:.2f}", f"{p_value:.3g}"]
                 for label, df, inertia, pseudo_f, p_value in frame.itertuples()
             ]
-            title = f"Permutation test of {what.get(by, 'each dimension, after those before it')}"
+            title = f"Permutation test of {_TESTED[by]}"
             section = Section("test", title, grid=Grid(["", "df", "inertia", "pseudo-F", "p"], rows))
             yield TestResult(f"test_{by}", frame, [section])
         yield from super()._findings(asked, dims)

@@ -107,10 +107,8 @@ def fit(
         averages = matrix.coordinates(standard) - basis[:, :cut] @ (effects[:, :cut].T * c @ standard)
         correlations = factor[cut:, cut:].T @ axes.rows.standard_coordinates
 
-        rest = replace(
-            matrix, left=np.column_stack([matrix.left, basis]), right=np.column_stack([matrix.right, effects])
-        )
-        residual = _unconstrained(rest, table, n_components)
+        left, right = np.column_stack([matrix.left, basis]), np.column_stack([matrix.right, effects])
+        residual = _unconstrained(replace(matrix, left=left, right=right), table, n_components)
     total = float(explained.sum()) + residual.total_inertia
     return CCASolution.of(
         active,

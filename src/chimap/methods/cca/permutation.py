@@ -141,9 +141,8 @@ def _block_codes(solution: CCASolution, blocks: Strata) -> Vector | None:
         if (codes < 0).any():
             raise InputError("site_in_no_block", site=margin.labels[int(codes.argmin())])
     elif isinstance(blocks, Hashable) and names_a_column(blocks):
-        codes = solution.levels_at_sites(
-            solution.terms[solution.categorical], blocks, "categorical condition or constraint"
-        )[1]
+        names = solution.terms[solution.categorical]
+        _, codes = solution.levels_at_sites(names, blocks, "categorical condition or constraint")
     else:
         raise InputError("unlabelled_blocks")
     if len(np.unique(codes)) == len(codes):

@@ -155,18 +155,14 @@ class MCARefit(Refit):
             return np.linalg.eigvalsh(space.out_of(burts[which] @ space.into(np.eye(self.width), dim), dim))[:, -1]
 
         def one_by_one(which: Vector, dim: int) -> Vector:
-            answers, weights, signal = (
-                self._sparse_answers,
-                noise[which[0], :, None],
-                self.eigenvalues[dim] - self.floor,
-            )
+            answers, weights = self._sparse_answers, noise[which[0], :, None]
+            signal = self.eigenvalues[dim] - self.floor
             diagonal = answers.transposed_product(weights)
 
             def times(vectors: Matrix) -> Matrix:
                 scores = space.into(vectors, dim)
-                return space.out_of(
-                    answers.transposed_product(weights * answers.product(scores)) - diagonal * scores, dim
-                )
+                crossed = answers.transposed_product(weights * answers.product(scores))
+                return space.out_of(crossed - diagonal * scores, dim)
 
             return np.array([largest_eigenvalue(times, self.width, signal) if signal > 0 else 0.0])
 

@@ -86,10 +86,9 @@ def pairwise_p_value(solution: MCASolution) -> float:
     Passive categories make the sum a weighted one, which is matched to a chi-square by its mean and variance.
     """
     questions = len(solution.active_variables)
-    counts, shares = (
-        np.add.reduceat(values, solution.factors.offsets[:-1])[:questions]
-        for values in (solution.active * 1.0, solution.active * solution.shares)
-    )
+    starts = solution.factors.offsets[:-1]
+    counts = np.add.reduceat(solution.active * 1.0, starts)[:questions]
+    shares = np.add.reduceat(solution.active * solution.shares, starts)[:questions]
     # The trace of each variable's own block of the Burt matrix, and of its square.
     traces, squares = counts - shares, counts - 2 * shares + shares**2
     statistic = max(solution.sample_size - 1, 0) * (questions**2 * (solution.totals["burt"] or 0) - squares.sum()) / 2
@@ -124,9 +123,8 @@ def fit(
     scatter = IndicatorGram(tally.burt, shares, active, questions, tally.weight)
     with own_threads(len(shares) ** 2):
         axes, notes = column_axes(scatter, count, scatter.masses, labels[active])
-        totals = adjustments.totals(
-            scatter, axes.eigenvalues, bool(whole.all()), inertia, complete=len(axes.eigenvalues) < count
-        )
+        complete = len(axes.eigenvalues) < count
+        totals = adjustments.totals(scatter, axes.eigenvalues, bool(whole.all()), inertia, complete=complete)
         eigenvalues = adjustments.adjusted(axes.eigenvalues, questions, inertia)
         indicator, standard = axes.eigenvalues[: len(eigenvalues)], axes.standard_coordinates[:, : len(eigenvalues)]
         categories = scatter.category_means(labels, standard, indicator, data.sample_size)
@@ -172,9 +170,8 @@ def _passive(
         known = object_index(variables[at].levels)
         chosen[offsets[at] + positions(known, levels, f"{quote(name)} level")] = True
     if roles.missing == "passive":
-        chosen[
-            [end - 1 for variable, end in zip(variables, offsets[1:], strict=True) if MISSING in variable.positions]
-        ] = True
+        gaps = np.array([MISSING in variable.positions for variable in variables], bool)
+        chosen[offsets[1:][gaps] - 1] = True
     return chosen
 
 

@@ -73,10 +73,10 @@ class PCASolution(Solution):
         return [Inertias(self.eigenvalues, self.total_inertia, "Eigenvalues")]
 
     def point_sets(self) -> list[PointSet]:
-        sets = [replace(own, arrows="coordinates") if own.side else own for own in super().point_sets()]
+        sets = [replace(points, arrows="coordinates") if points.side else points for points in super().point_sets()]
         if (means := self.category_positions) is not None:
             sets.append(PointSet("supplementary_categories", "Supplementary categories", means, 0, "means"))
-        return sorted(sets, key=lambda own: -own.side)
+        return sorted(sets, key=lambda points: -points.side)
 
     @property
     def category_positions(self) -> CategoryCloud | None:
@@ -178,10 +178,8 @@ def pca(
     weights = row_weights if weights is None else weights
     given = read_measurements(data, columns, exclude, row_labels, weights, supplementary_columns)
     cells, extra = given.cells, mask(given.cells.rows, supplementary_rows, "row")
-    r, c = (
-        line_weights_of(given.weights, cells.rows, "row", extra),
-        line_weights_of(column_weights, cells.columns, "column"),
-    )
+    r = line_weights_of(given.weights, cells.rows, "row", extra)
+    c = line_weights_of(column_weights, cells.columns, "column")
     solution = _fit(cells, r, c, n_components, standardize)
     if extra.any():
         lines = Cells(finite(cells).values[extra], cells.rows[extra], cells.columns)
@@ -258,9 +256,8 @@ def _with_extras(solution: PCASolution, extras: Survey, numeric: pd.Index) -> PC
         labels, coordinates = category_index(extras.variables), sums[:, 1:] / sums[:, :1]
         categories = CategoryCloud(labels, coordinates, eigenvalues, None, shares, test_factors=factors)
         solution = replace(solution, categories=categories, variables=extras.variables)
-    return replace(
-        solution, extras=replace(extras, numbers=extras.numbers[:, varying]), notes=(*solution.notes, *notes)
-    )
+    extras = replace(extras, numbers=extras.numbers[:, varying])
+    return replace(solution, extras=extras, notes=(*solution.notes, *notes))
 
 
 def _shifted(storage: Dense | Sparse) -> tuple[Dense | Sparse, Vector]:

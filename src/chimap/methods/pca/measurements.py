@@ -61,14 +61,11 @@ def _of_array(cells: Cells, columns: Labels | None, exclude: Labels, weights: We
     if active.all():
         return Measurements(cells, weights, None, pd.Index([]))
     values = finite(cells).values
-    extras = (
-        Survey(cells.rows, (), (), stored(values[:, aside]).block(slice(0, len(cells.rows))), None)
-        if aside.any()
-        else None
-    )
-    return Measurements(
-        Cells(values[:, active], cells.rows, cells.columns[active]), weights, extras, cells.columns[aside]
-    )
+    extras = None
+    if aside.any():
+        extras = Survey(cells.rows, (), (), stored(values[:, aside]).block(slice(0, len(cells.rows))), None)
+    chosen = Cells(values[:, active], cells.rows, cells.columns[active])
+    return Measurements(chosen, weights, extras, cells.columns[aside])
 
 
 def finite(cells: Cells) -> Dense | Sparse:
