@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from chimap.methods.nsca import NSCAResult, nsca
     from chimap.methods.pca import PCAResult, pca
     from chimap.results.base import Result
-    from chimap.results.bootstrap import Bootstrap
     from chimap.results.clusters import Clusters
     from chimap.results.findings import Description, Finding
     from chimap.results.registry import load
+    from chimap.results.resampling import Bootstrap
     from chimap.results.survey import SurveyResult
     from chimap.results.table import TableResult
 
@@ -51,7 +51,7 @@ _HOMES = {
     "jobs.job": "Job",
     "jobs.running": "Outcome run",
     "results.base": "Result",
-    "results.bootstrap": "Bootstrap",
+    "results.resampling": "Bootstrap",
     "results.clusters": "Clusters",
     "results.findings": "Description Finding",
     "results.registry": "load",

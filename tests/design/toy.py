@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.decompose import decompose
 from chimap.engine.storage import Dense
+from chimap.engine.svd import decompose
 from chimap.engine.weighted import Weighted
 from chimap.layout import Section
 from chimap.results.registry import method

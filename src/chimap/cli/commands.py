@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast, get_args
 
 import click
 
-from chimap.chunks.streams import OnCluster
+from chimap.chunks import OnCluster
 from chimap.cli import options as o
 from chimap.cli.command import Command, echo
 from chimap.errors import InputError, refuse_unused

@@ -13,12 +13,12 @@ import pyarrow as pa
 from chimap.engine.arrays import ArrowColumn
 from chimap.errors import InputError, unknown
 from chimap.files import text
-from chimap.files.columns import LABELS, record_columns, record_lines
 from chimap.files.file import Batch, File
 from chimap.files.grid import CellGrid
 from chimap.files.levels import line_labels, strings, tidy
 from chimap.files.numerals import NOT_AVAILABLE, cast, decimal_mark, read_numbers, two_readings
 from chimap.files.opening import local_path, opened
+from chimap.files.records import LABELS, record_columns, record_lines
 from chimap.notes import Note
 
 

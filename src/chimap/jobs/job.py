@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from chimap.chunks.streams import OnCluster
+from chimap.chunks import OnCluster
 from chimap.errors import InputError
 from chimap.files.output import check_suffix, check_writable
 from chimap.files.sources import paths_of

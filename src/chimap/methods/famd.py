@@ -10,12 +10,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import InMemory
+from chimap.chunks import InMemory
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.decompose import decompose, project
 from chimap.engine.storage import Concatenated, Dense, Storage
+from chimap.engine.svd import decompose, project
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_choice
 from chimap.frames import Data, Weights

@@ -9,8 +9,8 @@ import numpy as np
 
 from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.decompose import decompose
 from chimap.engine.storage import Dense
+from chimap.engine.svd import decompose
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError
 from chimap.frames import Data

@@ -8,7 +8,7 @@ import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.decompose import decompose
+from chimap.engine.svd import decompose
 from chimap.engine.weighted import Weighted
 from chimap.frames import Data
 from chimap.inference.chisquare import chi2_tail

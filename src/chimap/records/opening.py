@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import Chunks, InMemory, Mapped
-from chimap.chunks.partitions import Partitions, is_dask, is_dask_frame
-from chimap.chunks.streams import OnCluster, Streamed
+from chimap.chunks import Chunks, InMemory, Mapped, OnCluster, Partitions, Streamed, is_dask, is_dask_frame
 from chimap.engine.arrays import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files import sources

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from chimap.chunks.base import Chunks, InMemory
+from chimap.chunks import Chunks, InMemory
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.errors import InputError, unknown
 from chimap.files.levels import MISSING

@@ -26,7 +26,7 @@ from chimap.render.mosaic import draw_mosaic
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.captions import axis_title
 from chimap.scene.cells import heat_scene, profile_scene, table_mosaic
-from chimap.scene.groups import groups_columns
+from chimap.scene.layers import groups_columns
 from chimap.scene.maps import PlotOptions, individuals_scene, map_scene, selection_of, variables_scene
 from chimap.scene.marks import MapScene
 from chimap.scene.selection import MOST_DOTS, Selection, plane

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack, cast
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import Mapped
+from chimap.chunks import Mapped
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components
 from chimap.engine.cloud import Cloud, dimension_index, dimension_positions
@@ -27,7 +27,7 @@ from chimap.results.clusters import Clusters
 from chimap.results.findings import RANDOM_FINDINGS, Description, Extra, Finding, FindingOptions, as_parts, marked
 from chimap.results.lazy import lazy_cloud
 from chimap.scene.bars import contributions_scene, scree_scene
-from chimap.scene.groups import ColorBy
+from chimap.scene.layers import ColorBy
 from chimap.scene.maps import Outlines, PlotOptions, map_scene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy
 from chimap.solutions.base import Solution

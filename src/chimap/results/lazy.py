@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from chimap.chunks.base import Chunks
+from chimap.chunks import Chunks
 from chimap.engine.cloud import Cloud
 from chimap.solutions.base import Solution
 

@@ -10,7 +10,7 @@ from chimap.frames import Data
 from chimap.records.survey import Unseen
 from chimap.results.base import Result
 from chimap.results.lazy import gathered
-from chimap.scene.groups import ColorBy
+from chimap.scene.layers import ColorBy
 from chimap.scene.maps import individuals_scene, variables_scene
 from chimap.scene.selection import Dims, Selection
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import InMemory
+from chimap.chunks import InMemory
 from chimap.errors import InputError, check_memory
 from chimap.files.output import atomic
 from chimap.frames import FilePath, is_sparse

@@ -15,8 +15,7 @@ from chimap.errors import InputError, check_choice
 from chimap.labels import Side
 from chimap.scene import captions
 from chimap.scene.crowds import CIRCLE, Crowd
-from chimap.scene.groups import ColorBy, with_group_means
-from chimap.scene.layers import Layer, Look, layer_of
+from chimap.scene.layers import ColorBy, Layer, Look, layer_of, with_group_means
 from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
 from chimap.scene.selection import PROMINENT, Dims, Selection, Show, SizeBy, plane, select, thinned
 from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY

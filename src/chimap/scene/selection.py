@@ -12,16 +12,18 @@ import numpy as np
 from chimap.engine.arrays import ratio
 from chimap.engine.cloud import dimension_positions
 from chimap.errors import InputError, check_choice, check_whole
-from chimap.scene.groups import (
+from chimap.scene.layers import (
+    DIAMETER,
     ColorBy,
+    Layer,
     as_series,
     grouped,
     grouped_by_label,
     groups_columns,
+    layer_of,
     rows_and_groups,
     with_group_means,
 )
-from chimap.scene.layers import DIAMETER, Layer, layer_of
 from chimap.scene.style import NEUTRAL
 from chimap.solutions.base import Solution
 from chimap.solutions.display import Sites

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import Chunks
+from chimap.chunks import Chunks
 from chimap.engine.arrays import Vector
 from chimap.engine.cloud import Cloud
 from chimap.errors import InputError, check_memory, warn

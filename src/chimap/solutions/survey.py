@@ -10,10 +10,10 @@ from typing import Any, Self, get_args
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import Chunks, InMemory, Mapped
+from chimap.chunks import Chunks, InMemory, Mapped
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.cloud import Cloud
-from chimap.engine.decompose import project
+from chimap.engine.svd import project
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_choice, check_memory
 from chimap.frames import Data

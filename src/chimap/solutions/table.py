@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import Chunks, InMemory, Mapped
+from chimap.chunks import Chunks, InMemory, Mapped
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.cloud import Cloud
-from chimap.engine.decompose import Decomposition, project
+from chimap.engine.svd import Decomposition, project
 from chimap.engine.weighted import Weighted
 from chimap.errors import refuse_unused
 from chimap.frames import Data

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.base import Chunks, Mapped
-from chimap.chunks.partitions import Partitions, is_dask, is_dask_frame
-from chimap.chunks.streams import OnCluster, Streamed
+from chimap.chunks import Chunks, Mapped, OnCluster, Partitions, Streamed, is_dask, is_dask_frame
 from chimap.engine.arrays import DenseOrSparse, Vector, ratio
 from chimap.engine.threads import spans
 from chimap.errors import InputError, check_choice

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from chimap.chunks.streams import OnCluster
+from chimap.chunks import OnCluster
 from chimap.errors import InputError
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING

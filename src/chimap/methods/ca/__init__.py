@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from chimap.chunks.streams import OnCluster
+from chimap.chunks import OnCluster
 from chimap.engine.axes import Components
 from chimap.errors import InputError
 from chimap.frames import Data

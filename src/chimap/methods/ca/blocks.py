@@ -9,7 +9,7 @@ import numpy as np
 
 from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.decompose import column_axes
+from chimap.engine.svd import column_axes
 from chimap.engine.weighted import Weighted
 from chimap.inference.chisquare import small_cells, small_count_notes
 from chimap.labels import Labels

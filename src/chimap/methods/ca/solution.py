@@ -10,7 +10,7 @@ import pandas as pd
 from chimap.engine.arrays import Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import Cloud
-from chimap.engine.decompose import decompose
+from chimap.engine.svd import decompose
 from chimap.errors import InputError
 from chimap.inference.chisquare import ChiSquare, inertia, test_notes
 from chimap.labels import Labels, as_list, find, mask

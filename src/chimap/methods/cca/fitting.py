@@ -11,8 +11,8 @@ import pandas as pd
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import Cloud, NumericCloud
-from chimap.engine.decompose import Decomposition, decompose
 from chimap.engine.storage import Dense
+from chimap.engine.svd import Decomposition, decompose
 from chimap.engine.threads import own_threads
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_memory

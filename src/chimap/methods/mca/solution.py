@@ -11,7 +11,7 @@ import numpy as np
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.decompose import column_axes
+from chimap.engine.svd import column_axes
 from chimap.engine.threads import own_threads
 from chimap.errors import InputError
 from chimap.files.levels import MISSING

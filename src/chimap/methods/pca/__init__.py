@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from chimap.chunks.base import Chunks, InMemory
+from chimap.chunks import Chunks, InMemory
 from chimap.engine.arrays import Vector, ratio
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.decompose import decompose, project
 from chimap.engine.storage import Dense, Sparse, stored
+from chimap.engine.svd import decompose, project
 from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, refuse_unused
 from chimap.files.file import Cells, as_file
