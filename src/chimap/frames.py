@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from chimap.engine.arrays import Matrix
+from chimap.engine import Matrix
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

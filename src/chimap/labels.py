@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError, check_choice, unknown
 from chimap.wording import text
 

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from chimap.engine.arrays import Matrix
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Matrix
 from chimap.errors import InputError, warn
 from chimap.frames import Data, as_arrow, is_sparse
 from chimap.labels import Labels
@@ -20,11 +19,8 @@ from chimap.methods.ca import CAResult, ca
 from chimap.methods.mca import MCAResult, mca
 from chimap.records.survey import Unseen
 from chimap.records.variables import Bins
-from chimap.results.base import Result
-from chimap.tables.active import new_lines
-from chimap.tables.cells import as_cells
-from chimap.tables.table import checked
-from chimap.tables.totals import Totals
+from chimap.results import Result
+from chimap.tables import Totals, as_cells, checked, new_lines
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

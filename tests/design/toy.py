@@ -4,16 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.storage import Dense
-from chimap.engine.svd import decompose
-from chimap.engine.weighted import Weighted
+from chimap.engine import Components, Dense, Weighted, decompose, dimensions_wanted
 from chimap.layout import Section
-from chimap.results.registry import method
-from chimap.results.table import TableResult
-from chimap.solutions.base import saved
+from chimap.results import TableResult, method
+from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
-from chimap.tables.active import active_part
+from chimap.tables import active_part
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

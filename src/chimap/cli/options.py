@@ -9,13 +9,13 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from chimap.engine.axes import Components
+from chimap.engine import Components
 from chimap.frames import Weights
 from chimap.labels import Labels
 from chimap.records.variables import Bins
-from chimap.results.registry import Method
-from chimap.solutions.display import SCALINGS
-from chimap.tables.totals import TOTALS
+from chimap.results import Method
+from chimap.solutions import SCALINGS
+from chimap.tables import TOTALS
 
 _SHARED = {
     "supplementary_rows": ("LABEL", "A row to place without letting it shape the map."),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import pandas as pd
 
-from chimap.engine.arrays import Matrix
+from chimap.engine import Matrix
 from chimap.notes import Note
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import ArrowColumn, Vector
+from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.layout import Header, Row, find_foot
 from chimap.files.levels import tidy

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import ArrowColumn, Vector
+from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, matches, read_numbers
 from chimap.notes import Note

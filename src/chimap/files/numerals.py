@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import ArrowColumn, Vector
+from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
 
 NOT_AVAILABLE = ("NA", "NaN", "nan", "#N/A")

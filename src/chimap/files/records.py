@@ -14,8 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
-from chimap.engine.arrays import ArrowColumn, Vector
-from chimap.engine.threads import each
+from chimap.engine import ArrowColumn, Vector, each
 from chimap.errors import InputError
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS, check_options, format_of

@@ -8,7 +8,7 @@ import shlex
 import numpy as np
 import pyarrow as pa
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.files.file import File
 from chimap.files.grid import CellGrid

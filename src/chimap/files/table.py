@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.arrays import Matrix
+from chimap.engine import Matrix
 from chimap.errors import InputError
 from chimap.files.file import Cells, File
 from chimap.files.formats import check_options, format_of

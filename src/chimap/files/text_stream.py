@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from chimap.engine.arrays import ArrowColumn
+from chimap.engine import ArrowColumn
 from chimap.errors import InputError, unknown
 from chimap.files import text
 from chimap.files.file import Batch, File

@@ -25,9 +25,7 @@ from chimap.labels import Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
 from chimap.summary.sheets import plain
-from chimap.tables.active import active_part
-from chimap.tables.table import Table
-from chimap.tables.totals import Totals
+from chimap.tables import Table, Totals, active_part
 from chimap.wording import count_text, p_text
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError, check_choice, refuse_unused, warn
 from chimap.frames import Data, Weights
 from chimap.labels import Labels, Side
@@ -17,8 +17,7 @@ from chimap.records.survey import Roles, Survey, active_lines
 from chimap.records.tally import tally_records
 from chimap.records.variables import Variable
 from chimap.scene.cells import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
-from chimap.tables.active import active_part
-from chimap.tables.totals import Totals
+from chimap.tables import Totals, active_part
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

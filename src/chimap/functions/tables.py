@@ -9,18 +9,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from chimap.engine.storage import Sparse
-from chimap.engine.threads import spans
+from chimap.engine import Sparse, spans
 from chimap.errors import InputError, check_choice, check_memory, refuse_unused, warn
 from chimap.files.file import Cells, File
 from chimap.frames import Data, FilePath, Weights
 from chimap.labels import Side
 from chimap.records.opening import open_records
-from chimap.tables.active import active_part, without_totals
-from chimap.tables.cells import as_cells
+from chimap.tables import Table, Totals, active_part, as_cells, without_totals
 from chimap.tables.crosstab import as_frame, cross
-from chimap.tables.table import Table
-from chimap.tables.totals import Totals
 
 
 def read_table(

@@ -9,14 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector, largest, ratio
-from chimap.engine.cloud import Cloud, dimension_positions
-from chimap.engine.threads import spans
+from chimap.engine import Cloud, Matrix, Vector, dimension_positions, largest, ratio, spans
 from chimap.errors import InputError, check_memory, check_whole, warn
 from chimap.inference.vtests import likelihood_root
 from chimap.notes import Note
-from chimap.solutions.base import Solution
-from chimap.solutions.members import Pairs
+from chimap.solutions import Pairs, Solution
 from chimap.wording import text
 
 MOST_PARTNERS = 3

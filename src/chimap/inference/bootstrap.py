@@ -14,15 +14,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Components, Matrix, Vector, dimensions_wanted
 from chimap.errors import InputError, check_memory, check_whole
 from chimap.inference.designs import Design
 from chimap.inference.refits import Fits, Refit
 from chimap.inference.runs import batch_size, in_batches, seeded
 from chimap.notes import Note
-from chimap.solutions.display import scaled
+from chimap.solutions import scaled
 
 DIMENSIONS = 5
 """How many get regions by default."""

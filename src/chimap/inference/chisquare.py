@@ -7,13 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.storage import Sparse
+from chimap.engine import Matrix, Sparse, Vector
 from chimap.errors import InputError, check_memory, check_whole
 from chimap.inference.designs import known_size
 from chimap.inference.runs import p_value, simulate
 from chimap.notes import Note
-from chimap.tables.table import Table
+from chimap.tables import Table
 from chimap.wording import p_text
 
 MOST_CASES = 10**9 - 1

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.engine.axes import Components, dimensions_wanted
+from chimap.engine import Components, Matrix, Vector, dimensions_wanted, ratio
 from chimap.errors import InputError, check_memory, check_whole
 from chimap.inference.vtests import count_tests, mean_tests
 from chimap.inference.ward import cut, k_means, ward
 from chimap.labels import Side, side_number
 from chimap.notes import Note
-from chimap.solutions.base import Solution
+from chimap.solutions import Solution
 from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members, group_sums, large_enough
 
 MOST_LEAVES = 5_000

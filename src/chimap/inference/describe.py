@@ -5,11 +5,9 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector, ratio
-from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud, dimension_positions
+from chimap.engine import CategoryCloud, Cloud, NumericCloud, Vector, dimension_positions, ratio
 from chimap.labels import object_index
-from chimap.solutions.base import Solution
-from chimap.solutions.display import Factors, PointSet
+from chimap.solutions import Factors, PointSet, Solution
 
 
 def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:

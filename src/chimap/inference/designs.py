@@ -10,9 +10,9 @@ from typing import Protocol
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
-from chimap.solutions.observations import Observations
+from chimap.solutions import Observations
 
 
 class Design(Protocol):

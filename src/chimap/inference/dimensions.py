@@ -12,8 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud, dimension_index
+from chimap.engine import Cloud, Matrix, Vector, dimension_index
 from chimap.engine.lanczos import Product, basis_size, lanczos
 from chimap.errors import check_whole
 from chimap.inference.designs import Design

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Matrix, Vector
 from chimap.errors import warn
 from chimap.inference.associations import contributing, examined
 from chimap.inference.refits import Omission, Refit

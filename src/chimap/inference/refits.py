@@ -12,10 +12,8 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud
-from chimap.solutions.base import Solution
-from chimap.solutions.observations import Observations
+from chimap.engine import Cloud, Matrix, Vector
+from chimap.solutions import Observations, Solution
 
 STACKED_SIDE, STACKED_CELLS = 200, 2**18
 """The longest short side, and the most cells, of a matrix that is solved in a stack."""

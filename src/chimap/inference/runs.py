@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix
+from chimap.engine import Matrix
 from chimap.engine.threads import in_threads, own_threads, spans
 from chimap.errors import check_memory, check_whole
 from chimap.progress import progress

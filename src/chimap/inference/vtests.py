@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.solutions.members import GroupMeans
+from chimap.engine import Matrix, Vector, ratio
+from chimap.solutions import GroupMeans
 
 NORMAL_VARIANCE = 1e5
 """Above this variance a count is so nearly normal that its tail is not summed."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine import Matrix, Vector, ratio
 from chimap.inference.runs import in_batches
 from chimap.solutions.members import group_sums
 

@@ -13,7 +13,7 @@ from chimap.errors import InputError
 from chimap.files.output import check_suffix, check_writable
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
-from chimap.results.findings import FindingOptions
+from chimap.results import FindingOptions
 from chimap.scene.maps import PlotOptions
 from chimap.tables.crosstab import cross
 

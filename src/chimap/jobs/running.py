@@ -19,12 +19,10 @@ from chimap.functions.independence import Independence, independence
 from chimap.jobs.job import CROSSTAB, Job, View
 from chimap.layout import Section, without_private
 from chimap.methods import METHODS
-from chimap.results.base import Result
+from chimap.results import Method, Result, load, registered
 from chimap.results.findings import Finding, marked
-from chimap.results.registry import Method, load, registered
 from chimap.scene.maps import PlotOptions
-from chimap.tables.active import without_totals
-from chimap.tables.cells import as_cells
+from chimap.tables import as_cells, without_totals
 from chimap.tables.crosstab import as_frame
 
 if TYPE_CHECKING:

@@ -11,12 +11,10 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import InMemory
+from chimap.engine import Components, Weighted, decompose, dimensions_wanted, project
 from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
 from chimap.engine.storage import Concatenated, Dense, Storage
-from chimap.engine.svd import decompose, project
-from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_choice
 from chimap.frames import Data, Weights
 from chimap.labels import Labels, object_index
@@ -25,10 +23,8 @@ from chimap.records.burt import ExplicitBurt
 from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Roles, Survey, Unseen, encode
 from chimap.records.variables import category_index
-from chimap.results.registry import method
-from chimap.results.survey import SurveyResult
-from chimap.solutions.base import saved
-from chimap.solutions.display import Factors, PointSet, ValueTable
+from chimap.results import SurveyResult, method
+from chimap.solutions import Factors, PointSet, ValueTable, saved
 from chimap.solutions.survey import SurveySolution, padded, test_factors
 from chimap.solutions.survey_data import SurveyData, open_survey
 from chimap.wording import listing

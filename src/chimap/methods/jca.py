@@ -10,9 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import EPSILON, Matrix, Vector, ratio
+from chimap.engine import EPSILON, Cloud, Matrix, Vector, ratio
 from chimap.engine.axes import Spectrum, dimensions_wanted, orientation, solve, tie_notes
-from chimap.engine.cloud import Cloud
 from chimap.engine.codes import DENSE_CATEGORIES
 from chimap.errors import ConvergenceError, InputError, check_choice, check_whole
 from chimap.frames import Data, Weights
@@ -20,10 +19,8 @@ from chimap.labels import Labels
 from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.records.variables import Bins, category_index
-from chimap.results.registry import method
-from chimap.results.survey import SurveyResult
-from chimap.solutions.base import saved
-from chimap.solutions.display import Inertias
+from chimap.results import SurveyResult, method
+from chimap.solutions import Inertias, saved
 from chimap.solutions.indicator import IndicatorGram, IndicatorSolution
 from chimap.solutions.survey_data import SurveyData, open_survey
 from chimap.wording import inertia_text

@@ -7,21 +7,14 @@ from numbers import Real
 
 import numpy as np
 
-from chimap.engine.arrays import EPSILON, Matrix, Vector
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.storage import Dense
-from chimap.engine.svd import decompose
-from chimap.engine.weighted import Weighted
+from chimap.engine import EPSILON, Components, Dense, Matrix, Vector, Weighted, decompose, dimensions_wanted
 from chimap.errors import InputError
 from chimap.frames import Data
 from chimap.labels import Labels
-from chimap.results.registry import method
-from chimap.results.table import TableResult
-from chimap.solutions.base import saved
+from chimap.results import TableResult, method
+from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
-from chimap.tables.active import active_part
-from chimap.tables.table import Table
-from chimap.tables.totals import Totals
+from chimap.tables import Table, Totals, active_part
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,21 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.svd import decompose
-from chimap.engine.weighted import Weighted
+from chimap.engine import Components, Matrix, Vector, Weighted, decompose, dimensions_wanted
 from chimap.frames import Data
 from chimap.inference.chisquare import chi2_tail
 from chimap.labels import Labels
 from chimap.layout import Section
 from chimap.notes import Note
-from chimap.results.registry import method
-from chimap.results.table import TableResult
+from chimap.results import TableResult, method
 from chimap.solutions.table import TableSolution
-from chimap.tables.active import active_part
-from chimap.tables.table import Table
-from chimap.tables.totals import Totals
+from chimap.tables import Table, Totals, active_part
 from chimap.wording import p_text
 
 

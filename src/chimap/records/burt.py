@@ -8,11 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
+from chimap.engine import Compressed, Dense, DenseOrSparse, Matrix, Sparse, Vector, Weighted, spans, stored
 from chimap.engine.codes import DENSE_CATEGORIES, Codes
-from chimap.engine.storage import Dense, Sparse, stored
-from chimap.engine.threads import spans
-from chimap.engine.weighted import Weighted
 from chimap.errors import check_memory
 
 FEW_PEOPLE = 5_000

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from chimap.engine.arrays import ArrowColumn, Vector
+from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING, dictionary_array

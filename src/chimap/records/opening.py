@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks, InMemory, Mapped, OnCluster, Partitions, Streamed, is_dask, is_dask_frame
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files import sources
 from chimap.files.file import Batch, File, as_file

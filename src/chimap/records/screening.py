@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.files.shape import COUNT_NAME

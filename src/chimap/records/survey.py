@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine import Matrix, Vector, each
 from chimap.engine.codes import Codes
-from chimap.engine.threads import each
 from chimap.errors import InputError, check_choice
 from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
 from chimap.labels import spelling

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from chimap.chunks import Chunks, InMemory
-from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine import Matrix, Vector, ratio
 from chimap.errors import InputError, unknown
 from chimap.files.levels import MISSING
 from chimap.labels import spelling

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING, natural_key
 from chimap.labels import object_index, spelling

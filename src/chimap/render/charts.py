@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine import Matrix, Vector
 from chimap.render.figure import Caption, Target, axes_for, extent, finish, literal, message, quiet, text_width
 from chimap.scene.bars import BarScene
 from chimap.scene.cells import SHADES, HeatScene, ProfileScene

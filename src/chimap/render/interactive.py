@@ -24,7 +24,7 @@ from bokeh.models.annotations.geometry import Span
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.inference.associations import partners
 from chimap.render import placement
@@ -34,8 +34,7 @@ from chimap.scene.maps import Outlines, arranged
 from chimap.scene.marks import Curve, MapScene
 from chimap.scene.selection import Selection, select
 from chimap.scene.style import INK, MUTED, RULE, STROKES
-from chimap.solutions.base import Solution
-from chimap.solutions.display import SCALINGS, Scaling
+from chimap.solutions import SCALINGS, Scaling, Solution
 from chimap.wording import text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3

@@ -8,7 +8,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from chimap.engine.arrays import Matrix, Vector, largest
+from chimap.engine import Matrix, Vector, largest
 from chimap.render.figure import Caption, extent, literal
 from chimap.render.placement import Field, Placement, place
 from chimap.scene.marks import MapScene

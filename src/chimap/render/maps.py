@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.image import AxesImage
 
-from chimap.engine.arrays import Matrix, ratio
+from chimap.engine import Matrix, ratio
 from chimap.errors import InputError
 from chimap.render.figure import (
     MARKERS,

@@ -10,7 +10,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.render.charts import rectangles
 from chimap.render.figure import BeforeDrawing, Caption, Target, axes_for, extent, finish, literal, quiet, text_width
 from chimap.scene.cells import SHADES, Edge, MosaicScene

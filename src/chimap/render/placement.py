@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine import Matrix, Vector
 
 _SIDES: list[tuple[float, ...]] = [(1, 0, 0, 0.5), (-1, 0, 1, 0.5)]
 _SIDES += [(0, up, along, up < 0) for up in (1, -1) for along in (0.5, 0.12, 0.88)]

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from chimap.engine.arrays import Vector, largest
+from chimap.engine import Vector, largest
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
 from chimap.layout import Grid, Section, Topic, without_private
@@ -31,8 +31,7 @@ from chimap.scene.maps import PlotOptions, individuals_scene, map_scene, selecti
 from chimap.scene.marks import MapScene
 from chimap.scene.selection import MOST_DOTS, Selection, plane
 from chimap.scene.style import ink_on, short
-from chimap.solutions.base import Solution
-from chimap.solutions.display import ValueTable
+from chimap.solutions import Solution, ValueTable
 from chimap.solutions.table import TableSolution
 from chimap.summary.sections import sections
 from chimap.summary.sheets import sheets

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath

@@ -12,9 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Mapped
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.axes import Components
-from chimap.engine.cloud import Cloud, dimension_index, dimension_positions
+from chimap.engine import Cloud, Components, Matrix, Vector, dimension_index, dimension_positions
 from chimap.errors import InputError, check_memory, refuse_unused, warn
 from chimap.files.output import write_json
 from chimap.files.sources import paths_of
@@ -30,8 +28,7 @@ from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.layers import ColorBy
 from chimap.scene.maps import Outlines, PlotOptions, map_scene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy
-from chimap.solutions.base import Solution
-from chimap.solutions.display import Scaling, Sites, scaled
+from chimap.solutions import Scaling, Sites, Solution, scaled
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict, export_notes, sheets
 

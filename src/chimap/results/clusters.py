@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix
-from chimap.engine.cloud import dimension_index
+from chimap.engine import Matrix, dimension_index
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.results.findings import Finding
 from chimap.scene.maps import PlotOptions, map_scene
 from chimap.scene.selection import Selection
-from chimap.solutions.base import Solution
+from chimap.solutions import Solution
 from chimap.summary.findings import cluster_sections
 from chimap.summary.sheets import MOST_ROWS, plain
 from chimap.wording import plural, text

@@ -10,13 +10,13 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.labels import Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
 from chimap.scene.maps import PlotOptions
-from chimap.solutions.base import Solution
+from chimap.solutions import Solution
 from chimap.summary.findings import description_sections
 from chimap.summary.sheets import plain
 

@@ -10,8 +10,8 @@ from typing import Any, cast
 import numpy as np
 
 from chimap.chunks import Chunks
-from chimap.engine.cloud import Cloud
-from chimap.solutions.base import Solution
+from chimap.engine import Cloud
+from chimap.solutions import Solution
 
 _FRAMES = ("mass", "distance", "inertia", "principal", "standard", "contribution", "cos2")
 

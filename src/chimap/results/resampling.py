@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from chimap.engine.arrays import Matrix
-from chimap.engine.axes import Components
-from chimap.engine.cloud import dimension_index, dimension_positions
+from chimap.engine import Components, Matrix, dimension_index, dimension_positions
 from chimap.errors import InputError, warn
 from chimap.inference.associations import associations
 from chimap.inference.designs import design_of
@@ -23,7 +21,7 @@ from chimap.notes import Note
 from chimap.results.base import Result
 from chimap.results.findings import Finding, FindingOptions, TestResult
 from chimap.scene.maps import PlotOptions
-from chimap.solutions.display import Scaling
+from chimap.solutions import Scaling
 from chimap.summary.findings import (
     association_sections,
     dimension_test_sections,

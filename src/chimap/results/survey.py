@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud
 from chimap.frames import Data
 from chimap.records.survey import Unseen
 from chimap.results.base import Result

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud
 from chimap.frames import Data
 from chimap.labels import Side
 from chimap.results.base import Result

@@ -22,7 +22,7 @@ from chimap.notes import Note
 from chimap.saved import format_1
 from chimap.saved.labels import INDEXES, SCALARS, index_parts, is_json
 from chimap.saved.schema import RECORDS
-from chimap.solutions.base import Solution
+from chimap.solutions import Solution
 
 VERSION = 2
 MANIFEST = "model.json"

@@ -12,14 +12,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix
-from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
+from chimap.engine import CategoryCloud, Cloud, Matrix, NumericCloud
 from chimap.labels import object_index
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
 from chimap.solutions.table import Margin
-from chimap.tables.table import Table
+from chimap.tables import Table
 
 Fields: TypeAlias = dict[str, Any]
 

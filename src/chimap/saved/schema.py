@@ -10,14 +10,13 @@ from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.storage import Storage, stored
+from chimap.engine import CategoryCloud, Cloud, NumericCloud, Storage, stored
 from chimap.messages import WORDS
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
 from chimap.solutions.table import Margin
-from chimap.tables.table import Table
+from chimap.tables import Table
 
 
 class Record(NamedTuple):

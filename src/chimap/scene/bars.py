@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chimap.engine.arrays import largest
+from chimap.engine import largest
 from chimap.errors import InputError, check_choice, check_whole
 from chimap.scene.captions import NO_DIMENSIONS, axis_title, joint_fit
 from chimap.scene.layers import legend_name
 from chimap.scene.selection import MOST_SAMPLED, Show, plane
 from chimap.scene.style import NEUTRAL, SIDES, percent, short
-from chimap.solutions.base import Solution
+from chimap.solutions import Solution
 
 MOST_DIMENSIONS = 20
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from chimap.scene.style import percent
-from chimap.solutions.base import Solution
+from chimap.solutions import Solution
 from chimap.solutions.display import PRINCIPAL, SCALINGS, Inertias, PointSet, Powers
 
 NO_DIMENSIONS = "There are no dimensions to show:\nthe analysis found nothing to tell the points apart."

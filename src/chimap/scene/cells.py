@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector, largest, ratio
+from chimap.engine import Matrix, Vector, largest, ratio
 from chimap.errors import InputError, check_choice
 from chimap.labels import Side, side_number
 from chimap.records.variables import Variable
 from chimap.scene.style import PALETTE, RULE, Key, ramp, short
 from chimap.solutions.table import TableSolution
-from chimap.tables.table import Table
+from chimap.tables import Table
 
 MOST_LINES = 30
 SHADES = (

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud
-from chimap.solutions.members import LEAST_PEOPLE
+from chimap.engine import Cloud, Matrix, Vector
+from chimap.solutions import LEAST_PEOPLE
 
 _ANGLES = np.linspace(0, 2 * np.pi, 121)
 CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])

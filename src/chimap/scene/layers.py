@@ -10,8 +10,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.frames import ByLabel
@@ -19,8 +18,7 @@ from chimap.labels import find, object_index
 from chimap.records.variables import Variable, category_index
 from chimap.scene.crowds import Crowd
 from chimap.scene.style import INK, NEUTRAL, PALETTE, SIDES, SUPPLEMENTARY, Key, group_colours, short
-from chimap.solutions.base import Solution, sampled
-from chimap.solutions.display import Factors, PointSet
+from chimap.solutions import Factors, PointSet, Solution, sampled
 from chimap.solutions.members import large_enough
 
 Look: TypeAlias = Literal["active", "supplementary", "arrows", "means"]

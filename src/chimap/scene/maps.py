@@ -9,8 +9,7 @@ from typing import Any, Protocol, TypedDict
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud, NumericCloud
+from chimap.engine import Cloud, Matrix, NumericCloud, Vector
 from chimap.errors import InputError, check_choice
 from chimap.labels import Side
 from chimap.scene import captions
@@ -19,8 +18,7 @@ from chimap.scene.layers import ColorBy, Layer, Look, layer_of, with_group_means
 from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
 from chimap.scene.selection import PROMINENT, Dims, Selection, Show, SizeBy, plane, select, thinned
 from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
-from chimap.solutions.base import Solution
-from chimap.solutions.display import SCALINGS, Factors, PointSet, Scaling, Sites, scaled
+from chimap.solutions import SCALINGS, Factors, PointSet, Scaling, Sites, Solution, scaled
 
 MOST_ARROWS = 60
 

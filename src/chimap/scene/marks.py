@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector
+from chimap.engine import Matrix, Vector
 from chimap.scene.layers import Layer
 from chimap.scene.selection import MOST_DOTS
 from chimap.scene.style import Key

@@ -9,8 +9,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from chimap.engine.arrays import ratio
-from chimap.engine.cloud import dimension_positions
+from chimap.engine import dimension_positions, ratio
 from chimap.errors import InputError, check_choice, check_whole
 from chimap.scene.layers import (
     DIAMETER,
@@ -25,9 +24,7 @@ from chimap.scene.layers import (
     with_group_means,
 )
 from chimap.scene.style import NEUTRAL
-from chimap.solutions.base import Solution
-from chimap.solutions.display import Sites
-from chimap.solutions.members import LEAST_PEOPLE
+from chimap.solutions import LEAST_PEOPLE, Sites, Solution
 
 Dims: TypeAlias = int | Sequence[int]
 Show: TypeAlias = Literal["both", "rows", "columns"]

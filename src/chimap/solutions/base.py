@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks
-from chimap.engine.arrays import Vector
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Vector
 from chimap.errors import InputError, check_memory, warn
 from chimap.frames import Data
 from chimap.layout import Section

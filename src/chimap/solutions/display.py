@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import CategoryCloud, Cloud, dimension_index
+from chimap.engine import CategoryCloud, Cloud, Matrix, Vector, dimension_index
 from chimap.errors import check_choice
 from chimap.labels import object_index
 from chimap.records.variables import Variable, offsets_of

@@ -8,9 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import EPSILON, Matrix, Vector
-from chimap.engine.cloud import CategoryCloud
-from chimap.engine.weighted import Weighted
+from chimap.engine import EPSILON, CategoryCloud, Matrix, Vector, Weighted
 from chimap.records.burt import Burt
 from chimap.records.survey import Survey
 from chimap.records.variables import offsets_of

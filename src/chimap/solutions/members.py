@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Matrix, Vector, ratio
 from chimap.records.survey import Survey
 from chimap.records.variables import category_index
 from chimap.solutions.display import Factors

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 
 
 class Observations(NamedTuple):

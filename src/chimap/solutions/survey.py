@@ -11,10 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks, InMemory, Mapped
-from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.engine.cloud import Cloud
-from chimap.engine.svd import project
-from chimap.engine.weighted import Weighted
+from chimap.engine import Cloud, Matrix, Vector, Weighted, project, ratio
 from chimap.errors import InputError, check_choice, check_memory
 from chimap.frames import Data
 from chimap.labels import find, object_index, positions

@@ -10,7 +10,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from chimap.chunks import Chunks
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files.file import as_file
 from chimap.files.levels import MISSING

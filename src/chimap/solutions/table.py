@@ -11,10 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks, InMemory, Mapped
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud
-from chimap.engine.svd import Decomposition, project
-from chimap.engine.weighted import Weighted
+from chimap.engine import Cloud, Decomposition, Matrix, Vector, Weighted, project
 from chimap.errors import refuse_unused
 from chimap.frames import Data
 from chimap.notes import Note
@@ -22,9 +19,9 @@ from chimap.records.survey import Unseen
 from chimap.solutions.base import Solution, saved
 from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members, PairedPoints, Pairs
 from chimap.solutions.observations import Observations
+from chimap.tables import Table
 from chimap.tables.active import Active, new_counts
 from chimap.tables.blocks import open_blocks
-from chimap.tables.table import Table
 from chimap.wording import count_text, text
 
 if TYPE_CHECKING:

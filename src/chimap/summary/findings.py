@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import largest
+from chimap.engine import largest
 from chimap.layout import Grid, Section
 from chimap.summary.sections import MOST_DIMENSIONS
 from chimap.wording import count_text, inertia_text, listing, plural, plural_of, quote, text

@@ -5,12 +5,10 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import largest
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, largest
 from chimap.inference.associations import strongest, times
 from chimap.notes import Note
-from chimap.solutions.base import Solution
-from chimap.solutions.display import Association, Inertias
+from chimap.solutions import Association, Inertias, Solution
 from chimap.wording import listing, named, p_text, quote
 
 LEVEL = 0.05

@@ -7,12 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector, largest, ratio
-from chimap.engine.cloud import Cloud, dimension_positions
+from chimap.engine import Cloud, Vector, dimension_positions, largest, ratio
 from chimap.errors import check_whole
 from chimap.layout import Grid, Section
-from chimap.solutions.base import Solution
-from chimap.solutions.display import Inertias
+from chimap.solutions import Inertias, Solution
 from chimap.summary.reading import reading
 from chimap.wording import inertia_text, text
 

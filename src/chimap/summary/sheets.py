@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chimap.engine.cloud import dimension_index
+from chimap.engine import dimension_index
 from chimap.notes import Note
-from chimap.solutions.base import Solution
-from chimap.solutions.display import Inertias, ValueTable
+from chimap.solutions import Inertias, Solution, ValueTable
 
 MOST_ROWS = 100_000
 """Exports leave out the rows of an analysis that has more. `write_rows` writes any number."""

@@ -8,7 +8,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
+from chimap.engine import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files.file import Cells, CellValues
 from chimap.frames import Data

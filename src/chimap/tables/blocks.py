@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks, Mapped, OnCluster, Partitions, Streamed, is_dask, is_dask_frame
-from chimap.engine.arrays import DenseOrSparse, Vector, ratio
-from chimap.engine.threads import spans
+from chimap.engine import DenseOrSparse, Vector, ratio, spans
 from chimap.errors import InputError, check_choice
 from chimap.files import sources
 from chimap.files.file import Batch, Cells, File, as_file

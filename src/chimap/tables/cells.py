@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix
+from chimap.engine import Matrix
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
 from chimap.frames import Data, as_arrow, is_sparse, with_index

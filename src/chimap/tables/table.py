@@ -9,10 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
+from chimap.engine import Compressed, DenseOrSparse, Matrix, Vector, Weighted
 from chimap.engine.storage import BLOCK_CELLS, Dense, Sparse
 from chimap.engine.threads import sum_blocks
-from chimap.engine.weighted import Weighted
 from chimap.errors import check_memory
 from chimap.files.file import Cells, SparseCells
 from chimap.frames import as_numbers, is_sparse

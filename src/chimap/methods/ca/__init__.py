@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from chimap.chunks import OnCluster
-from chimap.engine.axes import Components
+from chimap.engine import Components
 from chimap.errors import InputError
 from chimap.frames import Data
 from chimap.inference.chisquare import permutation_p_value
@@ -14,14 +14,10 @@ from chimap.layout import Section
 from chimap.methods.ca.blocks import fit_blocks
 from chimap.methods.ca.refit import CARefit
 from chimap.methods.ca.solution import CASolution, fit
-from chimap.results.findings import Finding, FindingOptions, TestResult
-from chimap.results.registry import method
+from chimap.results import Finding, FindingOptions, TableResult, TestResult, method
 from chimap.results.resampling import Resampling
-from chimap.results.table import TableResult
-from chimap.tables.active import active_part
+from chimap.tables import Totals, active_part, as_cells
 from chimap.tables.blocks import open_blocks
-from chimap.tables.cells import as_cells
-from chimap.tables.totals import Totals
 from chimap.wording import p_text
 
 

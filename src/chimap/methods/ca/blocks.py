@@ -7,18 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from chimap.engine.arrays import EPSILON, Matrix, Vector
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.svd import column_axes
-from chimap.engine.weighted import Weighted
+from chimap.engine import EPSILON, Components, Matrix, Vector, Weighted, column_axes, dimensions_wanted
 from chimap.inference.chisquare import small_cells, small_count_notes
 from chimap.labels import Labels
 from chimap.methods.ca.solution import CASolution, rare_lines
 from chimap.notes import Note
 from chimap.solutions.table import Margin
+from chimap.tables import Table, Totals
 from chimap.tables.blocks import ActiveBlocks, Blocks, active_blocks
-from chimap.tables.table import Table
-from chimap.tables.totals import Totals
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,17 +9,16 @@ from math import prod
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine import Matrix, Storage, Vector, ratio
 from chimap.engine.axes import solve
-from chimap.engine.storage import Storage
 from chimap.frames import is_sparse
 from chimap.inference import refits
 from chimap.inference.dimensions import Subspace, largest_eigenvalue
 from chimap.inference.influence import plane_cosines
 from chimap.inference.refits import ABSENT, Fits, Omission, Refit, Strongest, Tracked, resolved, top_pairs
 from chimap.methods.ca.solution import CASolution
-from chimap.solutions.observations import Observations
-from chimap.tables.table import Table
+from chimap.solutions import Observations
+from chimap.tables import Table
 
 
 @dataclass(frozen=True, eq=False)

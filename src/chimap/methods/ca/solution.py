@@ -7,20 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.cloud import Cloud
-from chimap.engine.svd import decompose
+from chimap.engine import Cloud, Components, Vector, decompose, dimensions_wanted
 from chimap.errors import InputError
 from chimap.inference.chisquare import ChiSquare, inertia, test_notes
 from chimap.labels import Labels, as_list, find, mask
 from chimap.layout import Section
 from chimap.notes import Note
-from chimap.solutions.base import rare_points, saved
-from chimap.solutions.display import Association
+from chimap.solutions import Association, rare_points, saved
 from chimap.solutions.table import TableSolution
-from chimap.tables.active import Active
-from chimap.tables.table import Table
+from chimap.tables import Active, Table
 from chimap.wording import inertia_text, plural
 
 

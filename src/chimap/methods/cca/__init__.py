@@ -8,8 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from chimap.engine.axes import Components
-from chimap.engine.cloud import Cloud
+from chimap.engine import Cloud, Components
 from chimap.errors import InputError
 from chimap.frames import Data
 from chimap.labels import Labels
@@ -18,12 +17,8 @@ from chimap.methods.cca.fitting import fit, site_lines, term
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
 from chimap.methods.cca.solution import CCASolution
 from chimap.records.opening import open_records
-from chimap.results.base import by_dimension
-from chimap.results.findings import Finding, FindingOptions, TestResult
-from chimap.results.registry import method
-from chimap.results.table import TableResult
-from chimap.tables.active import active_part
-from chimap.tables.totals import Totals
+from chimap.results import Finding, FindingOptions, TableResult, TestResult, by_dimension, method
+from chimap.tables import Totals, active_part
 from chimap.wording import inertia_text, text
 
 _TESTED = {

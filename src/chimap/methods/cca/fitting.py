@@ -8,13 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from chimap.engine import Cloud, Decomposition, Dense, NumericCloud, Weighted, decompose, own_threads
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.cloud import Cloud, NumericCloud
-from chimap.engine.storage import Dense
-from chimap.engine.svd import Decomposition, decompose
-from chimap.engine.threads import own_threads
-from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, check_memory
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING
@@ -26,8 +22,7 @@ from chimap.records.opening import Records
 from chimap.records.survey import check_complete
 from chimap.records.variables import Variable, category_index
 from chimap.solutions.survey import used_levels
-from chimap.tables.active import Active
-from chimap.tables.table import Table
+from chimap.tables import Active, Table
 
 
 @dataclass(frozen=True, eq=False)

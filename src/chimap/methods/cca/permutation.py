@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.storage import Dense
-from chimap.engine.weighted import Weighted
+from chimap.engine import Dense, Matrix, Vector, Weighted
 from chimap.errors import InputError, check_choice
 from chimap.frames import ByLabel, names_a_column
 from chimap.inference.runs import p_value, simulate

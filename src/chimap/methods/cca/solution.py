@@ -8,18 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Matrix, Vector
-from chimap.engine.cloud import Cloud, NumericCloud
-from chimap.engine.weighted import Weighted
+from chimap.engine import Cloud, Matrix, NumericCloud, Vector, Weighted
 from chimap.errors import InputError
 from chimap.labels import positions
 from chimap.layout import Grid, Section
 from chimap.methods.cca.permutation import adjusted_r2
 from chimap.notes import Note
-from chimap.solutions.base import saved
-from chimap.solutions.display import Inertias, PointSet, Sites, ValueTable
+from chimap.solutions import Inertias, PointSet, Sites, ValueTable, saved
 from chimap.solutions.table import TableSolution
-from chimap.tables.table import Table
+from chimap.tables import Table
 from chimap.wording import inertia_text, listing, text
 
 

@@ -7,8 +7,7 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 import pandas as pd
 
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.cloud import Cloud, NumericCloud
+from chimap.engine import Cloud, Components, NumericCloud, dimensions_wanted
 from chimap.errors import check_memory
 from chimap.files.file import Cells
 from chimap.frames import Data, Weights
@@ -20,9 +19,8 @@ from chimap.methods.mca.solution import MCASolution, fit
 from chimap.records.burt import ExplicitBurt
 from chimap.records.survey import Missing, Unseen
 from chimap.records.variables import Bins, category_index, offsets_of
-from chimap.results.registry import method
+from chimap.results import SurveyResult, method
 from chimap.results.resampling import Resampling
-from chimap.results.survey import SurveyResult
 from chimap.solutions.survey_data import SurveyData, open_survey
 from chimap.tables.crosstab import DENSE_CELLS, as_frame
 

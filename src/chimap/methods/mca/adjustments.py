@@ -7,9 +7,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from chimap.engine.arrays import Vector
+from chimap.engine import CategoryCloud, Vector
 from chimap.engine.axes import eigh_seconds
-from chimap.engine.cloud import CategoryCloud
 from chimap.engine.threads import blas_threads
 from chimap.errors import InputError, check_choice
 from chimap.solutions.indicator import IndicatorGram

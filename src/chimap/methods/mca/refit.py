@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine.arrays import Matrix, Vector, ratio
+from chimap.engine import Matrix, Sparse, Vector, ratio
 from chimap.engine.axes import solve
 from chimap.engine.codes import Codes
-from chimap.engine.storage import Sparse
 from chimap.inference import refits
 from chimap.inference.dimensions import Subspace, largest_eigenvalue
 from chimap.inference.influence import plane_cosines
@@ -21,8 +20,8 @@ from chimap.methods.mca.adjustments import adjusted
 from chimap.methods.mca.solution import MCASolution
 from chimap.records.burt import Burt, burt_of
 from chimap.records.survey import Survey
+from chimap.solutions import Observations
 from chimap.solutions.indicator import IndicatorGram
-from chimap.solutions.observations import Observations
 
 if TYPE_CHECKING:
     from scipy import sparse

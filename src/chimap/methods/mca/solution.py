@@ -8,11 +8,8 @@ from numbers import Real
 
 import numpy as np
 
+from chimap.engine import CategoryCloud, Cloud, Components, NumericCloud, column_axes, dimensions_wanted, own_threads
 from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.engine.axes import Components, dimensions_wanted
-from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.svd import column_axes
-from chimap.engine.threads import own_threads
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.inference.chisquare import chi2_tail
@@ -23,8 +20,7 @@ from chimap.notes import Note
 from chimap.records.survey import Roles
 from chimap.records.tally import Moments
 from chimap.records.variables import Variable, category_index, offsets_of
-from chimap.solutions.base import rare_points, saved
-from chimap.solutions.display import Association, Inertias, PointSet, ValueTable
+from chimap.solutions import Association, Inertias, PointSet, ValueTable, rare_points, saved
 from chimap.solutions.indicator import IndicatorGram, IndicatorSolution
 from chimap.solutions.survey_data import SurveyData
 from chimap.wording import quote

@@ -10,12 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from chimap.chunks import Chunks, InMemory
+from chimap.engine import Components, Dense, Sparse, Weighted, decompose, dimensions_wanted, project, stored
 from chimap.engine.arrays import Vector, ratio
-from chimap.engine.axes import Components, dimensions_wanted
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.storage import Dense, Sparse, stored
-from chimap.engine.svd import decompose, project
-from chimap.engine.weighted import Weighted
 from chimap.errors import InputError, refuse_unused
 from chimap.files.file import Cells, as_file
 from chimap.frames import ByLabel, Data, Weights
@@ -24,13 +21,11 @@ from chimap.methods.pca.measurements import finite, line_weights_of, read_measur
 from chimap.notes import Note
 from chimap.records.survey import Survey, Unseen
 from chimap.records.variables import Variable, category_index
-from chimap.results.registry import method
-from chimap.results.survey import SurveyResult
-from chimap.solutions.base import Solution, sampled, saved
-from chimap.solutions.display import Factors, Inertias, PointSet
+from chimap.results import SurveyResult, method
+from chimap.solutions import Factors, Inertias, PointSet, Solution, sampled, saved
 from chimap.solutions.members import NOMINAL_CASES, GroupMeans, GroupTotals, answer_totals
 from chimap.solutions.survey import levels_by_line, test_factors, used_levels
-from chimap.tables.active import new_lines
+from chimap.tables import new_lines
 from chimap.wording import plural
 
 

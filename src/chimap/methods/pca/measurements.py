@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from chimap.engine.arrays import Vector
-from chimap.engine.storage import Dense, Sparse, stored
+from chimap.engine import Dense, Sparse, Vector, stored
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file
 from chimap.frames import Data, Weights, as_numbers, is_sparse, names_a_column
@@ -18,7 +17,7 @@ from chimap.labels import Labels, aligned, as_list, mask, object_index
 from chimap.records.opening import assign_roles, open_records
 from chimap.records.screening import screen_survey
 from chimap.records.survey import Survey, encode
-from chimap.tables.cells import as_cells, bad_cell
+from chimap.tables import as_cells, bad_cell
 
 
 class Measurements(NamedTuple):
