@@ -1,7 +1,5 @@
 """Published teaching tables."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Finding the labels that users name."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from typing import Literal, TypeAlias
 

@@ -1,7 +1,5 @@
 """Sections of sentences and grids, and how they print in a terminal and in a notebook."""
 
-from __future__ import annotations
-
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence

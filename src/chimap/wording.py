@@ -1,7 +1,5 @@
 """Labels, counts and numbers as people read them."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """What every command shares: help in sections, notes on standard error, and one message for bad input."""
 
-from __future__ import annotations
-
 import os
 import sys
 import warnings

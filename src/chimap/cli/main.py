@@ -1,7 +1,5 @@
 """The group of commands. Numerical libraries load only once one of them is named."""
 
-from __future__ import annotations
-
 import click
 
 import chimap

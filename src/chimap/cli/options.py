@@ -1,7 +1,5 @@
 """The options of the command line, under the library's names. Those of a method follow from its signature."""
 
-from __future__ import annotations
-
 import inspect
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence

@@ -4,8 +4,6 @@ The Gram matrix is G = B + U C U.T, where B is banded once its columns are reord
 above its largest eigenvalue s, those of the inverse of s - G lie far apart.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 

@@ -3,8 +3,6 @@
 Block Lanczos with full reorthogonalisation and thick restarts (Wu and Simon 2000).
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeAlias

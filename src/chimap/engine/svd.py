@@ -1,7 +1,5 @@
 """The weighted SVD that every method stands on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

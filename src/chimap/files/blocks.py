@@ -1,7 +1,5 @@
 """Text as blocks of whole lines in UTF-8."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How the lines of a text file divide into cells."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """What kind of file this is, by its first bytes."""
 
-from __future__ import annotations
-
 import os
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """Formats whose columns have types of their own: Parquet, Feather, SPSS and Stata."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Finding the header below the titles, and the last line above the footnotes."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence

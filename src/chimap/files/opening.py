@@ -1,7 +1,5 @@
 """From a file's name to its bytes, and the limits on how many of them are held at once."""
 
-from __future__ import annotations
-
 import gzip
 import os
 import shutil

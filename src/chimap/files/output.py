@@ -1,7 +1,5 @@
 """Outputs are written whole or not at all."""
 
-from __future__ import annotations
-
 import json
 import os
 import secrets

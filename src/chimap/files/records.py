@@ -1,7 +1,5 @@
 """Records from a file: which columns and lines they are, and the type of each column."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable

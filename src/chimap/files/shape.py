@@ -1,7 +1,5 @@
 """Whether a grid is a table with labels down its side and across its top, and what to do if it is not."""
 
-from __future__ import annotations
-
 import re
 import shlex
 

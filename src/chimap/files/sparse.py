@@ -1,7 +1,5 @@
 """Sparse tables, from Matrix Market and SciPy's npz."""
 
-from __future__ import annotations
-
 import gzip
 import zipfile
 from typing import IO, Any

@@ -1,7 +1,5 @@
 """Delimited and aligned text, as grids."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator

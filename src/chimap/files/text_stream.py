@@ -1,7 +1,5 @@
 """Text records of any length, a batch at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial

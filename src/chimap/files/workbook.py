@@ -1,7 +1,5 @@
 """The sheets of xlsx, xls and ods workbooks, as grids."""
 
-from __future__ import annotations
-
 import datetime
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """What the table itself says of each pair of points, and whether the map agrees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from statistics import NormalDist
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Pearson's test of independence, by its distribution or by random tables, and the residuals behind it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 

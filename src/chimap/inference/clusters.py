@@ -1,7 +1,5 @@
 """Clusters of rows, columns or individuals by Ward's method with masses, and what sets each apart."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What characterises a dimension, strongest first."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -3,8 +3,6 @@
 A design gives new weights to the observations, and knows nothing of the method that is then refitted to them.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """How far the plane turns when one point is left out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

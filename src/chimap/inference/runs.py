@@ -1,7 +1,5 @@
 """Long runs in batches: on every thread, with a progress bar, and the same whatever the number of threads."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Event

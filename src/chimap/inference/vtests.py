@@ -1,7 +1,5 @@
 """How far a group's count of something, or its mean, lies from what a random group of its size would have."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from chimap.engine import Matrix, Vector, ratio

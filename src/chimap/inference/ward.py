@@ -1,7 +1,5 @@
 """Ward's hierarchy of weighted points, and a first pass of k-means for points that are too many for it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Columns that should not be taken for categorical variables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Hashable, Sequence
 from numbers import Real

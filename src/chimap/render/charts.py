@@ -1,7 +1,5 @@
 """Draws the scree, contributions, profiles, residuals and dendrogram with Matplotlib."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

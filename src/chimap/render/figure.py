@@ -1,7 +1,5 @@
 """What every Matplotlib picture shares: its figure, literal text, caption, legend and file."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 import threading

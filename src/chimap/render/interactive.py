@@ -1,7 +1,5 @@
 """The report's interactive map: a Bokeh figure, and the scene of each choice of dimensions and scaling."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from itertools import combinations
 from typing import Any, get_args

@@ -1,7 +1,5 @@
 """Keeps a map's view and labels right for whatever size, resolution and zoom it is drawn at."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase

@@ -1,7 +1,5 @@
 """Draws a map with Matplotlib."""
 
-from __future__ import annotations
-
 from numbers import Real
 
 import numpy as np

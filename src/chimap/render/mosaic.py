@@ -1,7 +1,5 @@
 """Draws a shaded mosaic with Matplotlib."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

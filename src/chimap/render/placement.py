@@ -5,8 +5,6 @@ none (Christensen, Marks and Shieber 1995), at the least cost in distance, cross
 in points, from the lower left corner of the frame.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 

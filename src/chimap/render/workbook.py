@@ -1,7 +1,5 @@
 """Tables as a workbook, in which text is never taken for a formula, a number or a link."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Clouds of rows that stay on a Dask cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from operator import attrgetter, methodcaller

@@ -1,7 +1,5 @@
 """Writing and reading the archive. The manual's page on saved models describes the format."""
 
-from __future__ import annotations
-
 import json
 import os
 import zipfile

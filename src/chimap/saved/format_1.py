@@ -4,8 +4,6 @@ Its arrays and labels are as in format 2. `READERS` takes the place of the schem
 that format 2 would hold.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias

@@ -1,7 +1,5 @@
 """Labels and indexes in JSON, keeping their types."""
 
-from __future__ import annotations
-
 import datetime as dt
 import math
 from collections.abc import Callable, Hashable

@@ -4,8 +4,6 @@ Each has fixed keys, and two functions between those keys and whatever classes c
 without changing a file. To change a key, raise the version and add a migration.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple

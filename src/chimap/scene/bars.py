@@ -1,7 +1,5 @@
 """Bar charts as data: the scree, and the contributions to a dimension."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

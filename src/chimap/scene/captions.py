@@ -1,7 +1,5 @@
 """What the axes of a map are called, and how to read it, for each method and scaling."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from chimap.scene.style import percent

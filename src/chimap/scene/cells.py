@@ -3,8 +3,6 @@
 The mosaic is that of Hartigan and Kleiner (1981) and Friendly (1994). The others follow the order of dimension 1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce

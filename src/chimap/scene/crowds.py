@@ -1,7 +1,5 @@
 """Individuals in summary: where most of them lie, and the spread of each group."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 

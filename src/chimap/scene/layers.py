@@ -1,7 +1,5 @@
 """The look of each set of points on a map, before any scaling, with the colours of the groups that a user gives."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The maps of a solution: its layers in a plane and a scaling, with any regions; its individuals; its variables."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import fields, replace
 from typing import Any, Protocol, TypedDict

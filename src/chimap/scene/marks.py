@@ -1,7 +1,5 @@
 """A map as data: every position, look and sentence, for Matplotlib and the report alike."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The options of a map, and the points that they leave on it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real

@@ -1,7 +1,5 @@
 """The colours, shapes and short labels that every picture shares."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from chimap.wording import printable, text

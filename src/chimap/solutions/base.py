@@ -1,7 +1,5 @@
 """What every method finds, and what it declares."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, fields, replace

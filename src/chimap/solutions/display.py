@@ -1,7 +1,5 @@
 """What a method shows. The summary, the pictures and the exports are built from these alone."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 

@@ -1,7 +1,5 @@
 """What the analyses of an indicator matrix share: its Gram matrix, and individuals at the mean of their answers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

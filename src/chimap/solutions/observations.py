@@ -1,7 +1,5 @@
 """What a sampling design needs to know of the data."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from chimap.engine import Vector

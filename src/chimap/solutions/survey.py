@@ -1,7 +1,5 @@
 """What the analyses of records share: fitted levels, and individuals placed by them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """From the options of an analysis of records to their tally."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

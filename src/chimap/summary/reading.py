@@ -1,7 +1,5 @@
 """What an analysis says, in plain sentences built by rule from its numbers."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

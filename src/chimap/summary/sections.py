@@ -1,7 +1,5 @@
 """The summary of a solution, in reading order, with its tables of eigenvalues and points."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Every figure and table of a solution, for the workbook, JSON and the report."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Any kind of table that users hold, as labels and cells."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The CA of other counts in the same cells."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """The fit of a table in memory, and what it shows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

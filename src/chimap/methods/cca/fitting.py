@@ -1,7 +1,5 @@
 """The variables that describe the sites of a table, and the partition of the table by them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """What a CCA finds, and what it shows."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Four ways to count the inertia of an MCA. They share their standard coordinates."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Literal, TypeAlias
 

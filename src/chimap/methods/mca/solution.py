@@ -1,7 +1,5 @@
 """The fit of an MCA, which is the CA of the indicator matrix computed from the Burt table, and what it shows."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real

@@ -1,7 +1,5 @@
 """Individuals by numeric variables, with their weights."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
