@@ -6,7 +6,8 @@ import numpy as np
 
 from chimap.engine import Components, Dense, Weighted, decompose, dimensions_wanted
 from chimap.layout import Section
-from chimap.results import TableResult, method
+from chimap.results import method
+from chimap.results.table import TableResult
 from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import active_part

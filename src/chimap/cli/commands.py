@@ -20,8 +20,10 @@ from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
 from chimap.jobs.running import Outcome, plot_names, run, run_crosstab, run_test
 from chimap.records.survey import Unseen
-from chimap.results import FindingOptions, Method, SurveyResult, TableResult, load, registered
+from chimap.results import FindingOptions, Method, load, registered
 from chimap.results.clusters import Clusters
+from chimap.results.survey import SurveyResult
+from chimap.results.table import TableResult
 from chimap.wording import printable
 
 Given: TypeAlias = dict[str, Any]

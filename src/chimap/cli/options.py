@@ -12,7 +12,7 @@ from chimap.frames import Weights
 from chimap.labels import Labels
 from chimap.records.variables import Bins
 from chimap.results import Method
-from chimap.solutions import SCALINGS
+from chimap.solutions.display import SCALINGS
 from chimap.tables import TOTALS
 
 _SHARED = {

@@ -20,7 +20,7 @@ from chimap.inference.designs import Design
 from chimap.inference.refits import Fits, Refit
 from chimap.inference.runs import batch_size, in_batches, seeded
 from chimap.notes import Note
-from chimap.solutions import scaled
+from chimap.solutions.display import scaled
 
 DIMENSIONS = 5
 """How many get regions by default."""

@@ -23,7 +23,8 @@ from chimap.records.burt import ExplicitBurt
 from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Roles, Survey, Unseen, encode
 from chimap.records.variables import category_index
-from chimap.results import SurveyResult, method
+from chimap.results import method
+from chimap.results.survey import SurveyResult
 from chimap.solutions import Factors, PointSet, ValueTable, saved
 from chimap.solutions.survey import SurveySolution, padded, test_factors
 from chimap.solutions.survey_data import SurveyData, open_survey

@@ -19,7 +19,8 @@ from chimap.labels import Labels
 from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.records.variables import Bins, category_index
-from chimap.results import SurveyResult, method
+from chimap.results import method
+from chimap.results.survey import SurveyResult
 from chimap.solutions import Inertias, saved
 from chimap.solutions.indicator import IndicatorGram, IndicatorSolution
 from chimap.solutions.survey_data import SurveyData, open_survey

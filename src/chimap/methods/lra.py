@@ -11,7 +11,8 @@ from chimap.engine import EPSILON, Components, Dense, Matrix, Vector, Weighted, 
 from chimap.errors import InputError
 from chimap.frames import Data
 from chimap.labels import Labels
-from chimap.results import TableResult, method
+from chimap.results import method
+from chimap.results.table import TableResult
 from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part

@@ -12,7 +12,8 @@ from chimap.inference.chisquare import chi2_tail
 from chimap.labels import Labels
 from chimap.layout import Section
 from chimap.notes import Note
-from chimap.results import TableResult, method
+from chimap.results import method
+from chimap.results.table import TableResult
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part
 from chimap.wording import p_text

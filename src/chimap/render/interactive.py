@@ -32,7 +32,8 @@ from chimap.scene.maps import Outlines, arranged
 from chimap.scene.marks import Curve, MapScene
 from chimap.scene.selection import Selection, select
 from chimap.scene.style import INK, MUTED, RULE, STROKES
-from chimap.solutions import SCALINGS, Scaling, Solution
+from chimap.solutions import Solution
+from chimap.solutions.display import SCALINGS, Scaling
 from chimap.wording import text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3

@@ -3,5 +3,3 @@
 from chimap.results.base import Result, by_dimension
 from chimap.results.findings import Finding, FindingOptions, TestResult
 from chimap.results.registry import Method, load, method, registered
-from chimap.results.survey import SurveyResult
-from chimap.results.table import TableResult

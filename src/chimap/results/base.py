@@ -28,7 +28,8 @@ from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.layers import ColorBy
 from chimap.scene.maps import Outlines, PlotOptions, map_scene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy
-from chimap.solutions import Scaling, Sites, Solution, scaled
+from chimap.solutions import Solution
+from chimap.solutions.display import Scaling, Sites, scaled
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict, export_notes, sheets
 

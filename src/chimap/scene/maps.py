@@ -16,7 +16,8 @@ from chimap.scene.layers import ColorBy, Layer, Look, layer_of, with_group_means
 from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
 from chimap.scene.selection import PROMINENT, Dims, Selection, Show, SizeBy, plane, select, thinned
 from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
-from chimap.solutions import SCALINGS, Factors, PointSet, Scaling, Sites, Solution, scaled
+from chimap.solutions import Solution
+from chimap.solutions.display import SCALINGS, Factors, PointSet, Scaling, Sites, scaled
 
 MOST_ARROWS = 60
 

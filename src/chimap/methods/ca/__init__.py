@@ -14,8 +14,9 @@ from chimap.layout import Section
 from chimap.methods.ca.blocks import fit_blocks
 from chimap.methods.ca.refit import CARefit
 from chimap.methods.ca.solution import CASolution, fit
-from chimap.results import Finding, FindingOptions, TableResult, TestResult, method
+from chimap.results import Finding, FindingOptions, TestResult, method
 from chimap.results.resampling import Resampling
+from chimap.results.table import TableResult
 from chimap.tables import Totals, active_part, as_cells
 from chimap.tables.blocks import open_blocks
 from chimap.wording import p_text

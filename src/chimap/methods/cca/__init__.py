@@ -17,7 +17,8 @@ from chimap.methods.cca.fitting import fit, site_lines, term
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
 from chimap.methods.cca.solution import CCASolution
 from chimap.records.opening import open_records
-from chimap.results import Finding, FindingOptions, TableResult, TestResult, by_dimension, method
+from chimap.results import Finding, FindingOptions, TestResult, by_dimension, method
+from chimap.results.table import TableResult
 from chimap.tables import Totals, active_part
 from chimap.wording import inertia_text, text
 

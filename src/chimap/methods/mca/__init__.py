@@ -19,8 +19,9 @@ from chimap.methods.mca.solution import MCASolution, fit
 from chimap.records.burt import ExplicitBurt
 from chimap.records.survey import Missing, Unseen
 from chimap.records.variables import Bins, category_index, offsets_of
-from chimap.results import SurveyResult, method
+from chimap.results import method
 from chimap.results.resampling import Resampling
+from chimap.results.survey import SurveyResult
 from chimap.solutions.survey_data import SurveyData, open_survey
 from chimap.tables.crosstab import DENSE_CELLS, as_frame
 

@@ -21,7 +21,8 @@ from chimap.methods.pca.measurements import finite, line_weights_of, read_measur
 from chimap.notes import Note
 from chimap.records.survey import Survey, Unseen
 from chimap.records.variables import Variable, category_index
-from chimap.results import SurveyResult, method
+from chimap.results import method
+from chimap.results.survey import SurveyResult
 from chimap.solutions import Factors, Inertias, PointSet, Solution, sampled, saved
 from chimap.solutions.members import NOMINAL_CASES, GroupMeans, GroupTotals, answer_totals
 from chimap.solutions.survey import levels_by_line, test_factors, used_levels
