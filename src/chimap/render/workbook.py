@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any
 
 import pandas as pd
@@ -50,6 +51,8 @@ def write_workbook(
         try:
             book.close()
         except FileCreateError as error:
+            # Close the abandoned archive now. At exit its buffer might go first, and Python would print a traceback.
+            clear_frames(error.args[0].__traceback__)
             raise error.args[0] from None
         temporary.write_bytes(buffer.getvalue())
 
