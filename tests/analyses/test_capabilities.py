@@ -117,6 +117,8 @@ def test_weights_of_a_pca_have_two_names_and_no_scale():
     scaled = chimap.pca(SURVEY[["x", "y"]], row_weights=SURVEY["w"] * 1e3)
     assert_same_result(result, scaled)
     assert_allclose(result.describe(2).numeric["p_value"], scaled.describe(2).numeric["p_value"])
+    uneven = chimap.pca(SURVEY[["x", "y"]], weights=np.where(np.arange(120) < 6, 1, 1e-9)).describe(2).numeric
+    assert_allclose(uneven["p_value"], chimap.pca(SURVEY[["x", "y"]][:6]).describe(2).numeric["p_value"], rtol=1e-4)
 
 
 def test_the_inertias_of_a_famd_add_up():

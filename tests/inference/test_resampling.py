@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import sparse
+from scipy import sparse, stats
 from support import counts, survey
 
 import chimap
@@ -188,3 +188,10 @@ def test_dimensions_without_regions_are_refused():
     assert independent.test_dimensions().empty
     with pytest.raises(chimap.InputError, match="no dimensions"):
         independent.bootstrap()
+
+
+@pytest.mark.parametrize("level", [0.5, 0.99])
+def test_regions_have_the_level_that_was_asked_for(level):
+    regions = chimap.ca(chimap.datasets.hair_eye()).bootstrap(50, level=level)
+    reach = np.ptp(regions.outlines("rows")["Red"][:, 0]) / np.ptp(regions.intervals("rows")["Red"])
+    assert reach == pytest.approx(stats.chi2.ppf(level, 2) ** 0.5 / stats.norm.ppf((1 + level) / 2), rel=0.01)

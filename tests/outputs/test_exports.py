@@ -33,6 +33,7 @@ def test_every_method_exports_strict_json_and_a_sheet_for_each_table(method, tmp
     result.to_excel(tmp_path / "out.xlsx", individuals=True)
     book = pd.read_excel(tmp_path / "out.xlsx", None, engine="openpyxl")
     assert_allclose(book["eigenvalues"]["eigenvalue"], result.eigenvalues)
+    assert method == "jca" or np.allclose(book["eigenvalues"]["cumulative"], result.percentages.cumsum())
     assert_allclose(book["rows"]["principal_1"], result.rows.principal[1])
     assert str(pickle.loads(pickle.dumps(result))) == str(result) == pickle.loads(pickle.dumps(result.summary()))
 
@@ -65,6 +66,8 @@ def test_a_long_table_is_cut_to_the_points_that_matter_with_labels_whole():
     wanted = (result.rows.contribution[[1, 2]] @ result.eigenvalues[[1, 2]]).nlargest(5).index
     assert {row[0] for row in grid.grid.rows} == set(wanted)
     assert "The 5 of 300" in grid.footnote
+    label, _, _, inertia, *_ = grid.grid.rows[0]
+    assert int(inertia) == round(1000 * result.rows.inertia[label] / result.total_inertia)
     assert "k=4" in result.summary(dims=(3, 4))
 
 

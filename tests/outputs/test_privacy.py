@@ -99,6 +99,8 @@ def test_a_report_shows_a_density_that_passes_over_an_outlier(tmp_path):
     inside = np.array([curve.contains_points(result.rows.principal) for curve in curves])
     assert len(curves) == 3 and inside.sum(axis=1).min() >= 5
     assert not inside[:, 0].any() and inside.any(axis=0).mean() > 0.8
+    principal, standard = (np.array(scenes["planes"][0]["scalings"][at]["curves"][0][3:]).T for at in (0, 2))
+    assert np.allclose(standard * result.singular_values.to_numpy(), principal, atol=2e-3)
 
 
 @pytest.mark.parametrize("dims", [(1, 2), 1])

@@ -224,3 +224,9 @@ def test_a_streamed_table_has_a_map_and_a_report_but_no_mosaic(tmp_path):
     result.report(tmp_path / "report.html")
     with pytest.raises(chimap.InputError, match="read in chunks"):
         result.plot_mosaic()
+
+
+def test_the_axes_of_an_mca_give_the_rates_of_their_own_dimensions():
+    raw, adjusted = (chimap.mca(survey(300, (4,) * 6), inertia=kind) for kind in ("indicator", "greenacre"))
+    ax = raw.plot((2, 1))
+    assert ax.get_xlabel() == f"Dimension 2 ({adjusted.percentages[2]:.1f}% adjusted, {raw.percentages[2]:.1f}% raw)"
