@@ -50,6 +50,7 @@ def test_the_command_the_job_and_the_library_write_the_same_files():
         (chimap.Job(TABLE, view={"title": "Plots"}, outputs=["out.xlsx"]), "title would have no effect"),
         (chimap.Job(TABLE, view={"plot": "scree", "scaling": "rowgab"}, outputs=["out.png"]), "scaling would have no"),
         (chimap.Job(TABLE, view={"plot": "dendrogram"}, outputs=["out.json", "out.png"]), "needs clusters"),
+        (chimap.Job(TABLE, "cca", outputs="out.json"), "its environment"),
         (chimap.Job("missing.csv", outputs=["out.doc"]), "End its name"),
     ],
 )
@@ -65,3 +66,26 @@ def test_the_summary_shows_flags_and_leaves_labels_alone():
     assert "it takes --sample-size to tell" in printed and "p-value without --sample-size." in printed
     assert " sample_size " in printed
     assert "it takes sample_size to tell" in str(chimap.ca("shares.csv"))
+
+
+def test_every_output_takes_one_finding_or_two_of_a_kind():
+    result = chimap.ca(TABLE)
+    assert result.to_dict(extra=result.describe(2))["describe_2"]["dimension"] == 2
+    both = result.to_dict(extra=[result.cluster(2), result.cluster(3, of="columns")])
+    assert (both["cluster"]["n_clusters"], both["cluster_2"]["n_clusters"]) == (2, 3)
+    for write, name in ((result.to_excel, "out.xlsx"), (result.to_json, "out.json"), (result.report, "out.html")):
+        with pytest.raises(chimap.InputError, match="findings"):
+            write(name, extra=result.influence())
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--json --dims 1 3", "--dims would have no effect"),
+        ("--no-individuals -o map.png", "--individuals would have no effect"),
+        ("--bootstrap 5", "--bootstrap must be"),
+        ("--seed 1", "--seed would have no effect"),
+    ],
+)
+def test_the_command_names_the_flag_that_is_wrong(flags, words):
+    assert words in CliRunner().invoke(main, ["ca", TABLE, *flags.split()]).stderr

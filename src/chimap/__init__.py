@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from chimap.results.clusters import Clusters
     from chimap.results.findings import Description, Finding
     from chimap.results.registry import load
-    from chimap.results.resampling import Bootstrap
+    from chimap.results.resampling import Bootstrap, Resampling
     from chimap.results.survey import SurveyResult
     from chimap.results.table import TableResult
 
@@ -36,9 +36,9 @@ __version__ = "0.1.0"
 __all__ = [
     "Bootstrap", "CAResult", "CCAResult", "CategoryCloud", "ChimapWarning", "Cloud", "Clusters", "ConvergenceError",
     "Description", "FAMDResult", "File", "Finding", "Independence", "InputError", "JCAResult", "Job", "LRAResult",
-    "MCAResult", "NSCAResult", "Note", "NumericCloud", "Outcome", "PCAResult", "Result", "SurveyResult", "TableResult",
-    "ca", "cca", "crosstab", "datasets", "distances", "famd", "independence", "jca", "load", "lra", "mca", "mosaic",
-    "nsca", "pca", "profiles", "read_records", "read_table", "run",
+    "MCAResult", "NSCAResult", "Note", "NumericCloud", "Outcome", "PCAResult", "Resampling", "Result", "SurveyResult",
+    "TableResult", "ca", "cca", "crosstab", "datasets", "distances", "famd", "independence", "jca", "load", "lra",
+    "mca", "mosaic", "nsca", "pca", "profiles", "read_records", "read_table", "run",
 ]  # fmt: skip
 
 # Names load on first use, so that `chimap --help` imports no numerical library.
@@ -51,10 +51,10 @@ _HOMES = {
     "jobs.job": "Job",
     "jobs.running": "Outcome run",
     "results.base": "Result",
-    "results.resampling": "Bootstrap",
     "results.clusters": "Clusters",
     "results.findings": "Description Finding",
     "results.registry": "load",
+    "results.resampling": "Bootstrap Resampling",
     "results.survey": "SurveyResult",
     "results.table": "TableResult",
     **{f"methods.{name}": f"{name} {name.upper()}Result" for name in METHODS},

@@ -84,6 +84,8 @@ class _Wording(string.Formatter):
                 return rest.split("|")[int(count != 1)]
             case "if":
                 return rest if count else ""
+            case "else":
+                return str(value or rest)
             case "join":
                 return rest.join(self.format_field(part, "") for part in value)
             case "option":

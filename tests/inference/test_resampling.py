@@ -174,7 +174,7 @@ def test_a_point_with_one_case_gets_a_wide_region_and_a_note():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"n": 5}, "from 20 up"), ({"seed": -1}, "seed"), ({"level": 95}, "0.95"), ({"n": 10**12}, "Lower n")],
+    [({"n": 5}, "from 20 up"), ({"seed": -1}, "seed"), ({"level": 95}, "0.95"), ({"n": 10**12}, "Ask for fewer")],
 )
 def test_bad_options_are_refused(options, words):
     with pytest.raises(chimap.InputError, match=words):

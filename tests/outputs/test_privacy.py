@@ -126,8 +126,25 @@ def test_a_group_that_is_left_out_cannot_be_worked_out_from_the_others():
     assert not large_enough(np.array([4])).any()
 
 
-def test_every_default_output_warns_of_a_level_that_one_person_chose():
-    records = survey()
+@pytest.mark.parametrize("weight", [1, 0.2, 9])
+@pytest.mark.parametrize("method", ["mca", "famd", "pca", "cca"])
+def test_an_output_without_rows_warns_of_a_level_that_one_person_chose(method, weight):
+    records = survey().assign(x=np.arange(80) % 7, y=np.arange(80) % 3, w=[weight] + [1] * 79)
     records.loc[0, "A"] = "only me"
-    with pytest.warns(chimap.ChimapWarning, match="'A: only me' may stand for one person"):
-        chimap.mca(records).to_dict()
+    if method == "cca":
+        result = chimap.cca(counts(80, 4).reset_index(drop=True), records[["B", "A"]], conditions="B")
+    else:
+        chosen = {"columns": ["x", "y"], "supplementary_columns": "A"} if method == "pca" else {}
+        result = getattr(chimap, method)(records, weights="w", **chosen)
+    with pytest.warns(chimap.ChimapWarning, match="category 'A: only me' may stand for one person"):
+        result.to_dict(individuals=False)
+
+
+def test_a_handful_of_people_get_a_warning_and_a_report(tmp_path):
+    for result in (
+        chimap.pca([[31, 40_100], [58, 93_500]]),
+        chimap.mca(pd.DataFrame({"p": [*"ccbb"], "q": [*"ccaa"]})),
+    ):
+        with pytest.warns(chimap.ChimapWarning, match="so few people"):
+            result.report(tmp_path / "report.html")
+        assert "fewer than 5 people" in contents(tmp_path / "report.html")[0]

@@ -45,8 +45,7 @@ class Command(click.Command):
         """What this command calls an argument or a function of the library."""
         if term in METHODS or term == "crosstab":
             return f"chimap {term}"
-        # Only the library's bootstrap and tests have an n, and here it is the value of their own flag.
-        return _PHRASES.get(term) or self.flags.get(term) or {"n": "N"}.get(term, term)
+        return _PHRASES.get(term) or self.flags.get(term, term)
 
     def _said(self, note: Note) -> str:
         return "\n".join(map(printable, note.worded(self.spelling).splitlines()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias, cast, get_args
 
 import click
@@ -18,10 +19,11 @@ from chimap.files.formats import unused_options
 from chimap.frames import Data
 from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
-from chimap.jobs.running import Outcome, plot_names, run, run_crosstab, run_test
+from chimap.jobs.running import PICTURES, Outcome, plot_names, run, run_crosstab, run_test
 from chimap.records.survey import Unseen
 from chimap.results import FindingOptions, Method, load, registered
 from chimap.results.clusters import Clusters
+from chimap.results.findings import OF_A_PLANE
 from chimap.results.survey import SurveyResult
 from chimap.results.table import TableResult
 from chimap.wording import printable
@@ -104,7 +106,9 @@ def _analyse(name: str, method: Method, /, **given: Any) -> None:
         # A reading option goes to each file that has a use for it.
         shared: Given = {key: given[key] for key in ("encoding", "delimiter", "decimal", "case") if key in given}
         idle = unused_options(File(other, **shared), records=True)
-        given[source] = File(other, given.pop(f"{source}_sheet", None), **_take(dict(shared), shared.keys() - idle))
+        if (sheet := given.pop(f"{source}_sheet", None)) and unused_options(File(other, sheet), records=True):
+            refuse_unused("a workbook", **{f"{source}_sheet": sheet})
+        given[source] = File(other, sheet, **_take(dict(shared), shared.keys() - idle))
         _take(given, set(unused_options(File(path, **shared), records="row" in given)) - set(idle))
     _deliver(_source(path, given), name, given, method.parameters)
 
@@ -116,8 +120,13 @@ def _show(model: str, **given: Any) -> None:
 def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: Iterable[str] = ()) -> None:
     """`own` names the method's options, which stay its own whatever they are called."""
     as_json, rest = given.pop("as_json"), _take(given, ("outputs", "individuals"))
+    suffixes = {Path(path).suffix.lower() for path in rest.get("outputs", ())}
     if as_json:
         refuse_unused("the printed summary", max_points=given.get("max_points"))
+    if as_json and suffixes.isdisjoint((".html", *PICTURES)) and not given.keys() & OF_A_PLANE:
+        refuse_unused("the summary, the report and pictures", dims=given.get("dims"))
+    if not as_json and suffixes.isdisjoint((".html", ".xlsx", ".json", ".chimap")):
+        refuse_unused("reports, workbooks, JSON and models", individuals=rest.get("individuals"))
     findings = _take(given, FindingOptions.__optional_keys__ - set(own))
     view = _take(given, View.__optional_keys__ - set(own))
     _print(run(Job(source, method, given, findings, view, **rest)), as_json)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,6 +53,10 @@ class Job:
     view: View = field(default_factory=View)
     outputs: Sequence[FilePath] = ()
     individuals: bool | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.outputs, str | os.PathLike):
+            object.__setattr__(self, "outputs", [self.outputs])
 
     def check_outputs(self, suffixes: Collection[str], *other_sources: object) -> None:
         """Refuse a file that cannot be written, before any work is done."""

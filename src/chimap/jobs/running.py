@@ -17,10 +17,10 @@ from chimap.files.output import check_suffix, write_json
 from chimap.frames import FilePath
 from chimap.functions.independence import Independence, independence
 from chimap.jobs.job import CROSSTAB, Job, View
-from chimap.layout import Section, without_private
+from chimap.layout import Section
 from chimap.methods import METHODS
 from chimap.results import Method, Result, load, registered
-from chimap.results.findings import Finding, marked
+from chimap.results.findings import OF_A_PLANE, Finding, marked
 from chimap.scene.maps import PlotOptions
 from chimap.tables import as_cells, without_totals
 from chimap.tables.crosstab import as_frame
@@ -44,8 +44,6 @@ class Outcome:
     def sections(self) -> list[Section]:
         """The summary, with the notes last."""
         view, extra = self.job.view, [section for finding in self.findings for section in finding.sections()]
-        if not self.result._solution.shares_rows(self.job.individuals):
-            extra = without_private(extra)
         own = self.result.summary(chosen_dims(view), view.get("max_points", 50)).sections
         return sorted([*own, *extra], key=lambda section: section.topic == "notes")
 
@@ -118,8 +116,9 @@ def run(job: Job) -> Outcome:
     if "plot" in job.view and suffixes.isdisjoint(PICTURES):
         raise InputError("plot_needs_picture", name=job.view["plot"])
     result = _analysed(job, method)
-    result = result.flip(*job.view["flip"]) if "flip" in job.view else result
-    outcome = Outcome(job, result, result.findings(chosen_dims(job.view), **job.findings))
+    result = result.flip(*np.atleast_1d(job.view["flip"]).tolist()) if "flip" in job.view else result
+    dims = chosen_dims(job.view) if job.findings.keys() & OF_A_PLANE else None
+    outcome = Outcome(job, result, result.findings(dims, **job.findings))
     drawn = () if suffixes.isdisjoint(PICTURES) else outcome.picture().keywords
     if ".html" not in suffixes:
         unused = {name: value for name, value in outcome.plot_options.items() if name not in (*drawn, "dims")}
@@ -135,6 +134,8 @@ def _analysed(job: Job, method: Method | None) -> Result:
         return load(cast(FilePath, job.source))
     for name in job.options.keys() - {*method.parameters, *CROSSTAB * method.takes_table}:
         raise unknown("option", name, list(method.parameters))
+    for name in set(method.sources[1:]) - job.options.keys():
+        raise InputError("missing_source", method=job.method, name=name)
     if not method.takes_table:
         return method.function(job.source, **job.options)
     table, options = job.table(tested="sample_size" in method.parameters)

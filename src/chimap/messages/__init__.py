@@ -11,6 +11,7 @@ command line shows as its own flag or command. A field may be another note. Thes
 | `{number:count row}` | 1 row; 1,200 rows |
 | `{labels:one it is|they are}` | The first words for one, and the second for several |
 | `{others:if words}` | The words, unless the field is 0, false or empty |
+| `{text:else words}` | The field, or the words if it is empty or withheld |
 | `{notes:join ; }` | Several notes, with these characters between them |
 | `{name:option}` | An argument whose name is a field |
 | `{noun:capital}`, `{number:bytes}` | Row; 4.3 GB |

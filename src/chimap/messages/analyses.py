@@ -37,7 +37,7 @@ WORDS = {
     "no_dimensions": "This result has no dimensions, so there is nothing to {verb}.",
     "too_many_regions": "Regions for {points:,} points in {count} dimensions {too_large}. Ask for fewer dimensions "
     "with `n_components`.",
-    "too_many_draws": "Making {n:,} draws {too_large}. Lower `n`.",
+    "too_many_draws": "Making {n:,} draws {too_large}. Ask for fewer.",
     "rough_regions": "The regions of {labels:list} rest on fewer than 5 cases each, so they are rough.",
     "noisy_regions": "Noise makes up most of {dims:one dimension|dimensions} {dims:join  and }, so regions there are "
     "rough. See `test_dimensions`.",
@@ -128,4 +128,6 @@ WORDS = {
     "site_in_no_block": "Site {site:quote} is in no block. Give every site one.",
     "unlabelled_blocks": "Sites are matched by label, so `blocks` must be a Series by site, or the name of a variable.",
     "single_blocks": "Each site is in a block of its own, so nothing can be permuted.",
+    "few_people": "With so few people, the figures in this file may give their data away even though it holds no "
+    "individuals.",
 }

@@ -2,8 +2,8 @@
 
 WORDS = {
     "sites_without_cca": "`sites` chooses between the two kinds of site score of a CCA. Leave it out here.",
-    "no_variables": "`color_by` cannot be {name:quote}, as this analysis has no categorical variables to show. Give a "
-    "Series of groups, indexed by label.",
+    "no_variables": "`color_by` cannot be {name:quote}, as this analysis has no categorical variables to show. Leave "
+    "it out or, in Python, give a Series of groups, indexed by label.",
     "no_verdict": "The cells are not counts of cases, so it takes `sample_size` to tell this pattern from noise.",
     "rows_withheld": "The {count:,} {nouns} are left out, since their coordinates would give their data away. It "
     "takes `individuals=True` to include them.",
@@ -50,7 +50,7 @@ WORDS = {
     "bootstrap.",
     "outline_dims": "An outline needs two dimensions, not {dims}. For one, ask for intervals.",
     "unknown_saved_method": "{path} holds an analysis by {name:quote}, which this chimap lacks. Upgrade chimap.",
-    "saved_words": "{row_words:if {row_words}}",
+    "saved_words": "{row_words:else A note was left out, as it may name a row.}",
     "public_words": "{words}",
     "unsaveable_label": "The label {label:quote} is a {kind}, which cannot be saved. Turn it into text.",
     "no_model": "There is no file {path}.",
@@ -73,4 +73,6 @@ WORDS = {
     "cannot_print": "Cannot write to standard output: {reason}.",
     "terminated": "Stopped. No partial file was left.",
     "usual_error": "{error} {usual}",
+    "sections_not_tables": "Sections are text for a report. Give `extra` the findings themselves.",
+    "missing_source": "{method} needs `options` to give its {name}.",
 }

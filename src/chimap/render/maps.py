@@ -36,6 +36,7 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
         return message(ax, scene.caption, title)
     flat = len(scene.axes) == 1
     _frame(ax, scene, flat)
+    ax.update_datalim([(0, 0)] * (not any(len(marks.xy) for marks in scene.marks)))
     lines = [curve.xy for curve in scene.curves if curve.kind not in ("density", "region", "guide")]
     for marks in scene.marks:
         ax.update_datalim(marks.xy)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from chimap.chunks import Mapped
 from chimap.engine import Cloud, Components, Matrix, Vector, dimension_index, dimension_positions
-from chimap.errors import InputError, check_memory, refuse_unused, warn
+from chimap.errors import InputError, check_choice, check_memory, refuse_unused, warn
 from chimap.files.output import write_json
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
@@ -22,7 +22,17 @@ from chimap.layout import Section, Summary
 from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.results.clusters import Clusters
-from chimap.results.findings import RANDOM_FINDINGS, Description, Extra, Finding, FindingOptions, as_parts, marked
+from chimap.results.findings import (
+    OF_A_PLANE,
+    RANDOM_FINDINGS,
+    Description,
+    Extra,
+    Finding,
+    FindingOptions,
+    as_parts,
+    by_name,
+    marked,
+)
 from chimap.results.lazy import lazy_cloud
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.layers import ColorBy
@@ -177,11 +187,14 @@ class Result:
             raise InputError("finding_not_offered", option=name, title=self._solution.title, offered=self._offers)
         if not given.keys() & RANDOM_FINDINGS:
             refuse_unused("random draws", seed=given.get("seed"))
+        if not given.keys() & OF_A_PLANE:
+            refuse_unused("influence, associations and the bootstrap", dims=dims)
         return list(self._findings(cast(FindingOptions, given), dims))
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
-        yield from map(self.describe, asked.get("describe", ()))
+        yield from map(self.describe, np.atleast_1d(asked.get("describe", [])).tolist())
         if "cluster" in asked or "n_clusters" in asked:
+            check_choice("cluster", asked.get("cluster", "rows"), ("rows", "columns"))
             yield self.cluster(asked.get("n_clusters"), of=asked.get("cluster", "rows"))
 
     def plot(
@@ -269,12 +282,14 @@ class Result:
         listed = [section for part in parts for section in ([part] if isinstance(part, Section) else part.sections())]
         write_report(self._solution, path, marked(parts, view, self._solution, individuals), listed, individuals)
 
-    def to_dict(self, *, extra: Iterable[Finding] = (), individuals: bool | None = None) -> dict[str, Any]:
+    def to_dict(self, *, extra: Extra = (), individuals: bool | None = None) -> dict[str, Any]:
         """Every figure, table and note, and any `extra` findings, in the types of JSON."""
         shared = self._solution.shares_rows(individuals)
-        return as_dict(self._solution.shared(individuals)) | {own.name: own.exported(shared) for own in extra}
+        return as_dict(self._solution.shared(individuals)) | {
+            name: own.exported(shared) for name, own in by_name(extra).items()
+        }
 
-    def to_json(self, path: FilePath, *, extra: Iterable[Finding] = (), individuals: bool | None = None) -> None:
+    def to_json(self, path: FilePath, *, extra: Extra = (), individuals: bool | None = None) -> None:
         """Write `to_dict()` as JSON."""
         write_json(path, self.to_dict(extra=extra, individuals=individuals), self._solution.inputs)
 
@@ -282,7 +297,7 @@ class Result:
         self,
         path: FilePath,
         *,
-        extra: Iterable[Finding] | Mapping[str, pd.DataFrame] | None = None,
+        extra: Extra | Mapping[str, pd.DataFrame] | None = None,
         individuals: bool | None = None,
     ) -> None:
         """Write a workbook with a sheet for each table, those of `extra` too: findings, or frames by name."""
@@ -293,7 +308,11 @@ class Result:
         if isinstance(extra, Mapping):
             tables += extra.items()
         else:
-            tables += (table for finding in extra or () for table in finding.tables(shared))
+            tables += (
+                table
+                for finding in by_name(() if extra is None else extra).values()
+                for table in finding.tables(shared)
+            )
         write_workbook(path, tables, solution.figures(), export_notes(solution), solution.inputs)
 
     def write_rows(

@@ -40,6 +40,7 @@ class FindingOptions(TypedDict, total=False):
     seed: int
 
 
+OF_A_PLANE = {"influence", "associations", "bootstrap"}
 RANDOM_FINDINGS = {"permutations", "tests", "blocks", "test_dimensions", "bootstrap"}
 
 
@@ -93,6 +94,16 @@ def as_parts(extra: Extra) -> list[Finding | Section]:
         if not isinstance(part, Finding | Section):
             raise InputError("bad_extra", kind=type(part).__name__)
     return parts
+
+
+def by_name(extra: Extra) -> dict[str, Finding]:
+    """Findings for a file of tables. A second of one kind is numbered."""
+    named: dict[str, Finding] = {}
+    for part in as_parts(extra):
+        if isinstance(part, Section):
+            raise InputError("sections_not_tables")
+        named[f"{part.name}_{len(named) + 1}" if part.name in named else part.name] = part
+    return named
 
 
 def marked(

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from chimap.engine import Components, Matrix, dimension_index, dimension_positions
-from chimap.errors import InputError, warn
+from chimap.errors import InputError, check_whole, warn
 from chimap.inference.associations import associations
+from chimap.inference.bootstrap import LEAST_RESAMPLES
 from chimap.inference.designs import design_of
 from chimap.inference.dimensions import test_dimensions
 from chimap.inference.influence import influence
@@ -195,6 +196,7 @@ class Resampling(Result):
             frame = self.test_dimensions(seed=seed)
             yield TestResult("test_dimensions", frame, dimension_test_sections(frame))
         if "bootstrap" in asked:
+            check_whole("bootstrap", asked["bootstrap"], LEAST_RESAMPLES)
             yield self.bootstrap(asked["bootstrap"], seed, n_components=max(5, *dims) if dims else None)
         if "influence" in asked:
             frame = self.influence(dims)

@@ -16,9 +16,8 @@ from chimap.frames import Data
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.records.survey import Unseen
-from chimap.records.variables import category_index
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
-from chimap.solutions.members import GroupTotals, Members, Pairs
+from chimap.solutions.members import LEAST_PEOPLE, GroupTotals, Members, Pairs
 
 T = TypeVar("T")
 
@@ -231,15 +230,18 @@ class Solution:
         """A copy that holds its rows, and does not refer to files or a cluster."""
         return replace(self, held_rows=self.rows, lines=None)
 
+    def head_counts(self) -> pd.Series:
+        """How many people stand behind each category or group that outputs show."""
+        return pd.Series(dtype=float)
+
     def shared(self, individuals: bool | None) -> Self:
-        """What an output may hold. It warns of categories of about one person, who lies where they do."""
-        if individuals and self.held_rows is None:
-            self.required(self.lines)
+        """What an output may hold. It warns of a category of one person, who lies where it does."""
         if self.shares_rows(individuals):
-            return self
-        people = self.people(np.full(1, 1 / self.row_count))[0] * self.row_count
-        if self.factors is not None and (lone := self.factors.shares * people < 1.5).any():
-            warn([Note("lone_categories", labels=category_index(self.factors.variables)[lone])])
+            return self.required(None if individuals and self.rows_withheld else self)
+        if (lone := (counts := self.head_counts()) < 1.5).any():
+            warn([Note("lone_categories", labels=counts.index[lone])])
+        elif self.personal and self.people(np.full(1, 1 / self.row_count))[0] * self.row_count < LEAST_PEOPLE:
+            warn([Note("few_people")])
         return self.without_rows()
 
     def restored(self) -> Self:

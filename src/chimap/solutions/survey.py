@@ -172,6 +172,13 @@ class SurveySolution(Solution):
     def without_rows(self) -> Self:
         return replace(super().without_rows(), roles=replace(self.roles, supplementary_rows=()))
 
+    def head_counts(self) -> pd.Series:
+        if self.roles.sampling and self.rows_in_memory:
+            return answer_counts(self.survey())
+        return pd.Series(
+            self.shares * (self.weight if self.counted else self.row_count), category_index(self.variables)
+        )
+
     def with_rows(self) -> Self:
         return replace(self, lines=InMemory(self.survey()), ignore_case=False)
 
@@ -232,6 +239,14 @@ class SurveySolution(Solution):
 
 def _weights(survey: Survey) -> Vector:
     return np.ones(len(survey)) if survey.weights is None else survey.weights
+
+
+def answer_counts(survey: Survey) -> pd.Series:
+    """The number of lines in each category."""
+    counts = (
+        np.bincount(codes, minlength=len(own.levels)) for own, codes in zip(survey.variables, survey.codes, strict=True)
+    )
+    return pd.Series(np.concatenate([[], *counts]), category_index(survey.variables))
 
 
 def levels_by_line(survey: Survey, name: Hashable) -> pd.Series:

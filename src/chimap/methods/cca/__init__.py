@@ -9,7 +9,7 @@ from functools import cached_property
 import pandas as pd
 
 from chimap.engine import Cloud, Components
-from chimap.errors import InputError
+from chimap.errors import InputError, check_whole
 from chimap.frames import Data
 from chimap.labels import Labels
 from chimap.layout import Grid, Section
@@ -135,6 +135,7 @@ class CCAResult(TableResult):
         return self.test("dimensions", n, seed, blocks=blocks)
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
+        check_whole("permutations", asked.get("permutations", 1))
         implied: list[By] = ["model"] if asked.keys() & {"permutations", "blocks"} else []
         for by in asked.get("tests", implied):
             frame = self.test(by, asked.get("permutations", 999), asked.get("seed", 0), blocks=asked.get("blocks"))

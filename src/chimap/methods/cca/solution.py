@@ -149,6 +149,13 @@ class CCASolution(TableSolution):
         frame = pd.DataFrame({"variance_inflation": self.variance_inflation}, self.predictors)
         return [ValueTable("variance_inflation", frame)]
 
+    def head_counts(self) -> pd.Series:
+        if self.centroids is None or self.site_levels is None:
+            return super().head_counts()
+        levels = dict(zip(self.terms[self.categorical], self.site_levels, strict=True))
+        counts = [np.bincount(levels[name]) for name in self.centroids.labels.unique(0)]
+        return pd.Series(np.concatenate(counts), self.centroids.labels)
+
     def row_groups(self, variable: Hashable, most: int) -> tuple[Cloud, pd.Series]:
         if self.centroids is None:
             return super().row_groups(variable, most)

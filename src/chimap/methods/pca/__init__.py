@@ -25,7 +25,7 @@ from chimap.results import method
 from chimap.results.survey import SurveyResult
 from chimap.solutions import Factors, Inertias, PointSet, Solution, sampled, saved
 from chimap.solutions.members import NOMINAL_CASES, GroupMeans, GroupTotals, answer_totals
-from chimap.solutions.survey import levels_by_line, test_factors, used_levels
+from chimap.solutions.survey import answer_counts, levels_by_line, test_factors, used_levels
 from chimap.tables import new_lines
 from chimap.wording import plural
 
@@ -88,6 +88,9 @@ class PCASolution(Solution):
     def factors(self) -> Factors | None:
         cloud = self.categories
         return None if cloud is None else Factors(self.variables, cloud.mass.to_numpy(), 0, cloud)
+
+    def head_counts(self) -> pd.Series:
+        return super().head_counts() if self.extras is None else answer_counts(self.extras)
 
     def row_groups(self, variable: Hashable, most: int) -> tuple[Cloud, pd.Series]:
         rows, chosen = self.rows, sampled(self.row_count, most / self.row_count)
