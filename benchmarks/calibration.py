@@ -1,197 +1,24 @@
-"""How often regions and intervals hold the truth, and how often a test keeps a dimension that is not there.
+"""How often chimap finds what is not there, how often it finds what is, and how often its regions hold the truth.
 
 python benchmarks/calibration.py [PART OF A CASE'S NAME]...
 
-A population is a mixture of classes within which the variables are independent, so with k + 1 classes it has
-k real dimensions. The exit status is 1 if regions cover too seldom, or the test keeps a false dimension too often.
+Every case is seeded. Those built from real tables need `Rscript` on the PATH, with ca, FactoMineR, vegan and ade4.
+The exit status is 1 if a target is missed.
 """
 
-from __future__ import annotations
-
 import sys
-import zlib
-from dataclasses import dataclass, field
-from typing import Any
+from concurrent.futures import ProcessPoolExecutor
 
-import numpy as np
-import pandas as pd
+from calibrations import maps, regions, verdicts
 from harness import chosen, header, row
-from scipy import sparse
-
-import chimap
-
-RESAMPLES, DRAWS = 200, 99
-LEAST_COVERAGE, MOST_COVERAGE, MOST_FALSE = 92, 98, 7
-
-
-@dataclass(frozen=True)
-class Case:
-    """A table, if it has two variables, or a survey."""
-
-    name: str
-    levels: tuple[int, ...]
-    n: int
-    real: int
-    strength: float
-    mapped: int
-    """How many samples are bootstrapped."""
-    tested: int
-    weighted: bool = False
-    skew: float = 0.5
-    """The standard deviation of the logarithms of the margins."""
-    options: dict[str, Any] = field(default_factory=dict)
-
-
-CASES = [
-    Case("table 4 × 4", (4, 4), 100, 2, 1.0, 600, 2000),
-    Case("table 5 × 4", (5, 4), 5_000, 2, 0.8, 600, 2000),
-    Case("table 12 × 10", (12, 10), 1_000, 2, 0.8, 300, 1000),
-    Case("table 12 × 10, one real", (12, 10), 1_000, 1, 0.8, 300, 1000),
-    Case("table 12 × 10, subset", (12, 10), 2_000, 2, 0.8, 300, 1000, options={"subset_columns": range(7)}),
-    Case("table 25 × 30", (25, 30), 20_000, 2, 0.6, 100, 600),
-    Case("table 30 × 20, sparse", (30, 20), 500, 2, 1.5, 150, 800),
-    Case("table 200 × 8, sparse", (200, 8), 2_000, 2, 1.5, 150, 600),
-    Case("table 150 × 50, sparse", (150, 50), 3_000, 2, 1.5, 40, 200),
-    Case("table 600 × 250, sparse", (600, 250), 20_000, 2, 1.5, 4, 20),
-    Case("table 3 × 3, tiny", (3, 3), 40, 2, 1.0, 600, 600),
-    Case("table 3 × 3, huge n", (3, 3), 1_000_000, 1, 1.5, 600, 2000),
-    Case("table 10 × 8, huge n", (10, 8), 1_000_000, 2, 1.5, 200, 1500),
-    Case("table 1,500 × 10, sparse", (1_500, 10), 30_000, 2, 1.0, 30, 100),
-    Case("table 40 × 30, sparse, skewed", (40, 30), 3_000, 2, 1.2, 80, 500, skew=1.5),
-    Case("table 40 × 30, sparse, skewed noise", (40, 30), 1_000, 0, 0, 0, 500, skew=1.5),
-    Case("table 4 × 4, noise", (4, 4), 50, 0, 0, 0, 2000),
-    Case("table 12 × 10, noise", (12, 10), 5_000, 0, 0, 0, 1500),
-    Case("table 30 × 20, sparse noise", (30, 20), 300, 0, 0, 0, 800),
-    Case("survey 5 × 3", (3,) * 5, 150, 2, 1.2, 300, 800),
-    Case("survey 10 × 4", (4,) * 10, 2_000, 2, 0.7, 80, 300),
-    Case("survey 8 × 4, one real", (4,) * 8, 400, 1, 0.9, 100, 400),
-    Case("survey 8 × 4, weighted", (4,) * 8, 800, 2, 0.9, 100, 400, weighted=True),
-    Case("survey 8 × 4, passive", (4,) * 8, 800, 2, 0.9, 100, 400, options={"passive": {0: [0], 1: [2]}}),
-    Case("survey 6 × 10, sparse", (10,) * 6, 300, 2, 1.2, 60, 200),
-    Case("survey 3 × 5, large", (5,) * 3, 10_000, 1, 1.5, 60, 300),
-    Case("survey 60 × 3, wide noise", (3,) * 60, 60, 0, 0, 0, 40),
-    Case("survey 5 × 6, skewed noise", (6,) * 5, 300, 0, 0, 0, 400, skew=1.5),
-    Case("survey 4 × 3, noise", (3,) * 4, 100, 0, 0, 0, 1500),
-    Case("survey 6 × 3, weighted noise", (3,) * 6, 1_500, 0, 0, 0, 800, weighted=True),
-]
-
-
-def population(case: Case, random: np.random.Generator) -> list[np.ndarray]:
-    """For each variable, the chance of each level (columns) in each class (rows). Classes are equally common."""
-    odds = [
-        random.lognormal(0, case.skew, size) * random.lognormal(0, case.strength, (case.real + 1, size))
-        for size in case.levels
-    ]
-    return [own / own.sum(axis=1, keepdims=True) for own in odds]
-
-
-def analysed(case: Case, chances: list[np.ndarray], random: np.random.Generator) -> Any:
-    """The analysis of a new sample. A weighted one favours the later classes, and its weights make up for that."""
-    if len(chances) == 2:
-        joint = chances[0].T @ chances[1] / (case.real + 1)
-        table = random.multinomial(case.n, joint.ravel()).reshape(joint.shape)
-        return chimap.ca(sparse.csr_array(table) if "sparse" in case.name else table, 3, totals="keep", **case.options)
-    favour = np.arange(1, case.real + 2) if case.weighted else np.ones(case.real + 1)
-    classes = random.choice(len(favour), case.n, p=favour / favour.sum())
-    answers = pd.DataFrame(
-        {
-            at: (random.random((case.n, 1)) > own.cumsum(axis=1)[classes, :-1]).sum(axis=1)
-            for at, own in enumerate(chances)
-        }
-    )
-    if case.weighted:
-        return chimap.mca(answers.assign(w=random.lognormal(0, 0.5, case.n) / favour[classes]), 3, weights="w")
-    return chimap.mca(answers, 3, **case.options)
-
-
-def truth(case: Case, chances: list[np.ndarray], result: Any) -> tuple[dict[str, pd.DataFrame], np.ndarray]:
-    """The population's profiles on the map of a sample, and the population's eigenvalues."""
-    if len(chances) == 2:
-        joint = pd.DataFrame(chances[0].T @ chances[1] / (case.real + 1))
-        down, across = joint.sum(axis=1), joint.sum(axis=0)
-        rows, columns, questions = result.rows, result.columns, 1
-        shown = joint.index, list(case.options.get("subset_columns", joint.columns))
-    else:
-        every = np.hstack(chances)
-        labels = pd.MultiIndex.from_tuples(
-            [(at, level) for at, size in enumerate(case.levels) for level in range(size)]
-        )
-        owners = labels.codes[0]
-        cells = np.where(owners[:, None] == owners, np.diag(every.mean(axis=0)), every.T @ every / len(every))
-        joint = pd.DataFrame(cells, labels, labels)
-        down = across = pd.Series(every.mean(axis=0), labels)
-        rows, columns, questions = result.columns, result.columns, len(chances)
-        shown = (labels.difference(result.passive_columns.labels.tolist()),) * 2
-    excess = joint - np.outer(down, across)
-    singular = np.linalg.svd((excess / np.sqrt(np.outer(down, across))).loc[shown], compute_uv=False) / questions
-    found = {"columns": excess.loc[rows.labels].T.div(across, axis=0) @ rows.standard / questions}
-    if len(chances) > 2:
-        return {"columns": found["columns"] / result.singular_values}, singular
-    return found | {"rows": excess[columns.labels].div(down, axis=0) @ columns.standard}, singular**2
-
-
-def inside(curve: np.ndarray, point: np.ndarray) -> bool:
-    """Whether a closed convex curve goes round a point."""
-    x, y = (curve - point).T
-    turns = x[:-1] * y[1:] - y[:-1] * x[1:]
-    return bool((turns > 0).all() or (turns < 0).all())
-
-
-def measured(case: Case) -> dict[str, list[float]]:
-    """For each sample: the share of regions and of intervals that hold, and what the test kept."""
-    random = np.random.default_rng(zlib.crc32(case.name.encode()))
-    found: dict[str, list[float]] = {name: [] for name in ("rows", "columns", "eigenvalues", "false", "power")}
-    for sample in range(case.tested):
-        # A new population for each sample, so that the figures do not hang on one.
-        chances = population(case, random)
-        result = analysed(case, chances, random)
-        kept = result.test_dimensions(DRAWS, sample)["p_value"] <= 0.05
-        found["false"].append(kept.get(case.real + 1, False))
-        found["power"] += [kept.get(case.real, False)] if case.real else []
-        if sample < case.mapped and len(kept) > 1:
-            regions, (points, eigenvalues) = result.bootstrap(RESAMPLES, sample), truth(case, chances, result)
-            for side, places in points.items():
-                place = dict(zip(places.index, places[[1, 2]].to_numpy(), strict=True))
-                found[side].append(
-                    np.mean([inside(curve, place[label]) for label, curve in regions.outlines(side).items()])
-                )
-            ends, real = regions.eigenvalues[: case.real], eigenvalues[: case.real]
-            found["eigenvalues"].append(np.mean((ends["low"] <= real) & (real <= ends["high"])))
-    return found
-
-
-def main() -> bool:
-    header(
-        "Data",
-        "n",
-        "Real",
-        "Samples",
-        "Rows covered",
-        "Columns covered",
-        "Eigenvalues covered",
-        "False dimension",
-        "Last real found",
-    )
-    targets = {
-        "rows": (LEAST_COVERAGE, MOST_COVERAGE),
-        "columns": (LEAST_COVERAGE, MOST_COVERAGE),
-        "false": (0, MOST_FALSE),
-    }
-    missed = False
-    for case in (case for case in CASES if chosen(case.name)):
-        cells = []
-        for name, values in measured(case).items():
-            if not values:
-                cells.append("")
-                continue
-            percentage, (low, high) = 100 * np.mean(values), targets.get(name, (0, 100))
-            miss, wide = (percentage > high, False) if name == "false" else (percentage < low, percentage > high)
-            missed |= miss
-            error = 100 * np.std(values) / len(values) ** 0.5
-            cells.append(f"{percentage:.1f} ± {error:.1f}" + " MISSED" * bool(miss) + " (too wide)" * bool(wide))
-        row(case.name, f"{case.n:,}", case.real, f"{case.mapped:,} / {case.tested:,}", *cells)
-    return bool(missed)
-
 
 if __name__ == "__main__":
-    sys.exit(main())
+    missed = False
+    with ProcessPoolExecutor() as pool:
+        for part in (verdicts, maps, regions):
+            if cases := [at for at, case in enumerate(part.CASES) if chosen(f"{part.TITLE} {case.name}")]:
+                header(part.TITLE, *part.COLUMNS)
+            for cells in filter(None, pool.map(part.measured, cases)):
+                row(*cells)
+                missed |= any("MISSED" in cell for cell in cells)
+    sys.exit(missed)

@@ -87,10 +87,7 @@ def test_records_become_a_table():
     chimap.datasets.hair_eye_sex().to_csv("cells.csv", index=False)
     long = "cells.csv --row Hair --column Eye"
     assert "Chi-square = 138.3 on 9 df" in run("ca", long, "--counts Freq").stdout
-    weights = chimap.datasets.hair_eye_sex()["Freq"]
-    assert json.loads(run("ca", long, "--weights Freq --json").stdout)["n"] == pytest.approx(
-        592**2 / (weights @ weights)
-    )
+    assert json.loads(run("ca", long, "--weights Freq --json").stdout)["n"] == pytest.approx(32)
     run("crosstab", long, "--counts Freq -o table.xlsx -o table.csv")
     for name in ("table.xlsx", "table.csv"):
         assert json.loads(run("independence --json -o mosaic.png -o residuals.xlsx", name).stdout)["df"] == 9

@@ -89,7 +89,7 @@ class CA(_Transformer):
         X = self._validated(X, reset=True)
         with self._usual_errors(X):
             self.result_ = inspect.unwrap(ca)(_by_position(X), self.n_components, totals=self.totals)
-        warn(note for note in self.result_.notes if note.code != "small_expected")  # A transformer shows no p-value.
+        warn(self.result_.notes)
         return self._fitted()
 
     def fit_transform(self, X: Data, y: object = None) -> Matrix:

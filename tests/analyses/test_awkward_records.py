@@ -174,14 +174,11 @@ def test_editing_the_records_afterwards_changes_nothing():
     same_geometry(result)
 
 
-def test_crosstab_equals_that_of_pandas_and_scales_weights_to_the_effective_size():
+def test_crosstab_equals_that_of_pandas_and_holds_weighted_counts():
     assert chimap.crosstab(CLEAN, "B", "A").equals(pd.crosstab(CLEAN["B"], CLEAN["A"]))
     weights = 1000 * (np.arange(100) % 4 + 1.0)
     table = chimap.crosstab(CLEAN.assign(w=weights), "B", "A", weights="w")
-    assert table.to_numpy().sum() == pytest.approx(weights.sum() ** 2 / (weights @ weights))
-    assert_allclose(
-        table / table.to_numpy().sum(), pd.crosstab(CLEAN["B"], CLEAN["A"], weights, aggfunc="sum", normalize=True)
-    )
+    assert_allclose(table, pd.crosstab(CLEAN["B"], CLEAN["A"], weights, aggfunc="sum").fillna(0))
 
 
 @pytest.mark.parametrize("count", [2, 0.5])

@@ -222,10 +222,6 @@ def test_fractions_need_a_sample_size():
         chimap.ca(CLEAN, sample_size=-1)
 
 
-def test_small_expected_counts_point_to_the_permutation_test():
-    noted(chimap.datasets.smoke(), "7 of the 20 cells", "permutation")
-
-
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "float32", "Int64", "Float32", "int64[pyarrow]", object])
 def test_any_type_of_number_is_a_float(dtype):
     assert_same_result(chimap.ca(CLEAN.astype(dtype)), WANTED, 1e-14)

@@ -85,12 +85,8 @@ def test_the_scale_of_weights_changes_nothing(case, scale):
     assert_same_result(chimap.mca(records, weights=weights * scale, **options), result, 1e-8)
 
 
-def test_v_tests_under_weights_use_the_effective_sample_size():
-    records, weights = survey(), np.random.default_rng(0).uniform(1, 9, 80)
-    effective = weights * weights.sum() / (weights @ weights)
-    assert_allclose(
-        chimap.mca(records, weights=weights).columns.v_test, chimap.mca(records, counts=effective).columns.v_test
-    )
+def test_equal_weights_give_the_v_tests_of_no_weights():
+    assert_allclose(chimap.mca(survey(), weights=np.full(80, 7.0)).columns.v_test, chimap.mca(survey()).columns.v_test)
 
 
 @given(SEEDS, st.integers(2, 5), st.integers(2, 5))

@@ -42,7 +42,7 @@ def test_ties_end():
 def test_merging_the_lines_of_each_cluster_keeps_the_inertia_between_them(table):
     result = chimap.ca(table, totals="keep")
     for of, lines in (("rows", table), ("columns", table.T)):
-        found = result.cluster(3, of=of)
+        found = result.cluster(3, of=of, n_components="all")
         merged = lines.groupby(found.labels).sum()
         assert found.inertia_gains.sum() == pytest.approx(result.total_inertia)
         assert found.inertia_gains.loc[:3].sum() == pytest.approx(chimap.ca(merged, totals="keep").total_inertia)

@@ -10,7 +10,8 @@ from support import survey
 
 import chimap
 from chimap.inference.bootstrap import bootstrap
-from chimap.inference.designs import IndependentCases, IndependentRespondents
+from chimap.records.survey import Survey
+from chimap.sampling.designs import IndependentCases, IndependentUnits
 
 
 @dataclass
@@ -19,26 +20,35 @@ class Twins:
 
     pairs: int
 
+    freedom = np.inf
+
     def resample(self, random, size):
-        return IndependentRespondents(np.ones(self.pairs)).resample(random, size).repeat(2, axis=1)
+        return IndependentCases(np.ones(self.pairs), self.pairs).resample(random, size).repeat(2, axis=1)
+
+    def units_behind(self, traits):
+        return np.ones(2 * self.pairs) @ traits / 2
 
 
-def test_a_new_design_needs_no_change_to_a_method():
+def respondents(weights):
+    return IndependentUnits.of(Survey(pd.RangeIndex(len(weights)), (), (), np.empty((len(weights), 0)), weights), 8)
+
+
+def test_a_new_design_needs_no_change_to_a_method(monkeypatch):
     people = survey(400)
     twice = chimap.mca(people.loc[people.index.repeat(2)].reset_index(drop=True))
+    refit = twice._refit()
+    monkeypatch.setitem(vars(refit), "design", lambda purpose: Twins(400))
     widths = [
         np.sqrt(regions.sides[1][0].covariances[:, 0, 0]).mean()
         for regions in (
-            bootstrap(Twins(400), twice._refit(), 400, 0, 0.95, 1),
+            bootstrap(refit, 400, 0, 0.95, 1),
             chimap.mca(people).bootstrap(400)._regions,
         )
     ]
     assert widths[0] == pytest.approx(widths[1], rel=0.05)
 
 
-@pytest.mark.parametrize(
-    "design", [IndependentCases(np.array([5.0, 20, 75]), 100), IndependentRespondents(np.arange(1.0, 9))]
-)
+@pytest.mark.parametrize("design", [IndependentCases(np.array([5.0, 20, 75]), 100), respondents(np.arange(1.0, 9))])
 def test_a_design_is_unbiased_and_its_noise_has_no_signal(design):
     weights, random = getattr(design, "counts", getattr(design, "weights", None)), np.random.default_rng(0)
     assert_allclose(design.resample(random, 20_000).mean(axis=0), weights, rtol=0.03)

@@ -13,7 +13,6 @@ from support import counts, survey, tables
 import chimap
 from chimap.inference.associations import partners
 from chimap.layout import Summary
-from chimap.methods.mca.solution import pairwise_p_value
 from chimap.records.burt import ImplicitBurt
 from chimap.summary.findings import association_sections, dimension_test_sections, influence_section
 from chimap.summary.reading import reading
@@ -71,7 +70,14 @@ def test_associations_are_the_residuals_and_the_reconstruction(table):
     }
     for name, frame in wanted.items():
         assert_allclose(found.pivot(index="row", columns="column", values=name), frame, atol=1e-9)
-    assert (np.diff(found["adjusted_residual"].abs()) < 1e-9).all()
+    cells, g2 = np.asarray(table), []
+    for row, column in zip(found["row"], found["column"], strict=True):
+        sides = [
+            np.array([own == label, own != label]) * 1
+            for own, label in ((result.rows.labels, row), (result.columns.labels, column))
+        ]
+        g2.append(stats.chi2_contingency(sides[0] @ cells @ sides[1].T, False, "log-likelihood").statistic)
+    assert (np.diff(g2) < 1e-6).all()
     assert not result.associations(result.eigenvalues.index)["misleading"].any()
 
 
@@ -175,7 +181,7 @@ def test_evidence_in_a_survey_sums_the_chi_squares_of_its_pairs():
     chi2 = sum(
         stats.chi2_contingency(pd.crosstab(answers[a], answers[b])).statistic for a, b in ((0, 1), (0, 2), (1, 2))
     )
-    assert pairwise_p_value(chimap.mca(answers)._solution) == pytest.approx(stats.chi2.sf(chi2 * 199 / 200, 12))
+    assert chimap.mca(answers).p_value == pytest.approx(stats.chi2.sf(chi2 * 199 / 200, 12))
 
 
 def test_a_model_saved_without_individuals_says_what_it_lacks(tmp_path):

@@ -12,6 +12,8 @@ from support import counts, survey
 
 import chimap
 from chimap.inference import dimensions, refits
+from chimap.methods.ca.refit import CARefit
+from chimap.methods.mca.refit import MCARefit
 from chimap.solutions.display import SCALINGS
 
 SURVEY = survey(300, (3, 4, 2, 3, 3)).assign(w=np.random.default_rng(0).lognormal(0, 0.4, 300))
@@ -36,7 +38,9 @@ def half_widths(frame, dim=1):
 @each_analysis
 def test_the_engine_and_the_stacks_give_the_same_results(analysis, monkeypatch):
     result = analysis()
-    monkeypatch.setattr("chimap.inference.runs.MOST_IN_BATCH", 1)
+    monkeypatch.setattr("chimap.sampling.runs.MOST_IN_BATCH", 1)
+    for kind in (CARefit, MCARefit):
+        monkeypatch.setattr(kind, "null_model", lambda self, dim: None)
     found = []
     for side, pairs in ((200, 10**7), (200, 0), (0, 0)):
         monkeypatch.setattr(refits, "STACKED_SIDE", side)

@@ -11,7 +11,7 @@ from support import counts, survey
 from threadpoolctl import threadpool_limits
 
 import chimap
-from chimap.inference.runs import in_batches, simulate
+from chimap.sampling.runs import in_batches, simulate
 
 
 def test_results_do_not_depend_on_the_number_of_threads():

@@ -138,6 +138,20 @@ def assert_same_values(found, wanted):
         assert found == (pytest.approx(wanted, rel=1e-6, abs=1e-7) if isinstance(wanted, float) else wanted)
 
 
+def as_in(path, exported):
+    """Format 1 had no design: only CA and NSCA held a p-value, and weighted v-tests were for Kish's sample size."""
+    if path.parent.name == "format_1":
+        if exported["method"] not in ("ca", "nsca"):
+            exported.pop("p_value", None)
+        for table in exported.values() if exported["method"] in ("mca", "famd") else ():
+            if isinstance(table, dict):
+                tests = np.array([str(name).startswith("v_test") for name in table["columns"]])
+                table["data"] = [
+                    [np.sign(x) if v else x for x, v in zip(line, tests, strict=True)] for line in table["data"]
+                ]
+    return exported
+
+
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_files_of_every_format_open_whole_for_all_time(path, tmp_path):
     """Never write these files again: they stand for what users have saved."""
@@ -145,14 +159,17 @@ def test_files_of_every_format_open_whole_for_all_time(path, tmp_path):
     rows, fresh = kind == "individuals" or not (kind or method in PERSONAL), FITS[method]()
     for loaded in (chimap.load(path), again(chimap.load(path), tmp_path, individuals=rows)):
         assert type(loaded) is type(fresh)
-        assert_same_values(loaded.to_dict(individuals=rows), fresh.to_dict(individuals=rows))
+        found, wanted = (as_in(path, own.to_dict(individuals=rows)) for own in (loaded, fresh))
+        assert_same_values(found, wanted)
         assert_same_cloud(loaded.project_rows(new_rows(method)), fresh.project_rows(new_rows(method)), 1e-7)
         assert len(loaded.notes) == len(fresh.notes)
         assert "Dimension 1" in repr(loaded.describe(1))
         if rows:
             assert loaded.cluster(3).labels.equals(fresh.cluster(3).labels)
         if rows and method in ("ca", "mca"):
-            assert_allclose(loaded.bootstrap(20).columns, fresh.bootstrap(20).columns, atol=1e-7)
+            regions = loaded.bootstrap(20).columns
+            assert len(regions) >= len(fresh.columns)
+            assert_allclose(regions, fresh.bootstrap(20).columns[: len(regions)], atol=1e-7)
             assert_allclose(loaded.associations()["ratio"], fresh.associations()["ratio"])
         if rows and method == "cca":
             assert_allclose(loaded.test("terms", 19, blocks="block"), fresh.test("terms", 19, blocks="block"))

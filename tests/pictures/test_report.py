@@ -33,7 +33,7 @@ def written(tmp_path):
 
 def test_sections_come_in_reading_order_with_the_extra_ones_in_their_places(written):
     extra = [Section(topic, f"Extra {topic}", ["<words>"]) for topic in ("points", "dimensions", "test")]
-    page, _ = written(chimap.ca(chimap.datasets.smoke()), extra=extra)
+    page, _ = written(chimap.ca(chimap.datasets.smoke().assign(cigars=0)), extra=extra)
     order = [
         "Staff by Smoking</h1>", "n = 193", "no evidence", ">Notes</h2>", "Chi-square = 16.4", "Extra test",
         "matter</h2>", "Extra dimensions", "The map</h2>", "each dimension</h2>", "Extra points", ">Mosaic<",

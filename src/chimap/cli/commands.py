@@ -39,7 +39,10 @@ def command_named(name: str, about: str) -> Command | None:
         output = o.outputs(
             "Write the shaded mosaic as .png, .svg or .pdf, the residuals as .xlsx, or the test as .json."
         )
-        sections = {"Test": [*test, o.TOTALS_OPTION, o.one("sample_size", type=float)], "Output": [output, o.JSON]}
+        sections = {
+            "Test": [*test, *o.DESIGN, o.TOTALS_OPTION, o.one("sample_size", type=float)],
+            "Output": [output, o.JSON],
+        }
         return Command(name, about, _independence, ["table"], sections | reading)
     if name == "crosstab":
         about = _with_examples(about, ["crosstab cases.csv --row Hair --column Eye -o table.xlsx"])
@@ -61,11 +64,13 @@ def command_named(name: str, about: str) -> Command | None:
 
 
 def _method_command(name: str, method: Method, about: str) -> Command:
-    own = (o.of_parameter(method, parameter) for parameter in method.parameters if parameter not in method.sources)
+    design = o.DESIGN * (method.takes_table and "unit" in method.parameters)
+    apart = {*method.sources, *(option.name for option in design + o.FROM_RECORDS * method.takes_table)}
+    own = (o.of_parameter(method, parameter) for parameter in method.parameters if parameter not in apart)
     reading = [option for option in o.READING if method.takes_table or option.name != "empty"]
     reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
     sections = {
-        "Analysis": [option for option in own if option],
+        "Analysis": [option for option in own if option] + design,
         "Output": o.output_options(plot_names(method.result, Clusters)),
         "Meaning and trust": [option for option in o.FINDINGS if option.name in method.result._offers],
         "From records": o.FROM_RECORDS * method.takes_table,

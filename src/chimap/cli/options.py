@@ -26,6 +26,8 @@ _SHARED = {
     "row_labels": ("VAR", "The column that labels the lines."),
     "counts": ("VAR", "The column that says how many cases each line stands for."),
     "weights": ("VAR", "The column of sampling weights."),
+    "unit": ("VAR", "The column that says which lines were drawn together, such as a household."),
+    "strata": ("VAR", "The column of the strata within which units were drawn."),
     "missing": ("", "What a missing answer is."),
     "unseen": ("", "What to do with a level that the analysis never saw."),
     "passive": ("VAR=LEVEL", "A category that should not shape the map."),
@@ -155,6 +157,12 @@ FROM_RECORDS = [
     one("counts"),
     one("weights"),
     choice("missing", ("level", "drop")),
+]
+DESIGN = [
+    one(
+        "unit", "WHAT", "What was drawn independently: cases, rows, columns, or a column of records. [default: detect]"
+    ),
+    one("strata"),
 ]
 READING = [
     one("sheet", "NAME", "The sheet of a workbook, by name or number."),

@@ -109,6 +109,14 @@ class Codes(Storage):
         sum_blocks(work, len(result), max(1024, 2**18 // max(1, prod(right.shape[1:]))), self.stored)
         return result
 
+    def transposed_product(self, left: Matrix) -> Matrix:
+        groups = self._groups(min(1024, self.shape[0] / 64))
+        sizes = tuple(prod(self.sizes[group]) for group in groups)
+        merged = Codes(tuple(self._merged(group, slice(None)) for group in groups), sizes)
+        parts = np.split(Storage.transposed_product(merged, left), merged.offsets[1:-1])
+        ways = (_unmerging(self.sizes[group]) for group in groups)
+        return np.concatenate([part if way is None else way.T @ part for part, way in zip(parts, ways, strict=True)])
+
     @property
     def _burt_groups(self) -> list[slice]:
         return self._groups(min(256, max(36, self.shape[0] ** 0.5 / 2)))

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 import pandas as pd
 
-from chimap.errors import refuse_unused, warn
+from chimap.errors import check_memory, refuse_unused, warn
 from chimap.files.sources import paths_of
-from chimap.frames import Data, FilePath
-from chimap.inference.chisquare import (
-    ChiSquare,
-    chi2_tail,
-    expected_counts,
-    inertia,
-    mutual_information,
-    permutation_p_value,
-    residuals,
-    test_notes,
-)
+from chimap.frames import Data, FilePath, Weights
 from chimap.labels import Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
+from chimap.sampling.chisquare import ChiSquare, expected_counts, mutual_information
+from chimap.sampling.table import TableSample
+from chimap.sampling.verdict import chi2_tail
 from chimap.summary.sheets import plain
 from chimap.tables import Table, Totals, active_part
+from chimap.tables.crosstab import Crossing
 from chimap.wording import count_text, p_text
 
 if TYPE_CHECKING:
@@ -36,14 +32,28 @@ if TYPE_CHECKING:
 class Independence(ChiSquare):
     """`n`, `chi2`, `df`, `p_value` and `cramers_v`, with G² and the residuals. There is no Yates correction.
 
-    P-values are None for cells that are not counts, unless `sample_size` was given.
+    `p_value` and the residuals follow the way that the data were drawn, and `chi2` is always Pearson's statistic.
     """
 
-    _table: Table
+    _sample: TableSample
     _inputs: tuple[str, ...]
     notes: tuple[Note, ...]
     permutation_p_value: float | None = None
     """None unless `permutations` was given."""
+
+    @property
+    def p_value(self) -> float | None:
+        """None where no test holds, as for fractions with no `sample_size`."""
+        return self._sample.verdict.p_value
+
+    @property
+    def unit(self) -> Hashable:
+        """What was taken as drawn independently: "cases", "rows", "columns", or a column of records."""
+        return self._sample.sampling.name
+
+    @property
+    def _table(self) -> Table:
+        return self._sample.table
 
     @cached_property
     def g2(self) -> float:
@@ -52,7 +62,8 @@ class Independence(ChiSquare):
 
     @property
     def g2_p_value(self) -> float | None:
-        return None if self.sample_size is None else chi2_tail(self.g2, self.df)
+        """None where the chi-square distribution does not hold."""
+        return chi2_tail(self.g2, self.df) if self._sample.verdict.test.code == "by_chi_square" else None
 
     @property
     def expected(self) -> pd.DataFrame:
@@ -61,29 +72,36 @@ class Independence(ChiSquare):
 
     @property
     def pearson_residuals(self) -> pd.DataFrame:
-        """(observed - expected) / √expected. Their squares sum to `chi2`."""
-        return self._table.frame(residuals(self._table, self.n))
+        """(observed - expected) / √expected. For independent cases, their squares sum to `chi2`."""
+        check_memory(self.shape[0] * self.shape[1], "too_many_cells", what="The residuals")
+        return self._table.frame(self._sample.residuals())
 
     @property
     def adjusted_residuals(self) -> pd.DataFrame:
         """Residuals that are standard normal under independence."""
-        return self._table.frame(residuals(self._table, self.n, adjusted=True))
+        rows, columns = np.sqrt(1 - self._table.row_masses), np.sqrt(1 - self._table.column_masses)
+        return self.pearson_residuals / rows[:, None] / columns
 
     def summary(self) -> Summary:
         """The tests in a few lines."""
         return Summary(self.sections())
 
     def sections(self) -> list[Section]:
-        lines = [f"{self.shape[0]:,} rows by {self.shape[1]:,} columns, n = {count_text(self.n)}.", self.sentence]
+        size = "total" if self.sample_size is None else "n ="
+        lines = [f"{self.shape[0]:,} rows by {self.shape[1]:,} columns, {size} {count_text(self.n)}."]
+        verdict, sampling = self._sample.verdict, self._sample.sampling
+        lines += self.sentences(verdict, sampling)
         if self.g2_p_value is not None:
             lines.append(f"Likelihood-ratio chi-square = {self.g2:,.1f}, {p_text(self.g2_p_value)}.")
+            lines.append(Note("both_tests", taken=sampling.words("counted case")))
+        lines += [Note("weak_test")] * (verdict.weak and not verdict.found)
         if self.permutation_p_value is not None:
             lines.append(f"By permutation, {p_text(self.permutation_p_value)}.")
         return [Section("test", "Test of independence", lines), *Section.of_notes(self.notes)]
 
     def to_dict(self) -> dict[str, Any]:
         """The figures and notes, in the types of JSON."""
-        names = ("n", "chi2", "df", "p_value", "g2", "g2_p_value", "permutation_p_value", "cramers_v", "notes")
+        names = ("n", "chi2", "df", "p_value", "unit", "g2", "g2_p_value", "permutation_p_value", "cramers_v", "notes")
         return {name: plain(getattr(self, name)) for name in names}
 
     def plot(self, by: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -91,7 +109,7 @@ class Independence(ChiSquare):
         from chimap.render.mosaic import draw_mosaic
         from chimap.scene.cells import table_mosaic
 
-        return draw_mosaic(table_mosaic(self._table, self.sample_size, by), ax, title)
+        return draw_mosaic(table_mosaic(self._sample, by), ax, title)
 
     def to_excel(self, path: FilePath) -> None:
         """Write a workbook with the test, the expected counts and both kinds of residual."""
@@ -109,23 +127,36 @@ class Independence(ChiSquare):
 
 
 def independence(
-    table: Data, *, sample_size: float | None = None, totals: Totals = "detect", permutations: int = 0, seed: int = 0
+    table: Data,
+    *,
+    row: Hashable | None = None,
+    column: Hashable | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    missing: Literal["level", "drop"] = "level",
+    unit: Hashable = "detect",
+    strata: Hashable | None = None,
+    sample_size: float | None = None,
+    totals: Totals = "detect",
+    permutations: int = 0,
+    seed: int = 0,
 ) -> Independence:
     """Test whether rows and columns are independent, and give the residuals.
+
+    `row`, `column`, `counts`, `weights`, `missing`, `unit` and `strata` are as in `ca`.
 
     Args:
         table: A frame, array, sparse array or path.
         sample_size: The number of cases behind cells that are not counts.
         totals: "keep" analyses lines of totals, and "drop" also drops one that does not add up.
-        permutations: How many random tables with the same margins to draw for `permutation_p_value`.
+        permutations: How many random tables to draw for `permutation_p_value`.
         seed: Of those tables.
     """
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
-    active = active_part(table, totals=totals, sample_size=sample_size)
-    checked, size = active.table, active.sample_size
-    notes = (*active.notes, *([] if permutations else test_notes(checked, size)))
-    warn(notes)
-    by_permutation = permutation_p_value(checked, size, permutations, seed) if permutations else None
-    return Independence(
-        checked.shape, inertia(checked), checked.total, size, checked, paths_of(table), notes, by_permutation
-    )
+    cells, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit)
+    warn(active.notes)
+    sample = TableSample.of(active)
+    by_permutation = sample.permutation_p_value(permutations, seed) if permutations else None
+    figures = active.table.shape, sample.inertia, active.table.total, active.sample_size
+    return Independence(*figures, sample, paths_of(table), active.notes, by_permutation)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine import Vector
+from chimap.engine import Matrix
 from chimap.errors import InputError, check_choice, refuse_unused, warn
 from chimap.frames import Data, Weights
 from chimap.labels import Labels, Side
@@ -16,8 +16,11 @@ from chimap.records.opening import assign_roles, open_records, with_weights
 from chimap.records.survey import Roles, Survey, active_lines
 from chimap.records.tally import tally_records
 from chimap.records.variables import Variable
+from chimap.sampling.designs import line_weights
+from chimap.sampling.table import TableSample
 from chimap.scene.cells import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
 from chimap.tables import Totals, active_part
+from chimap.tables.units import TableUnit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,6 +34,7 @@ def mosaic(
     counts: Weights = None,
     weights: Weights = None,
     sample_size: float | None = None,
+    unit: TableUnit = "detect",
     totals: Totals = "detect",
     ax: Axes | None = None,
     title: str | None = None,
@@ -43,8 +47,9 @@ def mosaic(
             By default, all but the counts or weights.
         by: "columns" turns the mosaic round, so that the columns, or the second variable, split first.
         counts: The column that says how many cases each line stands for.
-        weights: The column of sampling weights. Residuals then use Kish's effective sample size.
+        weights: The column of sampling weights.
         sample_size: The number of cases behind a table whose cells are not counts.
+        unit: For a table: what was drawn independently, as in `ca`.
         totals: For a table: "keep" draws lines of totals, and "drop" also drops one that does not add up.
         ax: Where to draw. By default, a new figure.
         title: A heading above the picture.
@@ -53,10 +58,11 @@ def mosaic(
 
     check_choice("by", by, ("rows", "columns"))
     if variables is None and counts is None and weights is None:
-        active = active_part(table, totals=totals, sample_size=sample_size)
+        active = active_part(table, totals=totals, sample_size=sample_size, unit=unit)
         warn(active.notes)
-        return draw_mosaic(table_mosaic(active.table, active.sample_size, by), ax, title)
-    refuse_unused("a two-way table", sample_size=sample_size, totals=None if totals == "detect" else totals)
+        return draw_mosaic(table_mosaic(TableSample.of(active), by), ax, title)
+    chosen = {name: value for name, value in (("totals", totals), ("unit", unit)) if value != "detect"}
+    refuse_unused("a two-way table", sample_size=sample_size, **chosen)
     return draw_mosaic(_of_records(table, variables, counts, weights, by), ax, title)
 
 
@@ -66,17 +72,27 @@ def _of_records(data: Data, names: Labels | None, counts: Weights, weights: Weig
     if not 2 <= len(roles.active) <= 4:
         raise InputError("mosaic_variables", count=len(roles.active), names=roles.active)
     tallied = tally_records(records, roles, constants=True)
-    tally, variables = tallied.tally, tallied.tally.variables
+    variables = tallied.tally.variables
     if by == "columns":
         variables = (variables[1], variables[0], *variables[2:])
     check_tiles(variables)
-    cells = np.sum(list(tallied.lines.map(partial(_counted, roles, variables, records.ignore_case))), axis=0)
+    cells = np.sum(
+        list(tallied.lines.map(partial(_counted, roles, variables, tallied.tally.weight, records.ignore_case))), axis=0
+    )
     warn(tallied.notes)
-    cells = cells.reshape([len(variable.levels) for variable in variables])
-    return multiway_mosaic(cells * (tally.effective_size / tally.weight if roles.sampling else 1), variables)
+    shares, squares = cells.reshape([2, *(len(variable.levels) for variable in variables)])
+    return (
+        multiway_mosaic(shares, squares, variables)
+        if roles.sampling
+        else multiway_mosaic(shares * tallied.tally.weight, None, variables)
+    )
 
 
-def _counted(roles: Roles, variables: tuple[Variable, ...], ignore_case: bool, chunk: Lines | Survey) -> Vector:
+def _counted(
+    roles: Roles, variables: tuple[Variable, ...], total: float, ignore_case: bool, chunk: Lines | Survey
+) -> Matrix:
+    """For each cell: the sum of its lines' shares of the `total` weight, and of their squares."""
     survey = active_lines(chunk, roles).recoded(variables, ignore_case=ignore_case)
     shape = [len(variable.levels) for variable in variables]
-    return np.bincount(np.ravel_multi_index(survey.codes, shape), survey.weights, int(np.prod(shape)))
+    cells, shares = np.ravel_multi_index(survey.codes, shape), line_weights(survey) / total
+    return np.array([np.bincount(cells, shares**power, int(np.prod(shape))) for power in (1, 2)])

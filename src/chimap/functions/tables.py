@@ -16,7 +16,7 @@ from chimap.frames import Data, FilePath, Weights
 from chimap.labels import Side
 from chimap.records.opening import open_records
 from chimap.tables import Table, Totals, active_part, as_cells, without_totals
-from chimap.tables.crosstab import as_frame, cross
+from chimap.tables.crosstab import Crossing, as_frame, cross
 
 
 def read_table(
@@ -105,13 +105,15 @@ def crosstab(
         row: The variable down the side.
         column: The variable across the top.
         counts: The column that says how many cases each line stands for.
-        weights: The column of sampling weights. The cells then sum to Kish's effective sample size.
+        weights: The column of sampling weights. The cells then hold weighted counts, which give no tests.
         missing: Whether a missing answer is the level "(missing)" or drops the line.
     """
-    check_choice("missing", missing, ("level", "drop"))
-    cells = cross(records, row, column, counts, weights, missing)
+    cells = cross(records, Crossing(row, column, counts, weights, missing))
     warn(cells.notes)
-    return as_frame(cells)
+    frame = as_frame(cells)
+    if cells.sampling is not None:
+        frame.attrs["chimap"] = {"weighted": True} if cells.sampling.weighted else {"cases": cells.sample_size}
+    return frame
 
 
 def _side(table: Data, of: Side, totals: Totals) -> Table:

@@ -11,6 +11,7 @@ from chimap.engine import Cloud, Matrix, Vector, dimension_positions, largest, r
 from chimap.errors import InputError, check_memory, check_whole, warn
 from chimap.inference.vtests import likelihood_root
 from chimap.notes import Note
+from chimap.sampling.verdict import LEVEL
 from chimap.solutions import Pairs, Solution
 from chimap.wording import text
 
@@ -48,9 +49,11 @@ def strongest(pairs: Pairs, positions: Vector) -> Iterator[list[Partner]]:
 
     Where the number of cases is known, a point that has no real partner is given one about 5% of the time.
     """
-    own, others, least = pairs.own, pairs.others, 1e-7
-    if pairs.sample_size is not None:
-        least = max(least, -NormalDist().inv_cdf(0.05 / len(others.shares)) / pairs.sample_size**0.5)
+    own, others = pairs.own, pairs.others
+    least, most = 1e-7, 1.0
+    if pairs.sizes is not None:
+        most = pairs.sizes.max() ** 0.5
+        least = max(least * most, -NormalDist().inv_cdf(LEVEL / len(others.shares)))
     for block in spans(slice(0, len(positions)), int(max(64, BLOCK_CELLS // pairs.line_cost))):
         joint = pairs.joint(positions[block])
         for line, position in enumerate(positions[block]):
@@ -63,12 +66,17 @@ def strongest(pairs: Pairs, positions: Vector) -> Iterator[list[Partner]]:
                 at, shared = joint.indices[cells], joint.data[cells]
             share, theirs = own.shares[position], others.shares[at]
             # A cheap screen, so that few cells need logarithms.
-            kept = shared - share * theirs > least / 2 * _spread(share, theirs)
+            kept = shared - share * theirs > least / most / 2 * _spread(share, theirs)
             kept &= others.variables[at] != own.variables[position]
             at, shared, theirs = at[kept], shared[kept], theirs[kept]
-            strengths = likelihood_root(shared, share, theirs)
+            strengths = _strength(shared, share, theirs, pairs.sizes_of(position, at))
             best = [k for k in largest(strengths, MOST_PARTNERS) if strengths[k] > least]
             yield [Partner(int(at[k]), strengths[k], shared[k] / (share * theirs[k])) for k in best]
+
+
+def _strength(joint: Vector, first: Matrix, second: Matrix, sizes: Matrix | float) -> Vector:
+    """What every list of pairs is ranked by: the signed root of the likelihood-ratio test of their 2 × 2 table."""
+    return np.asarray(likelihood_root(joint, first, second) * np.sqrt(np.nan_to_num(sizes, nan=1)))
 
 
 def _spread(first: Matrix, second: Matrix) -> Matrix:
@@ -112,10 +120,9 @@ def associations(solution: Solution, singular: Vector, dims: Iterable[int] | Non
     first, second = pairs.own.shares[rows[down]], pairs.others.shares[columns[across]]
     expected, spread = first * second, _spread(first, second)
     seen, shown = ratio(joint - expected, spread), ratio(expected * (implied - 1), spread)
-    if pairs.sample_size is None:
-        root, noise = np.nan, np.sqrt((seen**2).sum() / max(1, len(seen)))
-    else:
-        root = pairs.sample_size**0.5
+    sizes = pairs.sizes_of(rows[down], columns[across])
+    root, noise = np.sqrt(sizes), np.sqrt((seen**2).sum() / max(1, len(seen)))
+    if pairs.sizes is not None:
         # A cell varies with the count that it holds, which may be far above the count of independence.
         noise = 2 / root * np.sqrt(np.maximum(1, np.maximum(joint / expected, implied)))
     frame = pd.DataFrame(
@@ -130,4 +137,6 @@ def associations(solution: Solution, singular: Vector, dims: Iterable[int] | Non
             "misleading": abs(seen - shown) > np.maximum(noise, np.maximum(abs(seen), abs(shown)) / 2),
         }
     )
-    return frame.iloc[np.argsort(-abs(seen).round(12), kind="stable")].reset_index(drop=True)
+    return frame.iloc[np.argsort(-abs(_strength(joint, first, second, sizes)).round(9), kind="stable")].reset_index(
+        drop=True
+    )

@@ -6,6 +6,7 @@ imitates that error: each resample is analysed afresh, and the sample's own prof
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from numbers import Real
 from statistics import NormalDist
@@ -14,13 +15,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Cloud, Components, Matrix, Vector, dimensions_wanted
+from chimap.engine import Cloud, Components, Matrix, Vector, dimensions_wanted, ratio
 from chimap.errors import InputError, check_memory, check_whole
-from chimap.inference.designs import Design
-from chimap.inference.refits import Fits, Refit
-from chimap.inference.runs import batch_size, in_batches, seeded
+from chimap.inference.refits import Fits, Refit, Tracked, WeightedMeans
 from chimap.notes import Note
+from chimap.sampling.designs import Design
+from chimap.sampling.runs import batch_size, in_batches, seeded
 from chimap.solutions.display import scaled
+from chimap.tables.units import Sampling
 
 DIMENSIONS = 5
 """How many get regions by default."""
@@ -30,6 +32,16 @@ LEAST_RESAMPLES = 20
 CORNERS = 72
 PRIOR_CASES = 4
 """The weight of the pooled spread beside that of a point's own cases."""
+STRAY_CASES, BORROWING_CASES = 1.5, 20
+"""The weight of cases of a kind that the sample of a point may have missed, such as those of a rare column.
+
+It is halved for a point of so few cases that it borrows most of its spread anyway.
+"""
+THICKNESS, THICK_CASES = 0.15, 1_000
+"""A long thin ellipse misses its point when the map turns a little, so this share of its mean variance is added.
+
+The share is halved at so many cases, and vanishes with more.
+"""
 UNSEEN_OVERFIT = 0.3
 """Resamples treat the sample's noise as structure, and so show too little of the overfit of a weak dimension.
 
@@ -59,6 +71,7 @@ class Regions:
     sides: tuple[list[Spread], list[Spread]]
     """The active points of each side come first."""
     nouns: tuple[str, str]
+    sampling: Sampling
     notes: tuple[Note, ...]
 
     def on_map(self, side: int, dims: list[int], scaling: str) -> tuple[pd.Index, Matrix, Matrix]:
@@ -95,8 +108,16 @@ class _ErrorSums(NamedTuple):
     errors: Matrix
     products: Matrix
 
+    @classmethod
+    def of(cls, errors: Matrix, present: Matrix) -> _ErrorSums:
+        errors = (errors * present[..., None]).transpose(1, 0, 2)
+        return cls(present.sum(axis=0), errors.sum(axis=1), errors.mT @ errors)
 
-def bootstrap(design: Design, refit: Refit, n: int, seed: int, level: float, n_components: Components) -> Regions:
+    def plus(self, other: _ErrorSums) -> _ErrorSums:
+        return _ErrorSums(*map(np.add, self, other))
+
+
+def bootstrap(refit: Refit, n: int, seed: int, level: float, n_components: Components) -> Regions:
     """Refit `n` resamples."""
     check_whole("n", n, LEAST_RESAMPLES)
     if not isinstance(level, Real) or not 0 < level < 1:
@@ -105,10 +126,34 @@ def bootstrap(design: Design, refit: Refit, n: int, seed: int, level: float, n_c
     if not (kept := len(solution.eigenvalues)):
         raise InputError("no_dimensions", verb="bootstrap")
     count = dimensions_wanted(DIMENSIONS if n_components is None else n_components, kept)
-    tracked = refit.tracked(count)
-    points = sum(len(group.cases) for group in tracked)
-    check_memory(6 * points * count**2, "too_many_regions", points=points, count=count)
     check_memory(3 * n * count, "too_many_draws", n=n)
+    sides: tuple[list[Spread], list[Spread]] = [], []
+    spectra, redrawn = [], refit.redrawn()
+    for design, wanted in redrawn:
+        tracked = refit.tracked(count, design)
+        eigenvalues, totals = _refitted(design, refit, tracked, n, seed, count)
+        spectra.append(_eigenvalue_intervals(refit, eigenvalues, level))
+        for group, sums in zip(tracked, totals, strict=True):
+            if group.side in wanted:
+                covariances = _covariances(sums, group, spectra[-1][1]) * _widening(design.freedom, level)
+                sides[group.side].extend(_spreads(group, covariances))
+    for placed in refit.placed(count):
+        covariances = _covariances(_moved(placed.own, n, seed), placed.points, np.zeros(count))
+        covariances += _moved(placed.centre, n, seed).products / n
+        sides[placed.points.side].extend(
+            _spreads(placed.points, covariances * _widening(placed.own.design.freedom, level))
+        )
+    (intervals, overfit), sampling = spectra[0], solution.sampling
+    notes = _notes(sides, overfit, sampling)
+    return Regions(int(n), int(seed), float(level), intervals, sides, solution.nouns, sampling, notes)
+
+
+def _refitted(
+    design: Design, refit: Refit, tracked: list[Tracked], n: int, seed: int, count: int
+) -> tuple[Matrix, list[_ErrorSums]]:
+    """The eigenvalues of `n` resamples, and the errors of the tracked points."""
+    solution, points = refit.solution, sum(len(group.cases) for group in tracked)
+    check_memory(8 * points * count**2, "too_many_regions", points=points, count=count)
     reference = (solution.columns.standard_coordinates * solution.columns.mass.to_numpy()[:, None])[:, :count]
     spectra: list[Matrix] = []
     totals: list[_ErrorSums] = []
@@ -121,16 +166,42 @@ def bootstrap(design: Design, refit: Refit, n: int, seed: int, level: float, n_c
     def take(batch: tuple[Matrix, list[_ErrorSums]]) -> None:
         eigenvalues, sums = batch
         spectra.append(eigenvalues)
-        totals[:] = [_ErrorSums(*map(np.add, *pair)) for pair in zip(totals, sums, strict=True)] if totals else sums
+        totals[:] = list(map(_ErrorSums.plus, totals, sums)) if totals else sums
 
     in_batches(seeded(draw, seed), take, n, batch_size(max(refit.numbers, points * count)), "Resampling")
-    intervals, overfit = _eigenvalue_intervals(refit, np.concatenate(spectra), level)
-    sides: tuple[list[Spread], list[Spread]] = [], []
-    for group, sums in zip(tracked, totals, strict=True):
-        covariances = _covariances(sums, group.cases, group.means * overfit)
-        for cloud, which, stretch in group.clouds:
-            sides[group.side].append(Spread(cloud, covariances[which] * np.outer(stretch, stretch), group.cases[which]))
-    return Regions(int(n), int(seed), float(level), intervals, sides, solution.nouns, _notes(sides, overfit))
+    return np.concatenate(spectra), totals
+
+
+def _moved(placed: WeightedMeans, n: int, seed: int) -> _ErrorSums:
+    """The errors of points whose cases are redrawn while the map stands still."""
+    totals: list[_ErrorSums] = []
+
+    def means(weights: Matrix) -> tuple[Matrix, Matrix]:
+        sums = weights @ placed.members
+        return np.stack([ratio(weights * own @ placed.members, sums) for own in placed.coordinates.T], axis=2), sums > 0
+
+    observed = means(placed.weights[None])[0]
+
+    def draw(random: np.random.Generator, size: int) -> _ErrorSums:
+        drawn, present = means(placed.design.resample(random, size))
+        return _ErrorSums.of(drawn - observed, present)
+
+    def take(sums: _ErrorSums) -> None:
+        totals[:] = [sums.plus(totals[0]) if totals else sums]
+
+    in_batches(seeded(draw, seed), take, n, batch_size(placed.coordinates.size), "Resampling")
+    return totals[0]
+
+
+def _spreads(group: Tracked, covariances: Matrix) -> Iterator[Spread]:
+    for cloud, which, stretch in group.clouds:
+        yield Spread(cloud, covariances[which] * np.outer(stretch, stretch), group.cases[which])
+
+
+def _widening(freedom: float, level: float) -> float:
+    """Hotelling's T² over chi-square, in a plane: few units show their own spread only roughly."""
+    reach = -2 * np.log1p(-level)
+    return 1.0 if freedom > 1e6 else float(freedom * np.expm1(reach / max(freedom - 1, 1)) / reach)
 
 
 def _matching(likeness: Matrix) -> Matrix:
@@ -144,11 +215,8 @@ def _matching(likeness: Matrix) -> Matrix:
 
 
 def _sums(fits: Fits, observed: list[Matrix], turns: Matrix) -> list[_ErrorSums]:
-    sums = []
-    for means, truth, present in zip(fits.means, observed, fits.present, strict=True):
-        errors = ((means - truth) @ turns * present[..., None]).transpose(1, 0, 2)
-        sums.append(_ErrorSums(present.sum(axis=0), errors.sum(axis=1), errors.mT @ errors))
-    return sums
+    sides = zip(fits.means, observed, fits.present, strict=True)
+    return [_ErrorSums.of((means - truth) @ turns, present) for means, truth, present in sides]
 
 
 def _eigenvalue_intervals(refit: Refit, spectra: Matrix, level: float) -> tuple[Matrix, Vector]:
@@ -173,22 +241,29 @@ def _eigenvalue_intervals(refit: Refit, spectra: Matrix, level: float) -> tuple[
     return intervals, np.clip(spectra.mean(axis=0) / fitted - 1, 0, 1)
 
 
-def _covariances(sums: _ErrorSums, counts: Vector, overfitted: Matrix) -> Matrix:
-    """The mean square error of each point, which has so many cases and owes so much of its position to overfit."""
-    present = np.maximum(sums.present, 1)[:, None]
-    bias = sums.errors / present
+def _covariances(sums: _ErrorSums, points: Tracked, overfit: Vector) -> Matrix:
+    """The mean square error of each point, which owes a share of its position to `overfit`."""
+    present, counts = np.maximum(sums.present, 1)[:, None], points.cases
+    bias, identity = sums.errors / present, np.eye(len(overfit))
     shift = bias[:, :, None] * bias[:, None]
     scatter = (sums.products / present[..., None] - shift) * (counts**2)[:, None, None]
     # A few cases may happen to agree, so each point borrows some spread from all the others.
     freedom = np.maximum(counts - 1, 0)
     pooled = scatter.sum(axis=0) / max(freedom.sum(), 1)
-    scatter = (scatter + PRIOR_CASES * pooled) / (counts * (freedom + PRIOR_CASES))[:, None, None]
-    return np.asarray(scatter + shift + (UNSEEN_OVERFIT * overfitted[:, :, None]) ** 2 * np.eye(bias.shape[1]))
+    unmet = (STRAY_CASES * counts / (counts + BORROWING_CASES))[:, None, None]
+    scatter = scatter + PRIOR_CASES * pooled + unmet * points.stray
+    scatter = scatter / (counts * (freedom + PRIOR_CASES))[:, None, None]
+    errors = scatter + shift + (UNSEEN_OVERFIT * (points.means * overfit)[:, :, None]) ** 2 * identity
+    if len(overfit) < 2 or not np.ndim(points.stray):
+        return np.asarray(errors)
+    thickness = THICKNESS / (1 + counts / THICK_CASES) * np.diagonal(errors, 0, 1, 2)[:, :2].mean(axis=1)
+    return np.asarray(errors + thickness[:, None, None] * identity)
 
 
-def _notes(sides: tuple[list[Spread], list[Spread]], overfit: Vector) -> tuple[Note, ...]:
+def _notes(sides: tuple[list[Spread], list[Spread]], overfit: Vector, sampling: Sampling) -> tuple[Note, ...]:
     rows, columns = ([label for own in side for label in own.cloud.labels[own.cases < 5 - 1e-9]] for side in sides)
-    notes = [Note("rough_regions", side="row" if rows else "column", labels=rows + columns)] if rows or columns else []
+    side, noun = "row" if rows else "column", "cases" if sampling.name == "cases" else "units"
+    notes = [Note("rough_regions", side=side, labels=rows + columns, nouns=noun)] if rows or columns else []
     if weak := (np.flatnonzero(overfit[:2] > 0.5) + 1).tolist():
         notes.append(Note("noisy_regions", dims=weak))
     return tuple(notes)

@@ -1,5 +1,6 @@
 """Clusters of rows, columns or individuals by Ward's method with masses, and what sets each apart."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,8 +59,14 @@ class Clustering:
     notes: tuple[Note, ...]
 
 
-def cluster(solution: Solution, n_clusters: int | None, of: Side, n_components: Components) -> Clustering:
-    """Cut the tree at `n_clusters`, or at the suggested number."""
+def cluster(
+    solution: Solution,
+    n_clusters: int | None,
+    of: Side,
+    n_components: Components,
+    real_dimensions: Callable[[], int | None],
+) -> Clustering:
+    """Cut the tree at `n_clusters`, or at the suggested number. By default, distances are in the real dimensions."""
     kept, side = len(solution.eigenvalues), side_number("of", of)
     if n_clusters is not None:
         check_whole("n_clusters", n_clusters, 2)
@@ -67,10 +74,19 @@ def cluster(solution: Solution, n_clusters: int | None, of: Side, n_components: 
         check_memory(20 * min(n_clusters, MOST_LEAVES) * others, "too_many_clusters", count=n_clusters)
     if not kept:
         raise InputError("no_dimensions", verb="cluster")
-    count = dimensions_wanted("all" if n_components is None else n_components, kept)
-    members, notes = solution.members(side, count), []
+    real = real_dimensions() if n_components is None else None
+    count = (
+        dimensions_wanted("all" if n_components is None else n_components, kept)
+        if real is None
+        else real or min(2, kept)
+    )
+    members, notes = solution.members(side, count), [Note("clusters_of_noise")] * (real == 0)
     eigenvalues = members.eigenvalues
-    if n_components is None and (share := eigenvalues.sum() / members.total_inertia) < 1 - 1e-6:
+    if (
+        n_components is None
+        and real in (None, kept)
+        and (share := eigenvalues.sum() / members.total_inertia) < 1 - 1e-6
+    ):
         notes.append(Note("partial_distances", kept=kept, share=share))
     leaves, points = _leaves(members, notes)
     if len(points) < (n_clusters or 2):
@@ -84,10 +100,12 @@ def cluster(solution: Solution, n_clusters: int | None, of: Side, n_components: 
     centroids = group_sums(groups, size, points, weights) / totals[:, None]
     order = np.argsort(centroids[:, 0].round(12), kind="stable")
     groups = np.argsort(order)[groups]
-    if solution.sample_size is None:
-        notes.append(Note("nominal_cases", cases=NOMINAL_CASES))
-    if n_components is None and totals.min() < 0.05 and eigenvalues[-1] < members.noise_floor:
-        notes.append(Note("small_clusters"))
+    parts = members.totals(groups[leaves], size)
+    counted = any(part.effective is not None for part in parts) or (
+        solution.sample_size is not None and (solution.personal or not solution.sampling.designed)
+    )
+    if parts and not counted:
+        notes.append(Note("nominal_cases", cases=solution.sample_size or NOMINAL_CASES))
     return Clustering(
         side=side,
         nouns=solution.nouns[side],
@@ -99,9 +117,9 @@ def cluster(solution: Solution, n_clusters: int | None, of: Side, n_components: 
         masses=totals[order],
         centroids=centroids[order],
         inertia=float(eigenvalues[:count].sum() - ((weights @ points) ** 2).sum() / weights.sum()),
-        traits=_traits(members.totals(groups[leaves], size), size),
+        traits=_traits(parts, size),
         shareable=large_enough(np.bincount(groups[leaves], solution.people(members.masses))) | bool(side),
-        counted=solution.sample_size is not None,
+        counted=counted,
         notes=tuple(notes),
     )
 
@@ -147,7 +165,10 @@ def _traits(parts: GroupTotals, size: int) -> Traits:
     for part in parts:
         if isinstance(part, GroupCounts):
             labels.append(part.labels)
-            tests, inside = count_tests(part.inside, part.totals, part.sizes, part.n), part.inside / part.sizes
+            tests, inside = (
+                count_tests(part.inside, part.totals, part.sizes, part.n, part.effective),
+                part.inside / part.sizes,
+            )
             figures.append((tests, inside, part.totals / part.n, part.supplementary, np.zeros(len(tests), bool)))
         else:
             labels.append(pd.MultiIndex.from_product([part.labels, [MEAN]], names=["variable", "level"]))

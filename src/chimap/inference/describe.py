@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from chimap.engine import CategoryCloud, Cloud, NumericCloud, Vector, dimension_positions, ratio
+from chimap.engine import CategoryCloud, Cloud, Matrix, NumericCloud, Vector, dimension_positions, ratio
 from chimap.labels import object_index
 from chimap.solutions import Factors, PointSet, Solution
 
@@ -13,12 +13,12 @@ def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:
     (at,) = dimension_positions([dim], len(solution.eigenvalues))
     factors, n = solution.factors, solution.sample_size or np.nan
     numbers = [points for points in solution.point_sets() if points.cloud.kind == "numbers"]
-    frames = {} if factors is None or factors.means is None else _of_factors(factors, factors.means, at, n)
+    frames = {} if factors is None or factors.means is None else _of_factors(factors, factors.means, at)
     if frames or (numbers and solution.personal):
-        return frames | {"numeric": _of_numbers(numbers, at, n)}
+        return frames | {"numeric": _of_numbers(numbers, at, n, solution.number_sizes)}
     frames = {} if solution.rows_withheld else {"rows": _contributors(solution.rows, at)}
     frames["columns"] = _contributors(solution.columns, at)
-    return frames | ({"numeric": _of_numbers(numbers, at, np.nan)} if numbers else {})
+    return frames | ({"numeric": _of_numbers(numbers, at, np.nan, None)} if numbers else {})
 
 
 def _contributors(cloud: Cloud, at: int) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def _contributors(cloud: Cloud, at: int) -> pd.DataFrame:
     return pd.DataFrame(columns | figures, points.labels.view(), copy=True)
 
 
-def _f_tail(shares: Vector, between: Vector | int, n: float) -> Vector:
+def _f_tail(shares: Vector, between: Vector | int, n: Vector | float) -> Vector:
     """The p-value of the F test that so many degrees of freedom explain this share of the variance of `n` cases."""
     from scipy.special import betainc
 
@@ -47,10 +47,15 @@ def _ranked(frame: pd.DataFrame, effects: Vector) -> pd.DataFrame:
     return frame.iloc[np.lexsort((-effects.round(12), frame["p_value"].to_numpy(np.float64).clip(1e-300)))]
 
 
-def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, n: float) -> dict[str, pd.DataFrame]:
+def _of_factors(factors: Factors, cloud: CategoryCloud, at: int) -> dict[str, pd.DataFrame]:
+    """The v-tests hold each category's effective sample size. A variable has the mean of their design effects."""
+    assert cloud.test_factors is not None
+    others, tests = 1 - factors.shares, np.broadcast_to(cloud.test_factors, cloud.coordinates.shape)[:, at]
+    n = 1 + tests**2 * others / factors.shares
     eta2, starts, sizes = factors.eta2.to_numpy()[:, at], factors.offsets[:-1], np.diff(factors.offsets)
     roles = np.where(np.arange(len(sizes)) < factors.active_count, "active", "supplementary")
-    variables = pd.DataFrame({"eta2": eta2, "p_value": _f_tail(eta2, sizes - 1, n), "role": roles}, factors.names)
+    pooled = ratio(sizes - 1.0, np.add.reduceat(others / n, starts))
+    variables = pd.DataFrame({"eta2": eta2, "p_value": _f_tail(eta2, sizes - 1, pooled), "role": roles}, factors.names)
     means = cloud.coordinates[:, at] * np.sqrt(cloud.eigenvalues[at])
     r2 = ratio(factors.shares * cloud.coordinates[:, at] ** 2, 1 - factors.shares)
     columns = {
@@ -63,11 +68,13 @@ def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, n: float) -> di
     return {"variables": _ranked(variables, eta2), "categories": categories}
 
 
-def _of_numbers(sets: list[PointSet], at: int, n: float) -> pd.DataFrame:
-    """They have a `role` where some are active."""
+def _of_numbers(sets: list[PointSet], at: int, n: float, sizes: Matrix | None) -> pd.DataFrame:
+    """They have a `role` where some are active. The supplementary ones come last, and may have `sizes` of their own."""
     labels = object_index(label for points in sets for label in points.cloud.labels)
     correlations = np.concatenate([[], *(NumericCloud.of(points.cloud).correlation[at + 1] for points in sets)])
-    frame = pd.DataFrame({"correlation": correlations, "p_value": _f_tail(correlations**2, 1, n)}, labels)
+    own = np.empty(0) if sizes is None else sizes[:, min(at, sizes.shape[1] - 1)]
+    cases = np.concatenate([np.full(len(labels) - len(own), n), own])
+    frame = pd.DataFrame({"correlation": correlations, "p_value": _f_tail(correlations**2, 1, cases)}, labels)
     if any(points.role == "active" for points in sets):
         frame["role"] = [points.role for points in sets for _ in range(len(points.cloud))]
     return _ranked(frame, abs(correlations))

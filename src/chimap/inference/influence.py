@@ -9,8 +9,8 @@ from chimap.engine import Cloud, Matrix, Vector
 from chimap.errors import warn
 from chimap.inference.associations import contributing, examined
 from chimap.inference.refits import Omission, Refit
-from chimap.inference.runs import batch_size, in_batches
 from chimap.notes import Note
+from chimap.sampling.runs import batch_size, in_batches
 
 
 def influence(refit: Refit, dims: Iterable[int] | None, max_points: int) -> pd.DataFrame:

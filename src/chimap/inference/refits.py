@@ -12,8 +12,9 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from chimap.engine import Cloud, Matrix, Vector
-from chimap.solutions import Observations, Solution
+from chimap.engine import Cloud, Compressed, Matrix, Vector
+from chimap.sampling.designs import Design
+from chimap.solutions import Solution
 
 STACKED_SIDE, STACKED_CELLS = 200, 2**18
 """The longest short side, and the most cells, of a matrix that is solved in a stack."""
@@ -51,6 +52,34 @@ class Tracked(NamedTuple):
     cases: Vector
     clouds: Sequence[tuple[Cloud, Vector | slice, Vector]]
     """Each cloud that shows some of them: which ones, and what it multiplies each dimension of their means by."""
+    stray: Matrix | float = 0.0
+    """For each point: the mean square distance to a case of a kind that it may not have met."""
+
+
+class WeightedMeans(NamedTuple):
+    """Points at the weighted means of their observations."""
+
+    design: Design
+    members: Compressed
+    """Observations by points."""
+    weights: Vector
+    coordinates: Matrix
+    """Of the observations."""
+
+
+class Placed(NamedTuple):
+    """Supplementary points, which lie at their `own` means less that of all the active cases."""
+
+    points: Tracked
+    own: WeightedMeans
+    centre: WeightedMeans
+
+
+class NullModel(NamedTuple):
+    """The observed matrix and random ones, by their eigenvalues from the one that is tested on."""
+
+    observed: Vector
+    draw: Callable[[np.random.Generator, int], Matrix]
 
 
 class Omission(NamedTuple):
@@ -74,10 +103,34 @@ class Refit(ABC):
     Plain signs, of skewness 0, keep too many dimensions of sparse data. Multipliers of skewness 1 miss real ones.
     """
 
-    @property
     @abstractmethod
-    def observations(self) -> Observations:
-        """What the weights belong to."""
+    def design(self, purpose: str) -> Design:
+        """How the observations were drawn. `purpose` names what needs it, should there be none."""
+
+    def redrawn(self) -> list[tuple[Design, list[int]]]:
+        """Each design that the bootstrap follows, with the sides that get their regions from it."""
+        return [(self.design("The bootstrap"), [0, 1])]
+
+    def placed(self, count: int) -> Iterator[Placed]:
+        """The points with cases of their own that take no part in a fit."""
+        return iter(())
+
+    @property
+    def first_is_overall(self) -> bool:
+        """Whether the overall test serves for dimension 1."""
+        return self.solution.sampling.designed
+
+    def own_p_values(self, count: int, n: int, seed: int) -> Vector | None:
+        """Of the first dimensions, for data whose noise no multipliers can imitate."""
+        return None
+
+    @abstractmethod
+    def null_model(self, dim: int) -> NullModel | None:
+        """With only so many real dimensions, where samples from such a model can be trusted."""
+
+    @abstractmethod
+    def quick_second(self) -> bool | int:
+        """Whether dimension 2 is real, if that is known without noise; or else how many draws are quick to make."""
 
     @property
     @abstractmethod
@@ -108,7 +161,7 @@ class Refit(ABC):
         """The first `count` dimensions, or as many as there are, for each line of `weights`."""
 
     @abstractmethod
-    def tracked(self, count: int) -> list[Tracked]:
+    def tracked(self, count: int, design: Design) -> list[Tracked]:
         """The points that get regions, in `count` dimensions."""
 
     @abstractmethod

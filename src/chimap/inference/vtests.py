@@ -9,18 +9,21 @@ NORMAL_VARIANCE = 1e5
 """Above this variance a count is so nearly normal that its tail is not summed."""
 
 
-def count_tests(inside: Matrix, totals: Vector, sizes: Vector, n: float) -> Matrix:
-    """V-tests for the counts of categories (rows) in groups (columns), given the margins and `n` cases.
+def count_tests(inside: Matrix, totals: Vector, sizes: Vector, total: float, effective: Matrix | None = None) -> Matrix:
+    """V-tests for the counts of categories (rows) in groups (columns), given the margins.
 
     Each is the normal quantile of the two-sided hypergeometric mid-p, and is found even where that underflows.
+    Under a design, each count is first scaled to its `effective` sample size.
     """
     from scipy.special import ndtri_exp
 
-    first, second = np.broadcast_arrays(totals[:, None] / n, sizes / n)
-    tests = np.sqrt(n) * likelihood_root(inside / n, first, second)
+    first, second, n = np.broadcast_arrays(
+        totals[:, None] / total, sizes / total, total if effective is None else effective
+    )
+    tests = np.sqrt(n) * likelihood_root(inside / total, first, second)
     variance = n * first * (1 - first) * second * (1 - second)
     exact = (variance > 1e-9) & (variance < NORMAL_VARIANCE)
-    both = inside[exact]
+    both, n = (inside * (n / total))[exact], n[exact]
     only_first, only_second = n * first[exact] - both, n * second[exact] - both
     cells = np.maximum([both, only_first, only_second, n - both - only_first - only_second], 0)
     # A shortfall is an excess of the opposite category.
@@ -49,7 +52,8 @@ def mean_tests(totals: GroupMeans) -> Matrix:
     """V-tests for the mean of each number (rows) in each group (columns), over the cases that have it."""
     n = totals.sizes.sum(axis=1, keepdims=True)
     variances = ratio(totals.variances[:, None] * totals.sizes * np.maximum(n - totals.sizes, 0), np.maximum(n - 1, 0))
-    return ratio(totals.deviations, np.sqrt(variances))
+    effects = 1.0 if totals.effective is None else n.max() / totals.effective
+    return ratio(totals.deviations, np.sqrt(variances * effects))
 
 
 def likelihood_root(joint: Matrix, first: Matrix, second: Matrix) -> Matrix:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from chimap.engine import Matrix, Vector, ratio
-from chimap.inference.runs import in_batches
+from chimap.sampling.runs import in_batches
 from chimap.solutions.members import group_sums
 
 FIRST_GROUPS = 1_000

@@ -7,16 +7,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from chimap.chunks import OnCluster
-from chimap.errors import InputError
 from chimap.files.output import check_suffix, check_writable
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
 from chimap.results import FindingOptions
 from chimap.scene.maps import PlotOptions
-from chimap.tables.crosstab import cross
+from chimap.tables.crosstab import Crossing, cross
 
 CROSSTAB = ("row", "column", "counts", "weights", "missing")
 """The options that make a table from records."""
@@ -65,15 +62,8 @@ class Job:
             check_suffix(path, suffixes)
             check_writable(path, inputs)
 
-    def table(self, *, tested: bool) -> tuple[Any, dict[str, Any]]:
-        """The source, crossed if it holds records, and the options that remain. A `tested` table needs its size."""
+    def table(self) -> tuple[Any, dict[str, Any]]:
+        """For what takes no records itself: the source, crossed if it holds them, and the options that remain."""
         options: dict[str, Any] = dict(self.options)
-        if not (crossed := {name: options.pop(name) for name in CROSSTAB if name in options}):
-            return self.source, options
-        if "row" not in crossed or "column" not in crossed:
-            raise InputError("needs_row_and_column")
-        defaults: dict[str, Any] = {"counts": None, "weights": None, "missing": "level"}
-        cells = cross(self.source, **defaults | crossed)
-        if "weights" in crossed and tested:
-            options.setdefault("sample_size", float(np.sum(cells.values.sum())))
-        return cells, options
+        crossing = Crossing(**{name: options.pop(name) for name in CROSSTAB if name in options})
+        return cross(self.source, crossing) if crossing.of_records else self.source, options

@@ -14,7 +14,7 @@ import pandas as pd
 
 from chimap.errors import InputError, check_memory, refuse_unused, unknown, warn
 from chimap.files.output import check_suffix, write_json
-from chimap.frames import FilePath
+from chimap.frames import Data, FilePath
 from chimap.functions.independence import Independence, independence
 from chimap.jobs.job import CROSSTAB, Job, View
 from chimap.layout import Section
@@ -136,17 +136,16 @@ def _analysed(job: Job, method: Method | None) -> Result:
         raise unknown("option", name, list(method.parameters))
     for name in set(method.sources[1:]) - job.options.keys():
         raise InputError("missing_source", method=job.method, name=name)
-    if not method.takes_table:
+    if not method.takes_table or "row" in method.parameters:
         return method.function(job.source, **job.options)
-    table, options = job.table(tested="sample_size" in method.parameters)
+    table, options = job.table()
     return method.function(table, **options)
 
 
 def run_test(job: Job) -> Independence:
     """Test the independence of the source, and write its mosaic, its residuals or its figures."""
     job.check_outputs((*PICTURES, ".xlsx", ".json"))
-    table, options = job.table(tested=True)
-    test = independence(table, **options)
+    test = independence(cast(Data, job.source), **cast(dict[str, Any], job.options))
     for path in job.outputs:
         if (suffix := Path(path).suffix.lower()) == ".json":
             write_json(path, test.to_dict())
@@ -165,7 +164,7 @@ def run_crosstab(job: Job) -> pd.DataFrame:
     from chimap.render.workbook import write_workbook
 
     job.check_outputs((".csv", ".parquet", ".xlsx"))
-    source, options = job.table(tested=False)
+    source, options = job.table()
     cells = without_totals(as_cells(source), options.get("totals", "detect"))
     warn(cells.notes)
     table = as_frame(cells)

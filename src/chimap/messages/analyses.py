@@ -38,7 +38,7 @@ WORDS = {
     "too_many_regions": "Regions for {points:,} points in {count} dimensions {too_large}. Ask for fewer dimensions "
     "with `n_components`.",
     "too_many_draws": "Making {n:,} draws {too_large}. Ask for fewer.",
-    "rough_regions": "The regions of {labels:list} rest on fewer than 5 cases each, so they are rough.",
+    "rough_regions": "The regions of {labels:list} rest on fewer than 5 {nouns} each, so they are rough.",
     "noisy_regions": "Noise makes up most of {dims:one dimension|dimensions} {dims:join  and }, so regions there are "
     "rough. See `test_dimensions`.",
     "few_tried": "Only the {count:,} {noun} points that contribute most were tried. Raise `max_points` for more.",
@@ -49,18 +49,13 @@ WORDS = {
     "too_many_to_permute": "{size:,} cases are too many to permute. With so many, read the chi-square p-value.",
     "permuting_too_large": "Permuting {size:,} cases {too_large}. Read the chi-square p-value.",
     "too_many_cells": "{what} {too_large}. Take the rows and columns of interest first.",
-    "no_p_value": "{effect}. The cells are not counts of cases, so there is no p-value without `sample_size`.",
-    "small_expected": "Expected counts are below {least} in {count:,} of the {size:,} cells, so the chi-square "
-    "p-value is rough. The permutation test holds all the same: set `permutations`, or call permutation_p_value on a "
-    "result.",
     "too_many_clusters": "Describing {count:,} clusters {too_large}. Ask for fewer.",
     "partial_distances": "Distances are those in the {kept:count dimension} kept, with {share:.1%} of the inertia. "
     "Raise `n_components` in the analysis to use more.",
     "too_few_leaves": "The tree has {leaves:count leaf}, so it cannot give {count:,} clusters. Ask for fewer, or use "
     "more dimensions or points.",
-    "nominal_cases": "Without `sample_size` there are no p-values, and v-tests are as for {cases:,} cases.",
-    "small_clusters": "The later dimensions of an MCA mostly set rare categories apart, which can make small "
-    "clusters. Set `n_components` to the number of dimensions that `test_dimensions` keeps.",
+    "nominal_cases": "Without `sample_size` or the records there are no p-values, and v-tests are as for "
+    "{cases:,.0f} cases.",
     "k_means_first": "The {profiles:,} distinct profiles were first put in {groups:,} groups by k-means, and the tree "
     "joins those groups, so it is approximate.",
     "needs_memory": "Supplementary points, subsets and `row_labels` need a table in memory, not one read in blocks. "
@@ -130,4 +125,34 @@ WORDS = {
     "single_blocks": "Each site is in a block of its own, so nothing can be permuted.",
     "few_people": "With so few people, the figures in this file may give their data away even though it holds no "
     "individuals.",
+    "taken_as_independent": "taking each {unit}{within} as "
+    "independent{weighted:if , with its weight}{detected:if , as the cells do not look like counts of cases}",
+    "verdict": "{test}, {p}, {taken}.",
+    "by_chi_square": "By the chi-square distribution",
+    "by_permutation": "Expected counts are small. By random tables with the same margins",
+    "by_bound": "Expected counts are small. By a cautious bound",
+    "by_rao_scott": "By Rao and Scott's test",
+    "by_signs": "By random signs for the units",
+    "by_presence": "By random tables with as many presences in each row and column",
+    "no_test_of_fractions": "The cells are not counts of cases, so there is no p-value without `sample_size`, or a "
+    "`unit` of rows or columns.",
+    "no_test_of_weights": "The cells are weighted counts, so there is no p-value. Analyse the records, with `row`, "
+    "`column` and `weights`.",
+    "no_test_in_chunks": "There is no p-value, since the test that holds for these data needs them all in memory.",
+    "no_test_of_variables": "There is no overall test for one variable, or for over 1,500 columns that are not simple "
+    "answers.",
+    "needs_records": "{purpose} needs the records behind this table, with their design. Analyse them with `row` and "
+    "`column`.",
+    "residuals_of_fractions": "The cells are not counts of cases, so the size of the residuals depends on their unit: "
+    "set `sample_size`.",
+    "residuals_of_units": "The cells are not independent cases, so the residuals are scaled to the table's own "
+    "spread, and test nothing.",
+    "no_overall_test": "This analysis has no overall test.",
+    "both_tests": "Both p-values come from {taken}.",
+    "weak_test": "The test could not have seen much in these data, so that does not show that there is no association.",
+    "weak_evidence": "{evidence} {weak}{hint:if  }{hint}",
+    "say_cases": "If the cells do count independent cases, set `unit` to cases.",
+    "untested_dimension": "{opposition} Whether it is more than noise takes `test_dimensions`.",
+    "clusters_of_noise": "No dimension is shown to be more than noise, so these clusters may be only noise too.",
+    "few_units": "{first} That test finds too much among so few units, so go by random signs for them: {p}.",
 }

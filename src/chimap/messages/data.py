@@ -104,4 +104,8 @@ WORDS = {
     "{mca:if in `numeric` to correlate it with an MCA's dimensions, in `bins` to make classes of it, }"
     "or in `categorical` to analyse it as it is."
     "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}",
+    "empty_key": "{place} is empty, and every line needs its {option:option}.",
+    "design_by_name": "{option:option} takes the name of a column. Add the values to the records as one.",
+    "strata_of_counts": "With `counts`, `strata` needs `unit`, since a line does not stand for one unit.",
+    "one_unit": "All the lines belong to one `unit`, so nothing shows how units vary.",
 }

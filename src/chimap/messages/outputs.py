@@ -4,7 +4,6 @@ WORDS = {
     "sites_without_cca": "`sites` chooses between the two kinds of site score of a CCA. Leave it out here.",
     "no_variables": "`color_by` cannot be {name:quote}, as this analysis has no categorical variables to show. Leave "
     "it out or, in Python, give a Series of groups, indexed by label.",
-    "no_verdict": "The cells are not counts of cases, so it takes `sample_size` to tell this pattern from noise.",
     "rows_withheld": "The {count:,} {nouns} are left out, since their coordinates would give their data away. It "
     "takes `individuals=True` to include them.",
     "rows_not_exported": "The {count:,} {nouns} are not in this export. Write them with `write_rows`.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ class FAMDSolution(SurveySolution):
     @cached_property
     def factors(self) -> Factors:
         coordinates = self.columns.coordinates / np.sqrt(self.eigenvalues)
-        tests = test_factors(self.shares, self.sample_size)
+        tests = cast(CategoryCloud, self.columns).test_factors * np.sqrt(self.eigenvalues)
         means = CategoryCloud(self.columns.labels, coordinates, self.eigenvalues, None, self.shares, test_factors=tests)
         return Factors(self.variables, self.shares, len(self.variables), means)
 
@@ -124,6 +124,8 @@ def famd(
     columns: Labels | None = None,
     counts: Weights = None,
     weights: Weights = None,
+    unit: Hashable | None = None,
+    strata: Hashable | None = None,
     missing: Literal["level", "drop"] = "level",
     exclude: Labels = (),
     row_labels: Hashable | None = None,
@@ -136,6 +138,7 @@ def famd(
     """
     check_choice("missing", missing, ("level", "drop"))
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing}
+    parts |= {"unit": unit, "strata": strata}
     opened, roles = open_survey(records, counts, weights, supplementary_rows, parts, whole=True)
     assert opened.held is not None
     codes = opened.named(categorical)
@@ -182,7 +185,7 @@ def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
     eigenvalues = axes.columns.eigenvalues
     averages = _matrix(sums, shares, 1.0, 1 / burt.diagonal)
     members = project(averages, labels, axes.columns.standard_coordinates, eigenvalues)
-    factors = test_factors(shares, data.sample_size) / np.sqrt(eigenvalues)
+    factors = test_factors(shares, data.effective_sizes(lambda _: axes.rows.coordinates)[0]) / np.sqrt(eigenvalues)
     places, distances = members.coordinates, members.squared_distances
     return FAMDSolution.of(
         data,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -77,6 +78,8 @@ def jca(
     columns: Labels | None = None,
     counts: Weights = None,
     weights: Weights = None,
+    unit: Hashable | None = None,
+    strata: Hashable | None = None,
     supplementary_rows: Labels = (),
     missing: Literal["level", "drop"] = "level",
     bins: Mapping[Hashable, Bins] | None = None,
@@ -96,6 +99,7 @@ def jca(
     check_choice("missing", missing, ("level", "drop"))
     check_whole("n_components", n_components)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
+    parts |= {"unit": unit, "strata": strata}
     opened, roles = open_survey(records, counts, weights, supplementary_rows, parts)
     return JCAResult(_fit_survey(SurveyData.of(opened, roles, categorical, unseen, least=2), n_components))
 
@@ -126,10 +130,11 @@ def _fit_survey(data: SurveyData, n_components: int) -> JCASolution:
     if improper := [variable.name for variable, top in zip(tally.variables, tops, strict=True) if top > 1 + 1e-9]:
         notes.append(Note("heywood", names=improper, bounded=not free))
     variances, standard = np.einsum("ij,ij->j", vectors, gram @ vectors), vectors / np.sqrt(scatter.masses)[:, None]
+    sizes, _ = data.effective_sizes(partial(scatter.scores, standard))
     return JCASolution.of(
         data,
         notes,
-        categories=scatter.category_means(labels, standard, variances, data.sample_size),
+        categories=scatter.category_means(labels, standard, variances, sizes),
         columns=Cloud(labels, coordinates, values**2, None, scatter.masses, qualities=qualities),
         total_inertia=float(observed.sum() + (fit[own] ** 2).sum()),
         active=scatter.active,

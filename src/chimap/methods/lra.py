@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
+from typing import Literal
 
 import numpy as np
 
 from chimap.engine import EPSILON, Components, Dense, Matrix, Vector, Weighted, decompose, dimensions_wanted
 from chimap.errors import InputError
-from chimap.frames import Data
+from chimap.frames import Data, Weights
 from chimap.labels import Labels
+from chimap.layout import Section
 from chimap.results import method
 from chimap.results.table import TableResult
+from chimap.sampling.table import TableSample
 from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part
+from chimap.tables.crosstab import Crossing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,6 +46,23 @@ class LRASolution(TableSolution):
         assert self.row_effects is not None
         logs = self.level + self.row_effects[:, None] + self.column_effects + departures
         return np.asarray(np.exp(logs) - self.pseudo_count)
+
+    @cached_property
+    def sample(self) -> TableSample:
+        """The cells as they were counted."""
+        sample = super().sample
+        if not self.pseudo_count:
+            return sample
+        cells = np.maximum(sample.table.dense() - self.pseudo_count, 0)
+        return replace(sample, table=Table.of(cells, sample.table.rows, sample.table.columns))
+
+    def figures(self) -> dict[str, object]:
+        return super().figures() | self.test_figures()
+
+    def tests(self) -> list[Section]:
+        if self.sample_size is None and self.verdict.p_value is None:
+            return []
+        return [Section("test", "Test of independence", [self.verdict.sentence(self.sampling.words("counted case"))])]
 
     def about(self) -> list[str]:
         return super().about() + [f"{self.pseudo_count:g} was added to every cell."] * bool(self.pseudo_count)
@@ -66,6 +89,13 @@ def lra(
     table: Data,
     n_components: Components = None,
     *,
+    row: Hashable | None = None,
+    column: Hashable | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    missing: Literal["level", "drop"] = "level",
+    unit: Hashable = "detect",
+    strata: Hashable | None = None,
     pseudo_count: float = 0.0,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
@@ -80,7 +110,8 @@ def lra(
     """
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)
-    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals)
+    table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals, unit=unit)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:
         active = replace(active, table=Table.of(logs.copy(), rows, columns))

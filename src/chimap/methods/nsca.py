@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from chimap.engine import Components, Matrix, Vector, Weighted, decompose, dimensions_wanted
-from chimap.frames import Data
-from chimap.inference.chisquare import chi2_tail
+from chimap.frames import Data, Weights
 from chimap.labels import Labels
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.results import method
 from chimap.results.table import TableResult
+from chimap.sampling.verdict import Verdict, chi2_tail
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part
-from chimap.wording import p_text
+from chimap.tables.crosstab import Crossing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,15 +32,17 @@ class NSCASolution(TableSolution):
         """Goodman and Kruskal's: the share of errors in guessing the column that knowing the row removes."""
         return self.total_inertia / (1 - float((self.margin(1).masses ** 2).sum()))
 
-    @property
-    def p_value(self) -> float | None:
-        """Of tau, as a scaled chi-square whose first two moments match (Satterthwaite 1946)."""
-        if self.sample_size is None:
-            return None
+    def overall_test(self) -> Verdict:
+        """Where chi-square holds, tau itself is tested, as a scaled chi-square (Satterthwaite 1946)."""
+        verdict = (
+            Verdict(1.0, Note("by_chi_square")) if self.table is None and self.sample_size else super().overall_test()
+        )
+        if verdict.test.code != "by_chi_square":
+            return verdict
         c = self.margin(1).masses
         trace, square = 1 - c @ c, c @ c - 2 * (c**3).sum() + (c @ c) ** 2
-        statistic = self.sample_size * self.total_inertia * trace / square
-        return chi2_tail(statistic, (self.row_count - 1) * trace**2 / square)
+        statistic = (self.sample_size or 0) * self.total_inertia * trace / square
+        return replace(verdict, p_value=chi2_tail(statistic, (self.row_count - 1) * trace**2 / square))
 
     def matrix(self, lines: Table, axis: int) -> Weighted:
         if not axis:
@@ -52,13 +56,13 @@ class NSCASolution(TableSolution):
         return np.asarray(self.total * self.margin(0).masses[:, None] * (self.margin(1).masses + departures))
 
     def figures(self) -> dict[str, object]:
-        return super().figures() | {"tau": self.tau, "p_value": self.p_value}
+        return super().figures() | {"tau": self.tau} | self.test_figures()
 
     def tests(self) -> list[Section]:
         tau = f"Goodman and Kruskal's tau = {self.tau:.4f}"
-        test = Note("no_p_value", effect=tau) if self.p_value is None else f"{tau}, {p_text(self.p_value)}."
+        test = self.verdict.sentence(self.sampling.words("counted case"))
         meaning = f"Knowing the row removes {self.tau:.1%} of the errors in guessing the column."
-        return [Section("test", "How well rows predict columns", [test, meaning])]
+        return [Section("test", "How well rows predict columns", [f"{tau}.", meaning, test])]
 
 
 def _departures(table: Table, average: Vector) -> Weighted:
@@ -75,17 +79,19 @@ class NSCAResult(TableResult):
         """Goodman and Kruskal's: the share of errors in guessing the column that knowing the row removes."""
         return self._solution.tau
 
-    @property
-    def p_value(self) -> float | None:
-        """Of `tau`. None for cells that are not counts, unless `sample_size` was given."""
-        return self._solution.p_value
-
 
 @method()
 def nsca(
     table: Data,
     n_components: Components = None,
     *,
+    row: Hashable | None = None,
+    column: Hashable | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    missing: Literal["level", "drop"] = "level",
+    unit: Hashable = "detect",
+    strata: Hashable | None = None,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
     totals: Totals = "detect",
@@ -96,7 +102,10 @@ def nsca(
     It decomposes the numerator of tau: row profiles less their average, with every column weighted 1. Arguments are as
     in `ca`.
     """
-    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size)
+    table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    active = active_part(
+        table, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
+    )
     counts, count = active.table, dimensions_wanted(n_components, min(active.table.shape) - 1)
     axes = decompose(_departures(counts, counts.column_masses), count, counts.rows, counts.columns)
     return NSCAResult(NSCASolution.of(active, axes))

@@ -18,6 +18,8 @@ from chimap.labels import spelling
 from chimap.notes import Note
 from chimap.records.variables import Kind, Variable, code_type
 
+NO_KEY = np.iinfo(np.int64).min
+
 
 @dataclass(frozen=True, eq=False)
 class Lines:
@@ -93,6 +95,15 @@ class Lines:
             if str(held := column.iloc[position]).strip() not in ("", "NA", "nan", "NaN"):
                 raise InputError("not_finite", place=self.place(position, name), cell=str(held))
         return numbers
+
+    def keys(self, name: Hashable) -> Vector:
+        """A column of identifiers as integers that are the same in every chunk, with `NO_KEY` where it is empty."""
+        column = self.series(name)
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i":
+            return column.to_numpy(np.int64, copy=True)
+        codes, variable = self.answers(name)
+        spellings = np.array([spelt.strip() for spelt in variable.spellings], object)
+        return np.where(spellings == MISSING, NO_KEY, pd.util.hash_array(spellings).view(np.int64)).take(codes)
 
     def answers(self, name: Hashable) -> tuple[Vector, Variable]:
         """A column as new codes, and its levels as they are spelt here. Some levels may be unused."""

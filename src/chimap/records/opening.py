@@ -163,22 +163,30 @@ def assign_roles(
     missing: Missing = "level",
     bins: Mapping[Hashable, Bins] | None = None,
     supplementary_rows: tuple[Hashable, ...] = (),
+    unit: Hashable | None = None,
+    strata: Hashable | None = None,
 ) -> Roles:
     """Give each column its part. Active are those in `columns`, or all, that have no other part."""
     check_choice("missing", missing, ("level", "passive", "drop"))
-    label = None if row_labels is None else records.named([row_labels])[0]
+    for option, name in (("unit", unit), ("strata", strata)):
+        if np.ndim(name) and not isinstance(name, tuple):  # type: ignore[arg-type]
+            raise InputError("design_by_name", option=option)
+    label, unit, strata = (None if name is None else records.named([name])[0] for name in (row_labels, unit, strata))
+    if strata is not None and unit is None and weight is not None and not sampling:
+        raise InputError("strata_of_counts")
     numbers, left_out = records.named(numeric), records.named(exclude)
     extra = tuple(name for name in records.named(supplementary_columns) if name not in numbers)
     if not isinstance(bins, Mapping | None):
         raise InputError("bins_not_mapping")
     classes = {records.named([name])[0]: wanted for name, wanted in (bins or {}).items()}
     # A number may also be analysed in classes.
-    taken = {*extra, *(set(numbers) - set(classes)), *left_out, weight, label}
+    taken = {*extra, *(set(numbers) - set(classes)), *left_out, weight, label, *[unit, strata] * (columns is None)}
     chosen = records.names.tolist() if columns is None else records.named(columns)
     active = tuple(name for name in chosen if name not in taken)
     if stray := [name for name in classes if name not in (*active, *extra)]:
         raise InputError("bins_not_analysed", column=stray[0])
     roles = Roles(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
+    roles = replace(roles, unit=unit, strata=strata)
     return replace(roles, bins=_edges(records.held, roles, classes)) if classes else roles
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from chimap.errors import InputError, check_choice
 from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
 from chimap.labels import spelling
 from chimap.notes import Note
-from chimap.records.lines import Lines
+from chimap.records.lines import NO_KEY, Lines
 from chimap.records.variables import Variable, code_type, in_classes
 
 Missing: TypeAlias = Literal["level", "passive", "drop"]
@@ -42,6 +42,19 @@ class Roles:
     """Whether the user left the choice of active variables to the data."""
     mixed: bool = False
     """Whether the numeric variables are active too, so that none of their values may be missing."""
+    unit: Hashable | None = None
+    """The column that says which lines were drawn together."""
+    strata: Hashable | None = None
+
+    @property
+    def designed(self) -> bool:
+        """Whether the lines are anything other than independent cases."""
+        return self.sampling or self.unit is not None or self.strata is not None
+
+    @property
+    def counted(self) -> bool:
+        """Whether a line stands for several cases, and not for one respondent."""
+        return self.weight is not None and not self.sampling
 
     @property
     def weight_noun(self) -> str:
@@ -54,7 +67,7 @@ class Roles:
     @property
     def columns(self) -> list[Hashable]:
         """All that a reader must supply."""
-        labels = [self.row_labels] * (self.row_labels is not None)
+        labels = [name for name in (self.row_labels, self.unit, self.strata) if name is not None]
         return list(dict.fromkeys([*self.active, *self.supplementary, *self.number_columns, *labels]))
 
 
@@ -69,6 +82,9 @@ class Survey:
     """A column for each numeric variable, with NaN where it is missing."""
     weights: Vector | None
     """None when every line counts once."""
+    units: Vector | None = None
+    """A key for each line's sampling unit, which is read within its stratum. None when each line is one."""
+    strata: Vector | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -77,11 +93,15 @@ class Survey:
     def indicator(self) -> Codes:
         return Codes(self.codes, tuple(len(variable.levels) for variable in self.variables))
 
+    @property
+    def design(self) -> tuple[Vector | None, Vector | None, Vector | None]:
+        return self.weights, self.units, self.strata
+
     def take(self, which: Vector | slice) -> Survey:
         """The lines at some positions, or under a mask."""
-        weights = None if self.weights is None else self.weights[which]
+        design = (None if own is None else own[which] for own in self.design)
         codes = tuple(codes[which] for codes in self.codes)
-        return Survey(self.labels[which], self.variables, codes, self.numbers[which], weights)
+        return Survey(self.labels[which], self.variables, codes, self.numbers[which], *design)
 
     @classmethod
     def join(cls, parts: list[Survey]) -> Survey:
@@ -90,9 +110,10 @@ class Survey:
         if len(parts) == 1:
             return first
         codes = tuple(np.concatenate(chunks) for chunks in zip(*(part.codes for part in parts), strict=True))
-        weights = None if first.weights is None else np.concatenate([np.asarray(part.weights) for part in parts])
+        columns: Iterable[Any] = zip(*(part.design for part in parts), strict=True)
+        design = (None if own[0] is None else np.concatenate(own) for own in columns)
         labels = first.labels.append([part.labels for part in parts[1:]])
-        return cls(labels, first.variables, codes, np.concatenate([part.numbers for part in parts]), weights)
+        return cls(labels, first.variables, codes, np.concatenate([part.numbers for part in parts]), *design)
 
     def recoded(
         self,
@@ -159,7 +180,8 @@ def encode(lines: Lines, roles: Roles) -> Survey:
         place = lines.place(int(negative.argmax()), roles.weight)
         raise InputError("negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0)
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
-    return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights)
+    units, strata = (None if name is None else lines.keys(name) for name in (roles.unit, roles.strata))
+    return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights, units, strata)
 
 
 def magnitudes(numbers: Matrix) -> Vector:
@@ -214,9 +236,18 @@ def split(lines: Lines, roles: Roles) -> Split:
             if MISSING in variable.positions:
                 keep &= (np.array(variable.spellings) != MISSING).take(codes)
         incomplete = before - int(keep.sum())
+    for option, name, keys in (("unit", roles.unit, survey.units), ("strata", roles.strata, survey.strata)):
+        if keys is not None and (blank := (keys == NO_KEY) & keep).any():
+            raise InputError("empty_key", place=lines.place(int(blank.argmax()), name), option=option)
     return Split(survey if keep.all() else survey.take(keep), supplementary, incomplete, lines.batch.notes)
 
 
 def active_lines(chunk: Lines | Survey, roles: Roles) -> Survey:
     """The lines of a chunk that take part. One that is already encoded holds no others."""
     return chunk if isinstance(chunk, Survey) else split(chunk, roles).active
+
+
+def check_units(survey: Survey) -> None:
+    """Refuse lines that were all drawn together."""
+    if survey.units is not None and all(own is None or (own == own[0]).all() for own in (survey.units, survey.strata)):
+        raise InputError("one_unit")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from chimap.chunks import Chunks, InMemory
 from chimap.engine import Matrix, Vector, ratio
@@ -24,6 +25,8 @@ from chimap.records.variables import Variable, offsets_of
 
 SCREENED_CHUNK = 50_000
 """A chunk of this many lines is enough to tell an identifier from a variable with many levels."""
+KEPT_BYTES = 2**26
+"""Up to this size, chunks of lines with a sampling design are kept as codes, since its tests need them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,7 @@ class Tally:
     incomplete: int
     supplementary: tuple[Survey, ...]
     notes: tuple[Note, ...]
+    kept: tuple[Survey, ...] | None = None
 
     @classmethod
     def of(cls, split: Split, *, explicit: bool = True) -> Tally:
@@ -143,7 +147,13 @@ class Tally:
             first.incomplete + second.incomplete,
             first.supplementary + second.supplementary,
             tuple(dict.fromkeys(first.notes + second.notes)),
+            _if_small(first.kept + second.kept) if first.kept and second.kept else None,
         )
+
+
+def _if_small(parts: tuple[Survey, ...]) -> tuple[Survey, ...] | None:
+    size = sum(len(part) * (len(part.codes) + 8 * part.numbers.shape[1] + 16) for part in parts)
+    return parts if size <= KEPT_BYTES else None
 
 
 def with_final_levels(
@@ -187,6 +197,15 @@ class Tallied:
     lines: Chunks[Any]
     """`Lines` that are yet to encode, or one encoded `Survey`."""
     notes: list[Note]
+    ignore_case: bool
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        """The active lines in the final codes, where that takes no further pass."""
+        parts = self.lines if self.lines.in_memory else self.tally.kept
+        if parts is None:
+            return None
+        return Survey.join([part.recoded(self.tally.variables, ignore_case=self.ignore_case) for part in parts])
 
 
 def tally_records(
@@ -211,11 +230,12 @@ def tally_records(
     for label in roles.supplementary_rows:
         if spelling(label) not in seen:
             raise unknown("row", label, [] if records.held is None else records.held.labels(roles.row_labels))
-    return Tallied(tally, lines, [*tally.notes, *notes, *remarks])
+    return Tallied(tally, lines, [*tally.notes, *notes, *remarks], records.ignore_case)
 
 
 def _tally_chunk(lines: Lines, roles: Roles, categorical: tuple[Hashable, ...] | None) -> Tally:
     parts = split(lines, roles)
     if categorical is not None and lines.batch.start == 0:
         (screen_survey if len(lines) >= SCREENED_CHUNK else screen_counts)(parts.active, roles, categorical)
-    return Tally.of(parts)
+    unnamed = replace(parts.active, labels=pd.RangeIndex(len(parts.active)))
+    return replace(Tally.of(parts), kept=_if_small((unnamed,)) if roles.designed else None)

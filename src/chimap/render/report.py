@@ -125,7 +125,7 @@ def _cells(solution: Solution) -> dict[str, object]:
     """The pictures of the table itself, where there is one and it is what the dimensions describe."""
     if not isinstance(solution, TableSolution) or not solution.maps_table or solution.table is None:
         return {}
-    mosaic, heat = table_mosaic(solution.table, solution.sample_size, "rows"), heat_scene(solution)
+    mosaic, heat = table_mosaic(solution.sample, "rows"), heat_scene(solution)
     return {
         "mosaic": Picture.of("Mosaic", mosaic.caption, draw_mosaic(mosaic, Detached())),
         "heat": Picture.of("Residuals", heat.caption, draw_residuals(heat, Detached())),

@@ -87,6 +87,16 @@ class Result:
         return self._solution.total_inertia
 
     @property
+    def p_value(self) -> float | None:
+        """Of the overall test of association, under the way that the data were drawn. None where no test holds."""
+        return self._solution.verdict.p_value
+
+    @property
+    def unit(self) -> Hashable:
+        """What tests and regions take as drawn independently: "cases", "rows", "columns", or a column of records."""
+        return self._solution.sampling.name
+
+    @property
     def rows(self) -> Cloud:
         """The active rows or individuals. Files that were streamed are read again; Dask's rows stay lazy."""
         solution = self._solution
@@ -168,13 +178,18 @@ class Result:
         Args:
             n_clusters: Where to cut the tree. By default, at the number that it suggests.
             of: "rows" for rows or individuals, "columns" for columns or categories.
-            n_components: Measure distances in only so many dimensions. By default, in all that were kept.
+            n_components: Measure distances in only so many dimensions. By default, in those that pass
+                `test_dimensions`, or in all that were kept where there is no such test.
         """
         from chimap.inference.clusters import cluster
 
-        clustering = cluster(self._solution, n_clusters, of, n_components)
+        clustering = cluster(self._solution, n_clusters, of, n_components, self._real_dimensions)
         warn(clustering.notes)
         return Clusters(clustering, self._solution)
+
+    def _real_dimensions(self) -> int | None:
+        """How many pass their test, where there is one."""
+        return None
 
     def findings(self, dims: Sequence[int] | None = None, **asked: Unpack[FindingOptions]) -> list[Finding]:
         """Run tests and descriptions, to give as `extra` to `report`, `to_excel` or `to_json`.
@@ -341,7 +356,7 @@ class Result:
 
         solution = self._solution
         individuals = solution.shares_rows(None) and solution.rows_in_memory if individuals is None else individuals
-        write_model(solution.with_rows() if individuals else solution.shared(False), path)
+        write_model(solution.with_verdict().with_rows() if individuals else solution.shared(False), path)
 
     def _reconstructed(self, n_components: int | None, fitted: Callable[[Matrix], Matrix]) -> pd.DataFrame:
         """`fitted` turns an approximation of the method's matrix into data."""

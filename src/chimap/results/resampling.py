@@ -12,8 +12,7 @@ from chimap.engine import Components, Matrix, dimension_index, dimension_positio
 from chimap.errors import InputError, check_whole, warn
 from chimap.inference.associations import associations
 from chimap.inference.bootstrap import LEAST_RESAMPLES
-from chimap.inference.designs import design_of
-from chimap.inference.dimensions import test_dimensions
+from chimap.inference.dimensions import real_dimensions, test_dimensions
 from chimap.inference.influence import influence
 from chimap.inference.refits import Refit
 from chimap.labels import Side, side_number
@@ -65,12 +64,15 @@ class Bootstrap(Finding):
 
     @property
     def rows(self) -> pd.DataFrame:
-        """`principal_1`, `low_1`, `high_1`, `principal_2`, ... It is empty for the individuals of an MCA."""
+        """`principal_1`, `low_1`, `high_1`, `principal_2`, ... with supplementary rows last.
+
+        It is empty where the rows are the units, as the individuals of an MCA are.
+        """
         return self._frame("rows")
 
     @property
     def columns(self) -> pd.DataFrame:
-        """As `rows`. In an MCA it holds passive and supplementary categories too."""
+        """As `rows`. It holds passive and supplementary points too."""
         return self._frame("columns")
 
     def _frame(self, side: Side) -> pd.DataFrame:
@@ -87,7 +89,7 @@ class Bootstrap(Finding):
 
     def _on_map(self, side: Side, dims: Iterable[int], scaling: str) -> tuple[pd.Index, Matrix, Matrix] | None:
         axis, count = side_number("side", side), len(self._regions.eigenvalues)
-        chosen = dimension_positions(dims, len(self._regions.sides[1][0].cloud.eigenvalues))
+        chosen = dimension_positions(dims, len((self._regions.sides[1] or self._regions.sides[0])[0].cloud.eigenvalues))
         if max(chosen) >= count:
             raise InputError("regions_too_few", count=count, dim=max(chosen) + 1)
         return self._regions.on_map(axis, chosen, scaling) if self._regions.sides[axis] else None
@@ -143,8 +145,13 @@ class Resampling(Result):
             n: How many times to simulate the noise. The least p-value is 1 / (n + 1).
             seed: The same seed gives the same result, whatever the number of threads.
         """
-        refit = self._refit()
-        return test_dimensions(design_of(refit.observations, "A test of the dimensions"), refit, n, seed)
+        return test_dimensions(self._refit(), n, seed)
+
+    def _real_dimensions(self) -> int | None:
+        try:
+            return real_dimensions(self._refit())
+        except InputError:  # Without a sample size or the data, there is no test.
+            return None
 
     def bootstrap(
         self, n: int = 1000, seed: int = 0, level: float = 0.95, *, n_components: Components = None
@@ -154,15 +161,14 @@ class Resampling(Result):
         A region says where the point's profile in the population may lie on this map.
 
         Args:
-            n: How many times to resample the cases of the table, or the respondents with their weights.
+            n: How many times to redraw whatever the `unit` is.
             seed: The same seed gives the same result, whatever the number of threads.
             level: The share of samples in which a region should hold its point.
             n_components: How many dimensions get regions, or "all". By default, up to 5.
         """
         from chimap.inference.bootstrap import bootstrap
 
-        refit = self._refit()
-        regions = bootstrap(design_of(refit.observations, "The bootstrap"), refit, n, seed, level, n_components)
+        regions = bootstrap(self._refit(), n, seed, level, n_components)
         warn(regions.notes)
         return Bootstrap(regions)
 

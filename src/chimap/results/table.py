@@ -39,7 +39,7 @@ class TableResult(Result):
         """Draw a band for each row, or column, with tiles whose area is the count and whose shade is the residual."""
         from chimap.render.mosaic import draw_mosaic
 
-        return draw_mosaic(table_mosaic(self._solution.held_table, self._solution.sample_size, by), ax, title)
+        return draw_mosaic(table_mosaic(self._solution.sample, by), ax, title)
 
     def plot_profiles(self, of: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the profiles of the rows, or of the columns, as stacked bars beside the average profile."""

@@ -15,6 +15,7 @@ from chimap.labels import object_index
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
+from chimap.sampling.verdict import Verdict, chi2_tail
 from chimap.solutions.table import Margin
 from chimap.tables import Table
 
@@ -73,6 +74,9 @@ def migrated(method: str, fields: Fields) -> Fields:
     if method == "ca":
         entries["table_inertia"] = fields["test"]["inertia"]
         entries["subset_rows"], entries["subset_columns"] = fields["subset"]
+        if (n := fields["sample_size"]) is not None:
+            df = (fields["test"]["shape"][0] - 1) * (fields["test"]["shape"][1] - 1)
+            entries["verdict"] = Verdict(chi2_tail(n * entries["table_inertia"], df), Note("by_chi_square"))
     elif method == "lra":
         entries["row_effects"], entries["column_effects"] = fields["effects"]
     elif method == "famd":

@@ -13,8 +13,10 @@ from chimap.messages import WORDS
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
+from chimap.sampling.verdict import Verdict
 from chimap.solutions.table import Margin
 from chimap.tables import Table
+from chimap.tables.units import Sampling
 
 
 class Record(NamedTuple):
@@ -56,6 +58,8 @@ def _roles(roles: Roles) -> dict[str, object]:
         "row_labels": roles.row_labels,
         "missing": roles.missing,
         "bins": roles.bins,
+        "unit": roles.unit,
+        "strata": roles.strata,
     }
 
 
@@ -63,11 +67,21 @@ def _read_roles(**keys: Any) -> Roles:
     mixed, sampling = "active_numbers" in keys, "weights" in keys
     numeric, weight = keys["active_numbers" if mixed else "numbers"], keys.get("weights" if sampling else "counts")
     reading = keys.get("row_labels"), keys["missing"], keys["bins"]
-    return Roles(keys["active"], keys["supplementary"], numeric, weight, sampling, *reading, mixed=mixed)
+    return Roles(
+        keys["active"],
+        keys["supplementary"],
+        numeric,
+        weight,
+        sampling,
+        *reading,
+        mixed=mixed,
+        unit=keys.get("unit"),
+        strata=keys.get("strata"),
+    )
 
 
 def _answers(survey: Survey) -> dict[str, object]:
-    lines = {"labels": survey.labels, "weights": survey.weights}
+    lines = {"labels": survey.labels, "weights": survey.weights, "units": survey.units, "strata": survey.strata}
     return {**lines, "variables": survey.variables, "codes": survey.codes, "numbers": survey.numbers}
 
 
@@ -99,7 +113,25 @@ RECORDS = {
     "answers": Record(
         Survey,
         _answers,
-        lambda labels, variables, codes, numbers, weights=None: Survey(labels, variables, codes, numbers, weights),
+        lambda labels, variables, codes, numbers, weights=None, units=None, strata=None: Survey(
+            labels, variables, codes, numbers, weights, units, strata
+        ),
+    ),
+    "sampling": Record(
+        Sampling,
+        lambda own: {
+            "unit": own.unit,
+            "detected": own.detected,
+            "weighted": own.weighted,
+            "column": own.unit_column,
+            "strata": own.strata_column,
+        },
+        lambda unit, detected, weighted, column=None, strata=None: Sampling(unit, detected, weighted, column, strata),
+    ),
+    "verdict": Record(
+        Verdict,
+        lambda own: {"p_value": own.p_value, "test": own.test, "weak": bool(own.weak), "by_signs": own.by_signs},
+        lambda test, weak, p_value=None, by_signs=None: Verdict(p_value, test, weak, by_signs),
     ),
     "note": Record(Note, lambda note: {"code": note.code, "text": str(note), "values": note.fields}, _read_note),
 }

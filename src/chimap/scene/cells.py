@@ -15,9 +15,9 @@ from chimap.engine import Matrix, Vector, largest, ratio
 from chimap.errors import InputError, check_choice
 from chimap.labels import Side, side_number
 from chimap.records.variables import Variable
+from chimap.sampling.table import TableSample
 from chimap.scene.style import PALETTE, RULE, Key, ramp, short
 from chimap.solutions.table import TableSolution
-from chimap.tables import Table
 
 MOST_LINES = 30
 SHADES = (
@@ -27,7 +27,6 @@ SHADES = (
     Key("−4 to −2", "#f4a582"),
     Key("below −4", "#b2182b"),
 )
-NOT_COUNTS = "The cells are not counts of cases, so the size of the residuals depends on their unit: set sample_size."
 _TOUCHING = (np.s_[:], np.s_[0], np.s_[:, -1], np.s_[-1, :, -1])
 
 
@@ -98,11 +97,11 @@ def heat_scene(solution: TableSolution) -> HeatScene:
         "Blue cells hold more than independence would give, and red cells fewer.",
         *_order_sentence(solution),
         *excerpt_sentence((len(rows), len(columns)), (solution.row_count, len(solution.columns)), why),
-        *[NOT_COUNTS] * (solution.sample_size is None),
+        *solution.sample.residual_remarks,
     ]
     down, across = ([short(label, 40) for label in labels] for labels in (table.rows[rows], table.columns[columns]))
     first, second = ("" if labels.name is None else short(labels.name) for labels in (table.rows, table.columns))
-    residuals = pearson_residuals(table, solution.sample_size or table.total, rows, columns)
+    residuals = solution.sample.residuals(rows, columns)
     return HeatScene((down, across), (first, second), residuals, " ".join(sentences))
 
 
@@ -127,11 +126,6 @@ class MosaicScene:
     caption: str
 
 
-def pearson_residuals(table: Table, n: float, rows: Vector, columns: Vector) -> Matrix:
-    """Of some cells, against the independence of the whole table."""
-    return np.asarray(table.contingency(None, rows, columns).standardised() * np.sqrt(n))
-
-
 def excerpt_sentence(shown: tuple[int, int], whole: tuple[int, int], why: str) -> list[str]:
     """Which part of a large table a picture shows."""
     sides = zip(shown, whole, ("rows", "columns"), strict=True)
@@ -139,30 +133,35 @@ def excerpt_sentence(shown: tuple[int, int], whole: tuple[int, int], why: str) -
     return [f"Shown: the {' and the '.join(cuts)} {why}."] if cuts else []
 
 
-def table_mosaic(table: Table, sample_size: float | None, by: Side) -> MosaicScene:
+def table_mosaic(sample: TableSample, by: Side) -> MosaicScene:
     """A band for each row, or each column, divided as its profile is."""
     check_choice("by", by, ("rows", "columns"))
+    table = sample.table
     rows, columns = (np.sort(largest(sums, MOST_LINES)) for sums in (table.row_sums, table.column_sums))
     part = table.take(rows, columns)
-    counts, residuals = part.dense(), pearson_residuals(table, sample_size or table.total, rows, columns)
+    counts, residuals = part.dense(), sample.residuals(rows, columns)
     remarks = excerpt_sentence(part.shape, table.shape, "with the largest totals, shaded as in the whole table")
     variables = [_variable(part.rows, "Rows"), _variable(part.columns, "Columns")]
     if by == "columns":
         counts, residuals, variables = counts.T, residuals.T, variables[::-1]
-    return _scene(counts, residuals, variables, "independence", [*remarks, *[NOT_COUNTS] * (sample_size is None)])
+    return _scene(counts, residuals, variables, "independence", [*remarks, *sample.residual_remarks])
 
 
 def _variable(labels: pd.Index, noun: str) -> Variable:
     return Variable(noun if labels.name is None else labels.name, tuple(labels))
 
 
-def multiway_mosaic(counts: Matrix, variables: Sequence[Variable]) -> MosaicScene:
-    """Shaded against the log-linear model of mutual independence, whose fit is the product of the margins."""
+def multiway_mosaic(counts: Matrix, squares: Matrix | None, variables: Sequence[Variable]) -> MosaicScene:
+    """Shaded against the log-linear model of mutual independence, whose fit is the product of the margins.
+
+    Under sampling weights, `squares` holds the sums of their squares, which give each cell its variance.
+    """
     total, axes = counts.sum(), range(counts.ndim)
     margins = [counts.sum(axis=tuple(other for other in axes if other != axis)) / total for axis in axes]
     expected = total * reduce(np.multiply.outer, margins)
     model = "mutual independence" if counts.ndim > 2 else "independence"
-    return _scene(counts, ratio(counts - expected, np.sqrt(expected)), variables, model, [])
+    effects = 1.0 if squares is None else np.where(counts > 0, ratio(squares, counts), squares.sum() / total)
+    return _scene(counts, ratio(counts - expected, np.sqrt(expected * effects)), variables, model, [])
 
 
 def check_tiles(variables: Sequence[Variable]) -> None:

@@ -10,14 +10,16 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks
-from chimap.engine import Cloud, Vector
+from chimap.engine import Cloud, Matrix, Vector
 from chimap.errors import InputError, check_memory, warn
 from chimap.frames import Data
 from chimap.layout import Section
 from chimap.notes import Note
 from chimap.records.survey import Unseen
+from chimap.sampling.verdict import Verdict
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
 from chimap.solutions.members import LEAST_PEOPLE, GroupTotals, Members, Pairs
+from chimap.tables.units import Sampling
 
 T = TypeVar("T")
 
@@ -55,6 +57,12 @@ class Solution:
     supplementary_columns: Cloud | None = saved("supplementary_columns", None)
     sample_size: float | None = saved("sample_size", None)
     """The number of cases, or Kish's effective sample size under sampling weights. None where it is not known."""
+    sampling: Sampling = saved("sampling", Sampling())
+    kept_verdict: Verdict | None = saved("verdict", None)
+    """Where the data that it needs are no longer at hand. Otherwise it is found when it is first asked for."""
+    kept_second: bool | None = saved("second_dimension_real", None)
+    number_sizes: Matrix | None = saved("number_sample_sizes", None)
+    """Under a design: the effective sample size of each supplementary number on each dimension."""
     notes: tuple[Note, ...] = saved("notes", ())
     inputs: tuple[str, ...] = ()
     """The files that were read, which no output may replace."""
@@ -71,6 +79,33 @@ class Solution:
 
     def __getstate__(self) -> dict[str, object]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self)}
+
+    # How far it can be trusted.
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """The overall test, under the way that the data were drawn."""
+        return self.kept_verdict or self.overall_test()
+
+    def overall_test(self) -> Verdict:
+        return Verdict(None, Note("no_overall_test"))
+
+    @cached_property
+    def second_is_real(self) -> bool | None:
+        """Whether dimension 2 is more than noise. None where that is not quick to know."""
+        if self.kept_second is None and len(self.eigenvalues) > 1 and self.verdict.found:
+            return self.test_second()
+        return self.kept_second
+
+    def test_second(self) -> bool | None:
+        return None
+
+    def with_verdict(self) -> Self:
+        """A copy that can state its evidence without the data."""
+        return replace(self, kept_verdict=self.verdict, kept_second=self.second_is_real)
+
+    def test_figures(self) -> dict[str, object]:
+        return {"p_value": self.verdict.p_value, "unit": self.sampling.name}
 
     # What it shows.
 
@@ -242,7 +277,7 @@ class Solution:
             warn([Note("lone_categories", labels=counts.index[lone])])
         elif self.personal and self.people(np.full(1, 1 / self.row_count))[0] * self.row_count < LEAST_PEOPLE:
             warn([Note("few_people")])
-        return self.without_rows()
+        return self.with_verdict().without_rows()
 
     def restored(self) -> Self:
         """A loaded model, with whatever can be derived from what was saved."""

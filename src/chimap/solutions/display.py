@@ -96,7 +96,8 @@ class Association:
     """What the reading in sentences needs to know beside the points."""
 
     subject: str
-    p_value: float | None
+    case: str = "counted case"
+    """The noun for one of the cases."""
     test: str = ""
     """Words that follow the p-value."""
     strength: str = ""

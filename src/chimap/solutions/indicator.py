@@ -1,18 +1,19 @@
 """What the analyses of an indicator matrix share: its Gram matrix, and individuals at the mean of their answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import EPSILON, CategoryCloud, Matrix, Vector, Weighted
+from chimap.notes import Note
 from chimap.records.burt import Burt
 from chimap.records.survey import Survey
 from chimap.records.variables import offsets_of
+from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
 from chimap.solutions.base import saved
 from chimap.solutions.display import Factors
-from chimap.solutions.members import Members
 from chimap.solutions.survey import SurveySolution, padded, test_factors
 
 
@@ -73,7 +74,15 @@ class IndicatorGram:
         squares = self.burt.square_sums(inverse, self.weight) * scale**2
         return np.maximum(squares - 2 * covered + self.masses.sum(), 0)
 
-    def category_means(self, labels: pd.Index, standard: Matrix, eigenvalues: Vector, n: float) -> CategoryCloud:
+    def scores(self, standard: Matrix, survey: Survey) -> Matrix:
+        """The principal coordinates of lines, but for a constant, from the active categories' standard ones."""
+        spread = np.zeros((len(self.shares), standard.shape[1]))
+        spread[self.active] = standard / self.questions
+        return survey.indicator.product(spread)
+
+    def category_means(
+        self, labels: pd.Index, standard: Matrix, eigenvalues: Vector, n: Matrix | float
+    ) -> CategoryCloud:
         """Every category at the mean standard coordinates of its members, who are among `n` cases."""
         coordinates, distances = self.means(standard) / np.sqrt(eigenvalues), np.maximum(1 / self.shares - 1, 0)
         return CategoryCloud(labels, coordinates, eigenvalues, distances, test_factors=test_factors(self.shares, n))
@@ -99,8 +108,39 @@ class IndicatorSolution(SurveySolution):
     def row_inertia(self) -> float:
         return float((1 - self.shares[self.active]).sum()) / len(self.active_variables)
 
-    def members(self, side: int, count: int) -> Members:
-        return replace(super().members(side, count), noise_floor=(1 - side) / len(self.active_variables))
+    @cached_property
+    def burt_inertia(self) -> float | None:
+        """The sum of the squared eigenvalues of the indicator matrix, where it is known."""
+        if self.burt is None:
+            return None
+        gram = IndicatorGram(self.burt, self.shares, self.active, len(self.active_variables), self.weight)
+        return float(gram.masses @ gram.burt_distances[self.active])
+
+    def overall_test(self) -> Verdict:
+        """Of the sum of the chi-squares of every pair of active variables, should they all be independent.
+
+        Passive categories make the sum a weighted one, and rare ones make it vary more, so it is matched to a
+        chi-square by its mean and variance. Where they make much of its variance, it is tested by signs.
+        """
+        if self.roles.designed or self.burt_inertia is None:
+            return super().overall_test()
+        questions, starts, n = len(self.active_variables), self.factors.offsets[:-1], self.sample_size
+        counts, shares, inverses = (
+            np.add.reduceat(self.active * own, starts)[:questions] for own in (1.0, self.shares, 1 / self.shares)
+        )
+        # The trace of each variable's own block of the Burt matrix, and of its square.
+        traces, squares = counts - shares, counts - 2 * shares + shares**2
+        statistic = max(n - 1, 0) * (questions**2 * self.burt_inertia - squares.sum()) / 2
+        mean, variance = _over_pairs(traces), 2 * _over_pairs(squares)
+        if variance < 1e-12:
+            return Verdict(1.0, Note("by_chi_square"), weak=True)
+        pairs, rarity = n * questions * (questions - 1) / 2, _over_pairs(inverses - counts**2 / shares.clip(1e-300)) / n
+        weak = is_weak(mean / pairs, variance / pairs**2)
+        if rarity > variance / 2:
+            bound = 1 / (1 + max(statistic - mean, 0) ** 2 / (variance + rarity))
+            return Verdict(bound, Note("by_bound")) if bound < 1e-4 else super().overall_test()
+        variance += rarity * (rarity > 0.05 * variance)
+        return Verdict(chi2_tail(2 * statistic * mean / variance, 2 * mean**2 / variance), Note("by_chi_square"), weak)
 
     @property
     def row_eigenvalues(self) -> Vector:
@@ -119,3 +159,7 @@ class IndicatorSolution(SurveySolution):
             centre=1.0,
         )
         return matrix, padded(standard, fitted, survey)
+
+
+def _over_pairs(values: Vector) -> float:
+    return float(values.sum() ** 2 - values @ values) / 2

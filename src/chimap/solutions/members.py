@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Cloud, Matrix, Vector, ratio
+from chimap.engine import Cloud, Dense, Matrix, Storage, Vector, ratio, spans
 from chimap.records.survey import Survey
 from chimap.records.variables import category_index
+from chimap.sampling.designs import IndependentUnits
 from chimap.solutions.display import Factors
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class GroupCounts(NamedTuple):
     sizes: Vector
     n: float
     supplementary: Vector
+    effective: Matrix | None = None
+    """Under a design: the effective sample size for each trait and group."""
 
 
 class GroupMeans(NamedTuple):
@@ -44,6 +47,7 @@ class GroupMeans(NamedTuple):
     means: Vector
     variances: Vector
     supplementary: Vector
+    effective: Matrix | None = None
 
 
 GroupTotals: TypeAlias = Sequence[GroupCounts | GroupMeans]
@@ -63,8 +67,6 @@ class Members:
     """From the group of each point and the number of groups."""
     answers: tuple[Vector, ...] | None = None
     """Column by column, where the points are individuals, of whom those who answered alike share a leaf."""
-    noise_floor: float = 0.0
-    """Dimensions with a lower eigenvalue mostly set rare categories apart."""
 
 
 def group_sums(groups: Vector, count: int, values: Matrix, weights: Vector) -> Matrix:
@@ -73,7 +75,14 @@ def group_sums(groups: Vector, count: int, values: Matrix, weights: Vector) -> M
 
 
 def answer_totals(
-    survey: Survey, factors: Factors | None, numeric: pd.Index, active: bool, cases: Vector, groups: Vector, size: int
+    survey: Survey,
+    factors: Factors | None,
+    numeric: pd.Index,
+    active: bool,
+    cases: Vector,
+    design: IndependentUnits | None,
+    groups: Vector,
+    size: int,
 ) -> list[GroupCounts | GroupMeans]:
     """The answers of each group of lines. `numeric` names the survey's numbers, which may be `active`."""
     totals: list[GroupCounts | GroupMeans] = []
@@ -83,15 +92,27 @@ def answer_totals(
             for variable, codes in zip(survey.variables, survey.codes, strict=True)
         ]
         inside, sizes, extra = np.vstack(tables), np.bincount(groups, cases), factors.roles == "supplementary"
-        totals.append(GroupCounts(category_index(survey.variables), inside, inside.sum(1), sizes, sizes.sum(), extra))
+        labels, effective = category_index(survey.variables), sizes_by_group(design, survey.indicator, groups, size)
+        totals.append(GroupCounts(labels, inside, inside.sum(1), sizes, sizes.sum(), extra, effective))
     if len(numeric):
         present = ~np.isnan(survey.numbers)
         means = ratio(cases @ np.nan_to_num(survey.numbers), cases @ present)
         deviations = np.where(present, survey.numbers - means, 0)
         sums, sizes = (group_sums(groups, size, part, cases).T for part in (deviations, present))
         variances = ratio(cases @ deviations**2, cases @ present)
-        totals.append(GroupMeans(numeric, sums, sizes, means, variances, np.full(len(numeric), not active)))
+        effective = sizes_by_group(design, Dense(deviations), groups, size, binary=False)
+        totals.append(GroupMeans(numeric, sums, sizes, means, variances, np.full(len(numeric), not active), effective))
     return totals
+
+
+def sizes_by_group(
+    design: IndependentUnits | None, traits: Storage, groups: Vector, size: int, *, binary: bool = True
+) -> Matrix | None:
+    """The effective sample size for each trait and group, if there is a design. An observation in none has group -1."""
+    if design is None:
+        return None
+    parts = (groups[:, None] == np.arange(size)[span] for span in spans(slice(0, size), 16))
+    return np.hstack([design.effective_sizes(traits, part * 1.0, binary=binary) for part in parts])
 
 
 def large_enough(people: Vector) -> Vector:
@@ -132,9 +153,16 @@ class Pairs:
     """What all the cases add up to in those lines."""
     total: float
     """The same in the user's units."""
-    sample_size: float | None
+    sizes: Matrix | None
+    """The effective sample size of each pair, by its places; or one for them all. None where pairs have no test."""
     line_cost: float
     """About how many numbers fetching a line visits."""
+
+    def sizes_of(self, own: Vector | int, others: Vector | slice) -> Matrix | float:
+        """The effective sample sizes of some pairs, by their positions. NaN where there are none."""
+        if self.sizes is None or self.sizes.size == 1:
+            return np.nan if self.sizes is None else self.sizes.item()
+        return np.asarray(self.sizes[self.own.places[own], self.others.places[others]])
 
     def joint(self, positions: Vector) -> Matrix | sparse.csr_array:
         """The share of the cases in each pair, for some of `own`. It is sparse where the table is."""

@@ -19,11 +19,22 @@ from chimap.records.lines import Lines
 from chimap.records.opening import Records, open_records
 from chimap.records.survey import Roles, Survey, Unseen, active_lines, check_complete, encode
 from chimap.records.variables import Variable, category_index, offsets_of
+from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, known_size, line_weights
+from chimap.sampling.flips import MOST_GROUPS, variables_verdict
+from chimap.sampling.verdict import Verdict
 from chimap.solutions.base import Solution, sampled, saved
 from chimap.solutions.display import Factors, PointSet, Sites
-from chimap.solutions.members import GroupCounts, GroupTotals, Members, PairedPoints, Pairs, answer_totals
-from chimap.solutions.observations import Observations
+from chimap.solutions.members import (
+    GroupCounts,
+    GroupTotals,
+    Members,
+    PairedPoints,
+    Pairs,
+    answer_totals,
+    sizes_by_group,
+)
 from chimap.solutions.survey_data import SurveyData
+from chimap.tables.units import Sampling
 from chimap.wording import count_text, plural, quote
 
 
@@ -57,6 +68,7 @@ class SurveySolution(Solution):
             shares=data.shares,
             weight=tally.weight,
             sample_size=data.sample_size,
+            sampling=Sampling.of(roles),
             row_count=tally.lines,
             lines=data.lines,
             ignore_case=data.ignore_case,
@@ -64,6 +76,8 @@ class SurveySolution(Solution):
             notes=(*data.notes, *notes),
             **own,
         )
+        if roles.designed and not data.lines.in_memory and data.survey is not None:
+            solution = replace(solution, kept_verdict=solution.test_lines(data.survey))
         clouds = [solution.placed(part, data.unseen, ignore_case=data.ignore_case) for part in tally.supplementary]
         return replace(solution, supplementary_rows=Cloud.join(clouds)) if clouds else solution
 
@@ -75,11 +89,6 @@ class SurveySolution(Solution):
     @property
     def factors(self) -> Factors:
         raise NotImplementedError
-
-    @property
-    def counted(self) -> bool:
-        """Whether a line stands for several cases, and not for one respondent."""
-        return self.roles.weight is not None and not self.roles.sampling
 
     @property
     def row_eigenvalues(self) -> Vector:
@@ -109,7 +118,7 @@ class SurveySolution(Solution):
 
     def place(self, chunk: Lines | Survey) -> Cloud:
         survey = active_lines(chunk, self.roles)
-        return replace(self.placed(survey, ignore_case=self.ignore_case), masses=_weights(survey) / self.weight)
+        return replace(self.placed(survey, ignore_case=self.ignore_case), masses=line_weights(survey) / self.weight)
 
     def _encoded(self, share: float, chunk: Lines | Survey) -> Survey:
         survey = active_lines(chunk, self.roles)
@@ -124,8 +133,47 @@ class SurveySolution(Solution):
         check_memory(count * (len(self.variables) / 8 + 2), "too_many_lines", count=count)
         return Survey.join(list(self.required(self.lines).map(partial(self.detached._encoded, count / self.row_count))))
 
-    def observations(self, survey: Survey) -> Observations:
-        return Observations(_weights(survey), self.counted, self.sample_size)
+    def units(self, survey: Survey) -> IndependentUnits:
+        """The design of the active lines, where each is a respondent or there are units."""
+        return IndependentUnits.of(survey, self.weight if self.roles.counted else self.row_count)
+
+    def design(self, survey: Survey, purpose: str) -> Design:
+        """`purpose` names what needs it, should there be none."""
+        size = known_size(self.sample_size, purpose)
+        counted = self.roles.counted and not self.roles.designed
+        return IndependentCases(line_weights(survey), size) if counted else self.units(survey)
+
+    def overall_test(self) -> Verdict:
+        return (
+            self.test_lines(self.survey())
+            if self.rows_in_memory and self.lines
+            else Verdict(None, Note("no_test_in_chunks"))
+        )
+
+    def test_lines(self, survey: Survey) -> Verdict:
+        """Whether any two active variables are associated, from the lines with their design."""
+        if self.roles.counted and not self.roles.designed:
+            survey = _as_cases(survey)
+        sizes = [1] * (len(self.roles.numeric) * self.roles.mixed) + [len(own.levels) for own in self.active_variables]
+        unnamed = replace(survey, labels=pd.RangeIndex(len(survey))).recoded(self.active_variables)
+        scale = 1 if self.roles.mixed else len(sizes) ** 0.5
+
+        def standardised(places: Vector) -> Matrix:
+            return scale * self.row_matrix(unnamed.take(places))[0].standardised()
+
+        return variables_verdict(self.units(survey), standardised, np.repeat(np.arange(len(sizes)), sizes))
+
+    @cached_property
+    def _pair_sizes(self) -> Matrix:
+        """The effective sample size of each pair of categories; with much data, the worst for them all."""
+        if not self.roles.designed:
+            return np.full((1, 1), self.sample_size)
+        survey = self.survey()
+        units, answers = self.units(survey), survey.indicator
+        if answers.stored * answers.shape[1] > (2e8 if units.single and survey.strata is None else 3e7):
+            return np.full((1, 1), units.least_size)
+        pairs = zip(survey.codes, answers.sizes, strict=True)
+        return np.hstack([sizes_by_group(units, answers, codes, size) for codes, size in pairs])  # type: ignore[misc]
 
     def sample_rows(self, most: int) -> Cloud:
         return self.place(self.survey(most)) if self.row_count > most else self.rows
@@ -135,7 +183,7 @@ class SurveySolution(Solution):
         return self.place(survey), levels_by_line(survey, variable)
 
     def people(self, masses: Vector) -> Vector:
-        return masses * self.weight if self.counted else super().people(masses)
+        return masses * self.weight if self.roles.counted else super().people(masses)
 
     def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
         check_choice("unseen", unseen := "error" if unseen is None else unseen, get_args(Unseen))
@@ -176,7 +224,7 @@ class SurveySolution(Solution):
         if self.roles.sampling and self.rows_in_memory:
             return answer_counts(self.survey())
         return pd.Series(
-            self.shares * (self.weight if self.counted else self.row_count), category_index(self.variables)
+            self.shares * (self.weight if self.roles.counted else self.row_count), category_index(self.variables)
         )
 
     def with_rows(self) -> Self:
@@ -184,21 +232,23 @@ class SurveySolution(Solution):
 
     def restored(self) -> Self:
         if self.lines is None:
-            return self
+            return replace(self, sampling=Sampling.of(self.roles))
         survey = self.survey()
-        return replace(self, burt=burt_of(survey.indicator, survey.weights, explicit=False))
+        return replace(
+            self, sampling=Sampling.of(self.roles), burt=burt_of(survey.indicator, survey.weights, explicit=False)
+        )
 
     def about(self) -> list[str]:
         who, kind = plural(self.row_count, "individual"), "categorical" if self.roles.mixed else "active"
         if self.roles.sampling:
             who += f", weighted by {quote(self.roles.weight)} (effective sample size {count_text(self.sample_size)})"
-        elif self.counted:
+        elif self.roles.counted:
             who = f"{count_text(self.weight)} individuals on {plural(self.row_count, 'line')}"
         variables = plural(len(self.active_variables), f"{kind} variable")
         return [f"{who}; {variables} with {plural(len(self.columns), 'active category')}."]
 
     def figures(self) -> dict[str, object]:
-        return super().figures() | {"sample_size": self.sample_size}
+        return super().figures() | {"sample_size": self.sample_size} | self.test_figures()
 
     def row_set(self, rows: Cloud, sites: Sites = "lc") -> PointSet:
         return replace(super().row_set(rows, sites), listed=False)
@@ -210,14 +260,14 @@ class SurveySolution(Solution):
         owners = np.searchsorted(self.factors.offsets, places, "right")
         points = PairedPoints(self.columns, self.shares[places], places, owners)
         cost = len(self.shares) if isinstance(burt, ExplicitBurt) else burt.indicator.stored / 100
-        return Pairs(1, points, points, partial(_burt_lines, burt), self.weight, self.weight, self.sample_size, cost)
+        return Pairs(1, points, points, partial(_burt_lines, burt), self.weight, self.weight, self._pair_sizes, cost)
 
     def members(self, side: int, count: int) -> Members:
         """Individuals are placed when they are needed, so that their coordinates are never all held."""
         if side:
             return replace(super().members(side, count), totals=partial(self._burt_totals, self.held_burt))
         survey = self.survey()
-        masses, mixed = _weights(survey) / self.weight, self.roles.mixed
+        masses, mixed = line_weights(survey) / self.weight, self.roles.mixed
         answers = (*survey.codes[: len(self.active_variables)], *(survey.numbers.T if mixed else ()))
         unnamed = replace(survey, labels=pd.RangeIndex(len(survey)))
 
@@ -225,20 +275,28 @@ class SurveySolution(Solution):
             matrix, standard = self.row_matrix(unnamed.take(places).recoded(self.active_variables))
             return matrix.coordinates(standard[:, :count])
 
-        numeric = object_index(self.roles.numeric)
-        totals = partial(answer_totals, survey, self.factors, numeric, mixed, masses * self.sample_size)
+        numeric, design = object_index(self.roles.numeric), self.units(survey) if self.roles.designed else None
+        totals = partial(answer_totals, survey, self.factors, numeric, mixed, masses * self.sample_size, design)
         return Members(survey.labels, masses, self.row_eigenvalues, self.row_inertia, coordinates, totals, answers)
 
     def _burt_totals(self, burt: Burt, groups: Vector, size: int) -> GroupTotals:
         """Categories are described by their lines of the Burt table."""
-        n, roles, members = self.sample_size, self.factors.roles, np.zeros((len(self.shares), size))
+        n = self.units(self.survey()).least_size if self.roles.designed else self.sample_size
+        roles, members = self.factors.roles, np.zeros((len(self.shares), size))
         members[roles == "active", groups] = n / len(self.active_variables)
         labels, inside = category_index(self.variables), burt.times(members) / self.weight
         return [GroupCounts(labels, inside, n * self.shares, self.shares @ members, n, roles == "supplementary")]
 
 
-def _weights(survey: Survey) -> Vector:
-    return np.ones(len(survey)) if survey.weights is None else survey.weights
+def _as_cases(survey: Survey) -> Survey:
+    """Lines with counts, dealt at random into groups of cases that can stand for units."""
+    counts, random = line_weights(survey), np.random.default_rng(0)
+    if counts.sum() <= 4 * len(counts) * MOST_GROUPS and counts.sum() < 1e7:
+        lines = np.repeat(np.arange(len(counts)), np.ceil(counts).astype(int))
+        return replace(survey.take(lines), weights=(counts / np.ceil(counts))[lines])
+    shares = random.gamma(counts[:, None] / MOST_GROUPS, size=(len(counts), MOST_GROUPS)) + 1e-300
+    lines, groups = np.indices(shares.shape).reshape(2, -1)
+    return replace(survey.take(lines), weights=(shares * (counts / shares.sum(axis=1))[:, None]).ravel(), units=groups)
 
 
 def answer_counts(survey: Survey) -> pd.Series:
@@ -278,10 +336,13 @@ def padded(values: Matrix, fitted: tuple[Variable, ...], survey: Survey, fill: f
     return np.insert(values, offsets_of(fitted)[1:][grown], fill, axis=0) if any(grown) else values
 
 
-def test_factors(shares: Vector, sample_size: float) -> Matrix:
-    """What turns a category's mean standard coordinate into a v-test: √(p (N - 1) / (1 - p))."""
+def test_factors(shares: Vector, sizes: Matrix | float) -> Matrix:
+    """What turns a category's mean standard coordinate into a v-test: √(p (N - 1) / (1 - p)).
+
+    N is the sample size, or the effective one of each category on each dimension.
+    """
     others = np.where(shares < 1 - 1e-12, 1 - shares, 0)
-    return np.sqrt(ratio(shares * max(sample_size - 1, 0), others))[:, None]
+    return np.asarray(np.sqrt(ratio(shares, others)[:, None] * np.maximum(sizes - 1, 0)))
 
 
 def used_levels(variable: Variable, codes: Vector) -> Variable:

@@ -1,14 +1,14 @@
 """From the options of an analysis of records to their tally."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, get_args
 
 import numpy as np
 
 from chimap.chunks import Chunks
-from chimap.engine import Vector
+from chimap.engine import Dense, Matrix, Vector, ratio
 from chimap.errors import InputError, check_choice
 from chimap.files.file import as_file
 from chimap.files.levels import MISSING
@@ -17,8 +17,9 @@ from chimap.frames import Data, Weights, names_a_column
 from chimap.labels import Labels, as_list
 from chimap.notes import Note
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
-from chimap.records.survey import Roles, Unseen
+from chimap.records.survey import Roles, Survey, Unseen
 from chimap.records.tally import Tally, tally_records
+from chimap.sampling.designs import IndependentUnits
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class SurveyData:
     notes: tuple[Note, ...]
     ignore_case: bool
     unseen: Unseen
+    survey: Survey | None
+    """Under a design: the active lines, unless they were too many to hold."""
 
     @classmethod
     def of(cls, records: Records, roles: Roles, categorical: Labels, unseen: Unseen, *, least: int) -> Self:
@@ -44,7 +47,8 @@ class SurveyData:
         if gaps := [variable.name for variable in active if MISSING in variable.positions]:
             passive = roles.missing == "passive"
             notes.append(Note("missing_passive" if passive else "missing_level", names=gaps, pure=not roles.mixed))
-        return cls(tallied.tally, roles, tallied.lines, tuple(notes), records.ignore_case, unseen)
+        survey = tallied.survey if roles.designed else None
+        return cls(tallied.tally, roles, tallied.lines, tuple(notes), records.ignore_case, unseen, survey)
 
     @cached_property
     def shares(self) -> Vector:
@@ -53,6 +57,30 @@ class SurveyData:
     @property
     def sample_size(self) -> float:
         return self.tally.effective_size if self.roles.sampling else self.tally.weight
+
+    def effective_sizes(self, standard: Callable[[Survey], Matrix]) -> tuple[Matrix | float, Matrix | None]:
+        """Of each category, and of each supplementary number, on each dimension; from the lines' coordinates."""
+        if not self.roles.designed:
+            return self.sample_size, None
+        count = 0 if self.roles.mixed else len(self.roles.numeric)
+        if self.survey is None:
+            return np.nan, np.full((count, 1), np.nan)
+        design = IndependentUnits.of(self.survey, self.tally.weight if self.roles.counted else self.tally.lines)
+        return sizes_on_dimensions(
+            design, replace(self.survey, numbers=self.survey.numbers[:, :count]), standard(self.survey)
+        )
+
+
+def sizes_on_dimensions(design: IndependentUnits, survey: Survey, scores: Matrix) -> tuple[Matrix, Matrix]:
+    """The effective sample size of each category, and of each number, for its relation to each column of `scores`."""
+    categories = numbers = np.empty((0, scores.shape[1]))
+    if survey.codes:
+        categories = design.effective_sizes(survey.indicator, scores)
+    if survey.numbers.size:
+        present = ~np.isnan(survey.numbers)
+        means = ratio(design.weights @ np.nan_to_num(survey.numbers), design.weights @ present)
+        numbers = design.effective_sizes(Dense(np.where(present, survey.numbers - means, 0)), scores, binary=False)
+    return categories, numbers
 
 
 def open_survey(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -11,21 +11,31 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import Chunks, InMemory, Mapped
-from chimap.engine import Cloud, Decomposition, Matrix, Vector, Weighted, project
+from chimap.engine import Cloud, Decomposition, Matrix, Sparse, Vector, Weighted, project
 from chimap.errors import refuse_unused
 from chimap.frames import Data
 from chimap.notes import Note
-from chimap.records.survey import Unseen
+from chimap.records.survey import Survey, Unseen
+from chimap.sampling.table import TableSample
+from chimap.sampling.verdict import Verdict
 from chimap.solutions.base import Solution, saved
-from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members, PairedPoints, Pairs
-from chimap.solutions.observations import Observations
+from chimap.solutions.members import (
+    NOMINAL_CASES,
+    GroupCounts,
+    GroupTotals,
+    Members,
+    PairedPoints,
+    Pairs,
+    sizes_by_group,
+)
 from chimap.tables import Table
 from chimap.tables.active import Active, new_counts
 from chimap.tables.blocks import open_blocks
+from chimap.tables.units import Sampling
 from chimap.wording import count_text, text
 
 if TYPE_CHECKING:
-    from scipy import sparse
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +60,11 @@ class TableSolution(Solution):
     row_margin: Margin | None = saved("row_margin", None, of_rows=True)
     column_margin: Margin = saved("column_margin")
     total: float = saved("total")
+    supplementary_tables: tuple[Table | None, Table | None] | None = saved("supplementary_tables", None, of_rows=True)
+    """The cells of the supplementary rows; and those of the supplementary columns, as rows."""
+    records: Survey | None = field(default=None, metadata={"of_rows": True})
+    """The lines behind a table with a design. They are never saved, since the table gives no one away and they do."""
+    cell_sizes: Matrix | None = saved("cell_sample_sizes", None, of_rows=True)
 
     @classmethod
     def of(cls, active: Active, axes: Decomposition, notes: Sequence[Note] = (), **own: Any) -> Self:
@@ -65,6 +80,9 @@ class TableSolution(Solution):
             column_margin=Margin(table.columns, table.column_masses, active.given[1]),
             total=table.total,
             sample_size=active.sample_size,
+            sampling=active.sampling,
+            records=active.lines,
+            supplementary_tables=active.supplementary if any(active.supplementary) else None,
             notes=(*active.notes, *notes, *(axes.notes if len(axes.rows.eigenvalues) else [cls.no_dimensions()])),
             **own,
         )
@@ -107,14 +125,15 @@ class TableSolution(Solution):
         return self.required(self.table)
 
     @cached_property
-    def cells(self) -> sparse.coo_array:
-        """Those of the table that hold a case."""
-        from scipy import sparse
+    def sample(self) -> TableSample:
+        return TableSample(self.held_table, self.sampling, self.sample_size, self.records, self.cell_sizes)
 
-        return sparse.coo_array(self.held_table.cells.values, dtype=float)
+    def overall_test(self) -> Verdict:
+        return Verdict(None, Note("no_test_in_chunks")) if self.table is None else self.sample.verdict
 
-    def observations(self) -> Observations:
-        return Observations(self.cells.data, True, self.sample_size)
+    def with_verdict(self) -> Self:
+        designed = self.sampling.designed and self.table is not None
+        return replace(super().with_verdict(), cell_sizes=self.sample.cell_sizes if designed else None)
 
     def placed(self, lines: Table, axis: int) -> Cloud:
         """Rows, or columns given as rows, as supplementary points."""
@@ -155,7 +174,9 @@ class TableSolution(Solution):
         table = self.table.T if side else self.table
         fetch, cost = table.cells.values.__getitem__, table.cells.stored / table.shape[0]
         own, others = sides[side], sides[1 - side]
-        return Pairs(side, own, others, fetch, table.row_sums.sum(), self.total, self.sample_size, cost)
+        sizes = self.sample.cell_sizes
+        sizes = sizes.T if side and sizes is not None else sizes
+        return Pairs(side, own, others, fetch, table.row_sums.sum(), self.total, sizes, cost)
 
     def members(self, side: int, count: int) -> Members:
         self.required(self.table)
@@ -172,4 +193,12 @@ class TableSolution(Solution):
         sums = table.cells.sum_parts(lambda rows: members[:, rows] @ table.cells.part(rows))
         inside, totals = (sums if isinstance(sums, np.ndarray) else sums.toarray()).T[shown], table.column_masses[shown]
         extra = np.zeros(len(totals), bool)
-        return [GroupCounts(table.columns[shown], inside, n * totals, members @ table.row_sums, n, extra)]
+        effective, sample = None, self.sample
+        if self.sampling != Sampling() and sample.units is not None:
+            by_line = np.full(table.shape[0], -1)
+            by_line[places] = groups
+            by_cell = by_line[sample.cells.coords[side]]
+            effective = self.required(sizes_by_group(sample.units, Sparse(sample.traits(1 - side)), by_cell, size))[
+                shown
+            ]
+        return [GroupCounts(table.columns[shown], inside, n * totals, members @ table.row_sums, n, extra, effective)]

@@ -123,8 +123,17 @@ def description_sections(dim: int, frames: Mapping[str, pd.DataFrame]) -> list[S
 
 def region_caption(regions: Regions) -> str:
     """What a region on a map means."""
+    sampling = regions.sampling
+    drawn = (
+        ""
+        if sampling.name == "cases"
+        else f" of the {sampling.unit}"
+        if sampling.unit_column is None
+        else f" by {quote(sampling.unit_column)}"
+    )
     return (
-        f"Around each point is its {100 * regions.level:g}% confidence region, from {regions.n:,} resamples: "
+        f"Around each point is its {100 * regions.level:g}% confidence region, from {regions.n:,} resamples"
+        f"{' of the other side' if sampling.detected else drawn}: "
         "where its profile in the population may lie on this map."
     )
 

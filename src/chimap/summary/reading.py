@@ -6,10 +6,11 @@ import pandas as pd
 from chimap.engine import Cloud, largest
 from chimap.inference.associations import strongest, times
 from chimap.notes import Note
+from chimap.sampling.verdict import Verdict
 from chimap.solutions import Association, Inertias, Solution
+from chimap.tables.units import Sampling
 from chimap.wording import listing, named, p_text, quote
 
-LEVEL = 0.05
 MOST_NAMED = 3
 POOR_QUALITY = 0.3
 SEARCHED_CELLS, SEARCHED_LINES = 200_000, 100
@@ -22,31 +23,38 @@ def reading(solution: Solution) -> list[str]:
         return []
     if not len(solution.eigenvalues):
         return [f"There is no association between the {association.subject}, so there is no map."]
-    doubtful = association.p_value is not None and association.p_value > LEVEL
+    verdict = solution.verdict
+    doubtful = verdict.deciding is not None and not verdict.found
     sides = zip(solution.nouns, (None if solution.personal else solution.held_rows, solution.columns), strict=True)
     clouds = {nouns: cloud for nouns, cloud in sides if cloud is not None}
     judged = clouds | ({} if association.judged is None else {solution.nouns[1]: association.judged})
     sentences = [
-        _evidence(association),
+        _evidence(association, verdict, solution.sampling),
         _shown(solution.inertias()[0], association.inertia),
-        *(_opposition(clouds, dim, doubtful) for dim in range(min(2, len(solution.eigenvalues)))),
-        "" if doubtful else _pairings(solution),
+        _opposition(clouds, 0, verdict.found),
+        _second(solution, clouds) if len(solution.eigenvalues) > 1 else "",
+        "" if doubtful or (solution.sampling.designed and not solution.rows_in_memory) else _pairings(solution),
         _poorly_shown(judged, POOR_QUALITY * association.quality_scale),
     ]
     return [sentence for sentence in sentences if sentence]
 
 
-def _evidence(association: Association) -> str:
-    subject, p_value = association.subject, association.p_value
-    if p_value is None:
-        return Note("no_verdict")
-    if p_value > LEVEL:
-        return (
-            f"There is no evidence that the {subject} are associated ({p_text(p_value)}). "
-            "The map shows a pattern all the same, and it may be only noise."
+def _evidence(association: Association, verdict: Verdict, sampling: Sampling) -> str:
+    subject, taken = association.subject, sampling.words(association.case)
+    if verdict.deciding is None:
+        return verdict.test
+    if verdict.found:
+        how = f"{association.strength} associated".strip()
+        return f"The {subject} are {how} ({p_text(verdict.deciding)}{association.test}, {taken})."
+    evidence = f"There is no evidence that the {subject} are associated ({p_text(verdict.deciding)}, {taken})."
+    if verdict.weak:
+        return Note(
+            "weak_evidence",
+            evidence=evidence,
+            weak=Note("weak_test"),
+            hint=Note("say_cases") if sampling.detected else "",
         )
-    how = f"{association.strength} associated".strip()
-    return f"The {subject} are {how} ({p_text(p_value)}{association.test})."
+    return f"{evidence} The map shows a pattern all the same, and it may be only noise."
 
 
 def _shown(inertias: Inertias, whole: str) -> str:
@@ -57,13 +65,21 @@ def _shown(inertias: Inertias, whole: str) -> str:
     return f"{which} {amount} of {whole}." + " Most of it lies in other dimensions." * bool(share < 50)
 
 
-def _opposition(clouds: dict[str, Cloud], dim: int, doubtful: bool) -> str:
+def _second(solution: Solution, clouds: dict[str, Cloud]) -> str:
+    if solution.second_is_real is False:
+        return "Dimension 2 is not shown to be more than noise, so read the map along dimension 1 only."
+    untested = solution.verdict.found and solution.second_is_real is None
+    opposition = _opposition(clouds, 1, bool(solution.second_is_real))
+    return Note("untested_dimension", opposition=opposition) if untested else opposition
+
+
+def _opposition(clouds: dict[str, Cloud], dim: int, real: bool) -> str:
     ends = []
     for sign in (-1, 1):
         points = [(nouns, cloud, labels) for nouns, cloud in clouds.items() if len(labels := _end(cloud, dim, sign))]
         names = (listing(own) if cloud.kind == "categories" else named(nouns[:-1], own) for nouns, cloud, own in points)
         ends.append(" with ".join(names))
-    start = f"In this sample, dimension {dim + 1}" if doubtful else f"Dimension {dim + 1}"
+    start = f"Dimension {dim + 1}" if real else f"In this sample, dimension {dim + 1}"
     if all(ends):
         return f"{start} opposes {ends[0]} (negative side) to {ends[1]} (positive side)."
     return f"{start} sets {ends[0] or ends[1]} ({'negative' if ends[0] else 'positive'} side) apart from the rest."
@@ -91,7 +107,7 @@ def _pairings(solution: Solution) -> str:
             ends = (partner.position, line) if side else (line, partner.position)
             pairings[tuple(sorted(ends)) if pairs.own is pairs.others else ends] = partner
     rows, columns = (pairs.others.cloud, cloud) if side else (cloud, pairs.others.cloud)
-    best = sorted(pairings, key=lambda ends: (-round(pairings[ends].strength, 12), ends))[:MOST_NAMED]
+    best = sorted(pairings, key=lambda ends: (-round(pairings[ends].strength, 9), ends))[:MOST_NAMED]
     if not best:
         return "No single pairing stands out from chance." if len(lines) == len(cloud) else ""
     phrases = [

@@ -102,6 +102,8 @@ def point_section(cloud: Cloud, title: str, dims: list[int], most: int) -> Secti
         columns.append((f"k={dim + 1}", [f"{value:.3g}" for value in along] if plain else _per_mille(along)))
         for name, frame in frames.items():
             values = frame.to_numpy()[:, dim]
+            if np.isnan(values).any():
+                continue
             columns.append((name, [f"{value:z.1f}" for value in values] if name == "v" else _per_mille(values)))
     rows = list(zip(map(text, cloud.labels), *(cells for _, cells in columns), strict=True))
     grid = Grid(["", *(name for name, _ in columns)], rows, breaks)

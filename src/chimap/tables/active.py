@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -14,9 +16,12 @@ from chimap.files.file import Cells, CellValues
 from chimap.frames import Data
 from chimap.labels import Labels, aligned, mask
 from chimap.notes import Note
+from chimap.records.survey import Survey
 from chimap.tables.cells import as_cells
+from chimap.tables.margins import table_not_cases
 from chimap.tables.table import EVERY, Table, checked
 from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
+from chimap.tables.units import CrossedCells, Sampling, table_sampling
 
 NOUNS = ("row", "column")
 
@@ -33,6 +38,9 @@ class Active:
     sample_size: float | None
     """The number of cases behind the table, where it is known."""
     notes: tuple[Note, ...]
+    sampling: Sampling
+    lines: Survey | None
+    """The records behind a table with a design. Their codes are positions among `given`."""
 
 
 def active_part(
@@ -42,6 +50,7 @@ def active_part(
     *,
     totals: Totals = "detect",
     sample_size: float | None = None,
+    unit: Hashable = "cases",
 ) -> Active:
     """Check a table of counts, and set aside what is supplementary, empty or a total."""
     check_choice("totals", totals, TOTALS)
@@ -77,11 +86,19 @@ def active_part(
             if not lines.row_sums.all():
                 notes.append(Note("empty_supplementary", side=noun, labels=lines.rows[lines.row_sums == 0]))
             supplementary[axis] = lines.take(lines.row_sums > 0) if lines.row_sums.any() else None
-    if (percentages := percentage_note(table)) is not None:
+    crossed = cells if isinstance(cells, CrossedCells) else CrossedCells(cells.values, cells.rows, cells.columns)
+
+    sampling = table_sampling(crossed.sampling, unit, sample_size, partial(table_not_cases, table))
+    if sampling.designed:
+        sample_size = crossed.sample_size and crossed.sample_size * table.total / whole.total
+    elif (percentages := percentage_note(table)) is not None:
         notes.append(percentages)
-    elif sample_size is None and table.whole:
+    elif sample_size is None and sampling.unit == "cases" and table.whole:
         sample_size = table.total
-    return Active(table, (supplementary[0], supplementary[1]), (cells.rows, cells.columns), sample_size, tuple(notes))
+    extras, given = (supplementary[0], supplementary[1]), (cells.rows, cells.columns)
+    return Active(
+        table, extras, given, sample_size, tuple(notes), sampling, crossed.lines if sampling.designed else None
+    )
 
 
 def _find_total(

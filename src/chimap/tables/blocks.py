@@ -24,8 +24,10 @@ from chimap.progress import progress
 from chimap.records.lines import Lines
 from chimap.tables.active import check_sample_size, check_size
 from chimap.tables.cells import as_cells
+from chimap.tables.margins import LineTotals, not_cases
 from chimap.tables.table import Table, checked
 from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
+from chimap.tables.units import Sampling, table_sampling
 
 if TYPE_CHECKING:
     import dask.array as da
@@ -171,6 +173,8 @@ class BlockSummary:
     empty: int
     empty_labels: pd.Index
     """The first few."""
+    filled: int
+    row_totals: LineTotals
 
     @classmethod
     def of(cls, selection: BlockFilter, cells: Cells) -> BlockSummary:
@@ -187,6 +191,8 @@ class BlockSummary:
             _extreme_rows(table),
             len(empty),
             empty[:5],
+            table.filled,
+            LineTotals.of(table.row_sums * table.unit),
         )
 
     def __add__(self, other: BlockSummary) -> BlockSummary:
@@ -203,6 +209,8 @@ class BlockSummary:
             _extreme_rows(both),
             self.empty + other.empty,
             self.empty_labels.append(other.empty_labels)[:5],
+            self.filled + other.filled,
+            self.row_totals + other.row_totals,
         )
 
 
@@ -231,10 +239,12 @@ class ActiveBlocks:
     sums: Vector
     sample_size: float | None
     notes: tuple[Note, ...]
+    sampling: Sampling
+    totals: tuple[LineTotals, LineTotals]
 
 
 def active_blocks(
-    chunks: Chunks[Cells], totals: Totals, sample_size: float | None, column_labels: Labels | None
+    chunks: Chunks[Cells], totals: Totals, sample_size: float | None, column_labels: Labels | None, unit: Hashable
 ) -> ActiveBlocks:
     """One pass, and one more for each line of totals that is left out."""
     check_choice("totals", totals, TOTALS)
@@ -267,9 +277,12 @@ def active_blocks(
     sums = summary.sums[used]
     with_rest = np.vstack([sample.dense(), np.maximum(sums - sample.column_sums, 0)])
     by_column = Table.of(with_rest.T, sample.columns, pd.RangeIndex(len(with_rest)))
+    margins, shape = (summary.row_totals, LineTotals.of(sums)), (summary.count, len(sums))
+    signs = partial(not_cases, shape, summary.filled, float(sums.sum()), summary.whole, lambda: margins)
+    sampling = table_sampling(None, unit, sample_size, signs)
     if note := percentage_note(sample, ["row"]) or percentage_note(by_column, ["column"]):
         notes.append(note)
-    elif sample_size is None and summary.whole:
+    elif sample_size is None and sampling.unit == "cases" and summary.whole:
         sample_size = float(sums.sum())
     blocks = Mapped(chunks, selection.active)
-    return ActiveBlocks(blocks, summary, sample.columns, given, sums, sample_size, tuple(notes))
+    return ActiveBlocks(blocks, summary, sample.columns, given, sums, sample_size, tuple(notes), sampling, margins)

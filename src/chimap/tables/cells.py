@@ -11,6 +11,7 @@ from chimap.files.file import Cells, as_file
 from chimap.frames import Data, as_arrow, is_sparse, with_index
 from chimap.labels import Labels, as_list, check_unique
 from chimap.notes import Note
+from chimap.tables.units import CrossedCells, Sampling
 from chimap.wording import text
 
 
@@ -28,6 +29,8 @@ def as_cells(data: Data, row_labels: Labels | None = None, column_labels: Labels
         cells = _from_frame(arrow.to_pandas())
     elif isinstance(data, pd.DataFrame | dict) and not is_sparse(data):
         cells = _from_frame(pd.DataFrame(data))
+        if sampling := isinstance(data, pd.DataFrame) and _marked(data):
+            cells = CrossedCells(cells.values, cells.rows, cells.columns, sampling=sampling)
     else:
         values = data if is_sparse(data) else _as_array(data)
         if values.ndim != 2:
@@ -35,6 +38,14 @@ def as_cells(data: Data, row_labels: Labels | None = None, column_labels: Labels
         cells = Cells(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]))
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
     return replace(cells, rows=rows, columns=columns)
+
+
+def _marked(frame: pd.DataFrame) -> Sampling | None:
+    """What `crosstab` noted on a frame. pandas hands such notes on, so that of cases goes once the total changes."""
+    marks = frame.attrs.get("chimap", {})
+    if marks.get("weighted"):
+        return Sampling(weighted=True)
+    return Sampling() if "cases" in marks and marks["cases"] == frame.sum(numeric_only=True).sum() else None
 
 
 def _as_array(data: object) -> Matrix:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
 from chimap.chunks import OnCluster
-from chimap.errors import InputError
+from chimap.errors import InputError, check_choice, refuse_unused
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING
 from chimap.frames import Data, Weights, is_sparse
@@ -16,8 +18,9 @@ from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
 from chimap.records.screening import named_like_counts, screen_counts
-from chimap.records.survey import Missing, Roles, encode
+from chimap.records.survey import Missing, Roles, check_units, encode
 from chimap.records.tally import tally_records
+from chimap.tables.units import CrossedCells, Sampling, TableUnit
 
 FEW_COLUMNS = 8
 """Among more columns than this, lines are unique by chance."""
@@ -25,22 +28,55 @@ DENSE_CELLS = 10_000_000
 """A larger table that is mostly zeros stays sparse."""
 
 
-def cross(
-    data: Data | OnCluster, row: Hashable, column: Hashable, counts: Weights, weights: Weights, missing: Missing
-) -> Cells:
-    """One block of the Burt table. With `weights`, the cells sum to Kish's effective sample size."""
+class Crossing(NamedTuple):
+    """The options that make a table from records, and say how it was drawn."""
+
+    row: Hashable | None = None
+    column: Hashable | None = None
+    counts: Weights = None
+    weights: Weights = None
+    missing: Missing = "level"
+    unit: Hashable = "detect"
+    strata: Hashable | None = None
+
+    @property
+    def of_records(self) -> bool:
+        given = (self.row, self.column, self.counts, self.weights, self.strata)
+        return self.missing != "level" or any(option is not None for option in given)
+
+    def applied(self, data: Data) -> tuple[Data, Hashable]:
+        """The table, and the `unit` that remains to be given with it."""
+        if not self.of_records:
+            return data, self.unit
+        cells = cross(data, self)
+        return cells, self.unit if cells.sampling in (None, Sampling()) and self.unit in get_args(
+            TableUnit
+        ) else "detect"
+
+
+def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
+    """One block of the Burt table. With `weights`, the cells hold the weighted counts."""
+    row, column, counts, weights, missing, unit, strata = crossing
+    check_choice("missing", missing, ("level", "drop"))
+    if row is None or column is None:
+        raise InputError("needs_row_and_column")
     records, weight = with_weights(open_records(data), counts, weights)
-    roles = assign_roles(records, columns=[row, column], weight=weight, sampling=weights is not None, missing=missing)
+    of_table = isinstance(unit, str) and unit in get_args(TableUnit) and unit not in records.names
+    design: dict[str, Any] = {"sampling": weights is not None, "unit": None if of_table else unit, "strata": strata}
+    roles = assign_roles(records, columns=[row, column], weight=weight, missing=missing, **design)
     if len(roles.active) < 2:
         raise InputError("crossed_with_itself", row=row, column=column)
+    sampling = Sampling.of(roles) if roles.designed or weight is None else None
+    sides = dict(zip(roles.active, ("rows", "columns"), strict=True))
+    if (side := unit if of_table else sides.get(roles.unit)) in ("rows", "columns"):
+        refuse_unused("units other than the rows or the columns", strata=strata)
+        sampling, roles = Sampling(str(side), unit_column=roles.unit), replace(roles, unit=None)
     if weight is None:
         _refuse_frequency_form(records, roles)
     tallied = tally_records(records, roles, constants=True)
     tally, notes = tallied.tally, tallied.notes
     assert isinstance(tally.burt, ExplicitBurt)
     values = tally.burt.table[: tally.offsets[1], tally.offsets[1] :]
-    if roles.sampling:
-        values = values / tally.weight * tally.effective_size  # type: ignore[operator]
     numbers = values.data if is_sparse(values) else values
     if not roles.sampling and tally.weight < 2**53 and (numbers == np.rint(numbers)).all():
         values = values.astype(np.int64)
@@ -51,7 +87,10 @@ def cross(
     rows, columns = (
         pd.Index(list(variable.levels), name=variable.name, tupleize_cols=False) for variable in tally.variables
     )
-    return Cells(values, rows, columns, tuple(notes))
+    if roles.unit is not None and tallied.survey is not None:
+        check_units(tallied.survey)
+    size, lines = tally.weight if roles.counted else tally.lines, tallied.survey if roles.designed else None
+    return CrossedCells(values, rows, columns, tuple(notes), None, sampling, size, lines)
 
 
 def _refuse_frequency_form(records: Records, roles: Roles) -> None:

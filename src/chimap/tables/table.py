@@ -72,6 +72,11 @@ class Table:
         blocks = (values[start : start + step] for start in range(0, len(values), step))
         return all((abs(block - np.rint(block)) <= 1e-12 * block).all() for block in blocks)
 
+    @cached_property
+    def filled(self) -> int:
+        """How many cells are not 0."""
+        return self.cells.stored if isinstance(self.cells, Sparse) else int(np.count_nonzero(self.cells.values))
+
     def take(self, rows: Vector | slice = EVERY, columns: Vector | slice = EVERY) -> Table:
         """Some rows and columns, by mask or position, with their own margins."""
         values = self.cells.values

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Literal
 
 from chimap.chunks import OnCluster
 from chimap.engine import Components
 from chimap.errors import InputError
-from chimap.frames import Data
-from chimap.inference.chisquare import permutation_p_value
+from chimap.frames import Data, Weights
 from chimap.labels import Labels, as_list
 from chimap.layout import Section
 from chimap.methods.ca.blocks import fit_blocks
@@ -19,6 +19,7 @@ from chimap.results.resampling import Resampling
 from chimap.results.table import TableResult
 from chimap.tables import Totals, active_part, as_cells
 from chimap.tables.blocks import open_blocks
+from chimap.tables.crosstab import Crossing
 from chimap.wording import p_text
 
 
@@ -38,14 +39,9 @@ class CAResult(TableResult, Resampling):
         """The degrees of freedom of `chi2`."""
         return self._solution.test.df
 
-    @property
-    def p_value(self) -> float | None:
-        """Of the test of independence. None for cells that are not counts, unless `sample_size` was given."""
-        return self._solution.test.p_value
-
     def permutation_p_value(self, n: int = 9999, seed: int = 0) -> float:
-        """Of the test of independence, from `n` random tables with the same margins. It holds for small counts."""
-        return permutation_p_value(self._solution.held_table, self._solution.sample_size, n, seed)
+        """Of the test of independence, from `n` random rearrangements of whatever the `unit` is."""
+        return self._solution.sample.permutation_p_value(n, seed)
 
     def _refit(self) -> CARefit:
         return CARefit(self._solution)
@@ -64,6 +60,13 @@ def ca(
     table: Data,
     n_components: Components = None,
     *,
+    row: Hashable | None = None,
+    column: Hashable | None = None,
+    counts: Weights = None,
+    weights: Weights = None,
+    missing: Literal["level", "drop"] = "level",
+    unit: Hashable = "detect",
+    strata: Hashable | None = None,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
     subset_rows: Labels | None = None,
@@ -77,7 +80,16 @@ def ca(
 
     Args:
         table: A pandas, Polars or Arrow frame, an array, a SciPy sparse array, a Dask array or a path.
+            With `row` and `column`, it holds records: one line per case or per cell.
         n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
+        row: For records: the variable down the side.
+        column: The variable across the top.
+        counts: The column that says how many cases each line stands for.
+        weights: The column of sampling weights.
+        missing: Whether a missing answer is the level "(missing)" or drops the line.
+        unit: What was drawn independently: "cases", "rows" (such as sites or documents) or "columns". By default,
+            rows if the cells do not look like counts of cases. For records it may name a column, such as a household.
+        strata: The column of the strata within which units were drawn.
         supplementary_rows: Rows to place on the dimensions without letting them shape these.
         supplementary_columns: Likewise for columns.
         subset_rows: Analyse only these rows, with the masses and profiles of the whole table.
@@ -88,12 +100,15 @@ def ca(
         row_labels: Labels for the rows of an array.
         column_labels: Labels for its columns.
     """
+    table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
     if (blocks := open_blocks(table)) is not None:
         whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
         if all(option is None for option in whole):
-            return CAResult(fit_blocks(blocks, n_components, totals, sample_size, column_labels))
+            return CAResult(fit_blocks(blocks, n_components, totals, sample_size, column_labels, unit))
         if len(blocks.paths) != 1 or isinstance(table, OnCluster):
             raise InputError("needs_memory")
     cells = as_cells(table, row_labels, column_labels)
-    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size)
+    active = active_part(
+        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
+    )
     return CAResult(fit(active, n_components, subset_rows, subset_columns))

@@ -1,22 +1,41 @@
 """The CA of other counts in the same cells."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import prod
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine import Matrix, Storage, Vector, ratio
+from chimap.engine import Cloud, Matrix, Storage, Vector, ratio
 from chimap.engine.axes import solve
 from chimap.frames import is_sparse
 from chimap.inference import refits
 from chimap.inference.dimensions import Subspace, largest_eigenvalue
 from chimap.inference.influence import plane_cosines
-from chimap.inference.refits import ABSENT, Fits, Omission, Refit, Strongest, Tracked, resolved, top_pairs
-from chimap.methods.ca.solution import CASolution
-from chimap.solutions import Observations
+from chimap.inference.refits import (
+    ABSENT,
+    Fits,
+    NullModel,
+    Omission,
+    Placed,
+    Refit,
+    Strongest,
+    Tracked,
+    WeightedMeans,
+    resolved,
+    top_pairs,
+)
+from chimap.sampling.chisquare import QUICK_SECONDS
+from chimap.sampling.designs import Design, indicator
+from chimap.sampling.presence import QUICK_CELLS, TRADED_CELLS, Presence
 from chimap.tables import Table
+
+if TYPE_CHECKING:
+    from chimap.methods.ca.solution import CASolution
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +47,77 @@ class CARefit(Refit):
     def table(self) -> Table:
         return self.solution.held_table
 
+    def design(self, purpose: str) -> Design:
+        return self.solution.sample.design(purpose)
+
+    def redrawn(self) -> list[tuple[Design, list[int]]]:
+        sample = self.solution.sample
+        if sample.sampling.unit == "cases":
+            return super().redrawn()
+        return [(own.design(), [side]) for side in (1, 0) if (own := sample.by_lines(side))]
+
     @property
-    def observations(self) -> Observations:
-        return self.solution.observations()
+    def first_is_overall(self) -> bool:
+        return super().first_is_overall and not self.solution.is_subset
+
+    def own_p_values(self, count: int, n: int, seed: int) -> Vector | None:
+        if self.solution.sampling.unit == "cases":
+            return None
+        return Presence.of(self._shown_table, TRADED_CELLS).p_values(count, n, seed)
+
+    @property
+    def _shown_table(self) -> Table:
+        return self.table.take(self.solution.shown(0), self.solution.shown(1))
+
+    def null_model(self, dim: int) -> NullModel | None:
+        solution, table, n = self.solution, self.table, self.solution.test.n
+        if not self.stacked or solution.is_subset or solution.sampling.designed or not 2 <= n < 2**31:
+            return None
+        rows, columns, cells = table.row_masses, table.column_masses, table.dense()
+
+        def spectra(tables: Matrix) -> Matrix:
+            shares = tables / tables.sum(axis=(1, 2), keepdims=True)
+            roots = np.sqrt(shares.sum(axis=2, keepdims=True) * shares.sum(axis=1, keepdims=True))
+            tall = ratio(shares, roots) - roots
+            tall = tall.mT if tall.shape[1] < tall.shape[2] else tall
+            return np.asarray(np.linalg.eigvalsh(tall.mT @ tall)[:, ::-1][:, dim:])
+
+        if not dim and table.whole and n == table.total:
+            from scipy.stats import random_table
+
+            margins = random_table(*(np.rint(cells.sum(axis=axis)).astype(int) for axis in (1, 0)))
+            return NullModel(
+                spectra(cells[None])[0], lambda random, size: spectra(margins.rvs(size, random_state=random))
+            )
+        if n * rows.min() * columns.min() < 0.5 or n < 4 * cells.size:
+            return None
+        departures = solution.rows.coordinates[:, :dim] @ solution.columns.standard_coordinates[:, :dim].T
+        fitted = np.maximum(np.outer(rows, columns) * (1 + departures), 0).ravel()
+
+        def draw(random: np.random.Generator, size: int) -> Matrix:
+            return spectra(random.multinomial(round(n), fitted / fitted.sum(), size).reshape(size, *cells.shape))
+
+        return NullModel(spectra(cells[None])[0], draw)
+
+    def quick_second(self) -> bool | int:
+        """Noise is little more than its longest row and longest column together (Bandeira and van Handel 2016)."""
+        solution, sample, table = self.solution, self.solution.sample, self.table
+        if solution.sampling.unit != "cases":
+            return (Presence.of(self._shown_table, QUICK_CELLS) if solution.is_subset else sample.presence).quick[1]
+        if solution.sampling.designed and sample.units is None:
+            return 0
+        n = sample.units.least_size if solution.sampling.designed and sample.units else solution.test.n
+        lengths = [
+            (own.cells.product(1 / own.column_masses[:, None])[:, 0] / own.row_sums).max() ** 0.5
+            for own in (table, table.T)
+        ]
+        largest = min(*lengths, max(1, (n * table.row_masses.min() * table.column_masses.min()) ** -0.5))
+        if n * self.eigenvalues[1] > (sum(lengths) + 2 * largest) ** 2:
+            return True
+        redrawn = sample.units.shares.nnz if solution.sampling.designed and sample.units else 0
+        return int(QUICK_SECONDS / (self.numbers * (1e-7 + 1e-9 * self.width) + 2e-8 * redrawn)) * (
+            2 <= solution.test.n < 1e18
+        )
 
     @property
     def stacked(self) -> bool:
@@ -48,7 +135,7 @@ class CARefit(Refit):
     def _stack(self, counts: Matrix) -> Matrix:
         """Dense tables with these values in the cells that hold a case."""
         tables = np.zeros((len(counts), *self.table.shape))
-        tables[:, self.solution.cells.row, self.solution.cells.col] = counts
+        tables[:, self.solution.sample.cells.row, self.solution.sample.cells.col] = counts
         return tables
 
     def _table_of(self, counts: Vector) -> Table:
@@ -56,7 +143,7 @@ class CARefit(Refit):
         from scipy import sparse
 
         if is_sparse(self.table.cells.values):
-            values = sparse.coo_array((counts.astype(float), self.solution.cells.coords), self.table.shape)
+            values = sparse.coo_array((counts.astype(float), self.solution.sample.cells.coords), self.table.shape)
         else:
             values = self._stack(counts[None])[0]
         return Table.of(values, self.table.rows, self.table.columns)
@@ -103,14 +190,45 @@ class CARefit(Refit):
             sides.append((means - (table.column_masses @ standard)[:, None])[:, self.solution.shown(axis)])
         return sides
 
-    def tracked(self, count: int) -> list[Tracked]:
-        n, clouds = self.solution.test.n, (self.solution.rows, self.solution.columns)
-        return [
-            Tracked(
-                side, cloud.coordinates[:, :count], n * cloud.mass.to_numpy(), [(cloud, slice(None), np.ones(count))]
+    def tracked(self, count: int, design: Design) -> list[Tracked]:
+        clouds, sample = (self.solution.rows, self.solution.columns), self.solution.sample
+        cases = (design.units_behind(sample.traits(side))[self.solution.shown(side)] for side in (0, 1))
+        masses = (cloud.mass.to_numpy() for cloud in clouds)
+        return [self._points(side, *own, count) for side, own in enumerate(zip(clouds, cases, masses, strict=True))]
+
+    def _points(self, side: int, cloud: Cloud, cases: Vector, masses: Vector, count: int) -> Tracked:
+        """A stray case lies at a point of the other side, favouring rare ones. In a large unit it counts for less."""
+        other = self.solution.rows if side else self.solution.columns
+        chances, places, means = (
+            other.mass.to_numpy() ** -0.3,
+            other.standard_coordinates[:, :count],
+            cloud.coordinates[:, :count],
+        )
+        chances /= chances.sum()
+        offsets, places = means - chances @ places, places - chances @ places
+        stray = places.T * chances @ places + offsets[:, :, None] * offsets[:, None]
+        n = self.solution.sample_size
+        stray *= 0 if n is None else np.minimum(cases / (n * masses), 1)[:, None, None]
+        return Tracked(side, means, cases, [(cloud, slice(None), np.ones(count))], stray)
+
+    def placed(self, count: int) -> Iterator[Placed]:
+        solution = self.solution
+        clouds = solution.supplementary_rows, solution.supplementary_columns
+        for side, (table, cloud) in enumerate(zip(solution.supplementary_tables or (), clouds, strict=False)):
+            if table is None or cloud is None or (sample := solution.sample.supplementary(table, side)) is None:
+                continue
+            standard = np.zeros((table.shape[1], count))
+            standard[solution.shown(1 - side)] = (solution.rows if side else solution.columns).standard_coordinates[
+                :, :count
+            ]
+            design, members, active = sample.design(), sample.traits(0), solution.sample.by_lines(side)
+            assert active is not None
+            points = self._points(
+                side, cloud, design.units_behind(members), table.row_sums * table.unit / solution.total, count
             )
-            for side, cloud in enumerate(clouds)
-        ]
+            cells, everyone = active.cells, indicator(np.zeros(active.cells.nnz, int), 1)
+            centre = WeightedMeans(active.design(), everyone, cells.data, standard[cells.coords[1 - side]])
+            yield Placed(points, WeightedMeans(design, members, sample.cells.data, standard[sample.cells.col]), centre)
 
     @cached_property
     def _subspaces(self) -> list[Subspace]:
@@ -148,7 +266,7 @@ class CARefit(Refit):
 
     def _without(self, axis: int, dims: list[int], positions: Vector) -> tuple[Matrix, Matrix]:
         """The plane is compared among the points of the other side, which all remain."""
-        solution, cells = self.solution, self.solution.cells
+        solution, cells = self.solution, self.solution.sample.cells
         places = np.arange(self.table.shape[axis])[solution.shown(axis)][positions]
         fits = self.fits(cells.data * (cells.coords[axis] != places[:, None]), max(dims) + 1)
         other = solution.rows if axis else solution.columns

@@ -1,16 +1,20 @@
 """The fit of a table in memory, and what it shows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Cloud, Components, Vector, decompose, dimensions_wanted
 from chimap.errors import InputError
-from chimap.inference.chisquare import ChiSquare, inertia, test_notes
+from chimap.inference.dimensions import second_is_real
 from chimap.labels import Labels, as_list, find, mask
 from chimap.layout import Section
+from chimap.methods.ca.refit import CARefit
 from chimap.notes import Note
+from chimap.sampling.chisquare import ChiSquare, inertia
+from chimap.sampling.table import TableSample
 from chimap.solutions import Association, rare_points, saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Active, Table
@@ -40,6 +44,13 @@ class CASolution(TableSolution):
     def test(self) -> ChiSquare:
         return ChiSquare(self.shape, self.table_inertia, self.total, self.sample_size)
 
+    @cached_property
+    def sample(self) -> TableSample:
+        return replace(super().sample, known_inertia=self.table_inertia)
+
+    def test_second(self) -> bool | None:
+        return None if self.table is None else second_is_real(CARefit(self))
+
     def place(self, chunk: Table) -> Cloud:
         return replace(self.placed(chunk, 0), masses=chunk.row_sums * (chunk.unit / self.total))
 
@@ -49,11 +60,17 @@ class CASolution(TableSolution):
         return super().about() + [f"The subset of {shown} holds {share:.1%} of the inertia, {whole}."] * self.is_subset
 
     def tests(self) -> list[Section]:
-        return [Section("test", "Test of independence" + " (whole table)" * self.is_subset, [self.test.sentence])]
+        return [
+            Section(
+                "test",
+                "Test of independence" + " (whole table)" * self.is_subset,
+                self.test.sentences(self.verdict, self.sampling),
+            )
+        ]
 
     def figures(self) -> dict[str, object]:
-        names = ("n", "chi2", "df", "p_value", "cramers_v")
-        return super().figures() | {name: getattr(self.test, name) for name in names}
+        names = ("n", "chi2", "df", "cramers_v")
+        return super().figures() | {name: getattr(self.test, name) for name in names} | self.test_figures()
 
     def association(self) -> Association:
         test, subject = self.test, "rows and columns"
@@ -63,7 +80,11 @@ class CASolution(TableSolution):
         if self.is_subset:
             subject += " of the whole table" if len(self.eigenvalues) else " of the subset"
             inertia = "the subset's inertia"
-        return Association(subject, test.p_value, strength=strength * (test.df <= 0.1 * test.chi2), inertia=inertia)
+        # Noise counts for little only where chi-square is far above what it would be with no association.
+        sizes = None if self.table is None else self.sample.cell_sizes
+        size = self.sample_size or 0 if sizes is None else np.median(sizes)
+        plain = bool(test.df <= 0.1 * test.inertia * size)
+        return Association(subject, strength=strength * plain, inertia=inertia)
 
 
 def fit(
@@ -86,7 +107,7 @@ def fit(
     return CASolution.of(
         active,
         axes,
-        [*test_notes(table, active.sample_size), *rare],
+        rare,
         table_inertia=axes.total_inertia if whole else inertia(table),
         subset_rows=row_mask,
         subset_columns=column_mask,

@@ -118,6 +118,11 @@ class CCAResult(TableResult):
         """`r2` less what random constraints would explain, by seeded permutations."""
         return adjusted_r2(self._solution)
 
+    @property
+    def p_value(self) -> float:
+        """Of the permutation test of the whole model, as `test()` gives it."""
+        return float(self.test()["p_value"].iloc[0])
+
     def test(self, by: By = "model", n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
         """Permutation tests, which stay calibrated when site totals vary widely: `df inertia pseudo_f p_value`.
 
@@ -176,7 +181,7 @@ def cca(
         categorical: Columns of numbers that are codes.
         row_labels: The environment's column of site labels, if it is neither the index nor the first column.
     """
-    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals)
+    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals, unit="rows")
     lines = site_lines(open_records(environment, whole=True), active.table.rows, active.given[0], row_labels)
     sites = open_records(lines.batch.data)
     removed, codes = sites.named(conditions), sites.named(categorical)

@@ -16,8 +16,8 @@ import pandas as pd
 from chimap.engine import Dense, Matrix, Vector, Weighted
 from chimap.errors import InputError, check_choice
 from chimap.frames import ByLabel, names_a_column
-from chimap.inference.runs import p_value, simulate
 from chimap.labels import aligned
+from chimap.sampling.runs import p_value, simulate
 
 if TYPE_CHECKING:
     from chimap.methods.cca.solution import CCASolution

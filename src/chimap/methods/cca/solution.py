@@ -12,6 +12,7 @@ from chimap.labels import positions
 from chimap.layout import Grid, Section
 from chimap.methods.cca.permutation import adjusted_r2
 from chimap.notes import Note
+from chimap.sampling.verdict import Verdict
 from chimap.solutions import Inertias, PointSet, Sites, ValueTable, saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table
@@ -91,6 +92,9 @@ class CCASolution(TableSolution):
             kinds = (f"{text(self.terms[at])} ({words[at]})" for at in np.unique(owners))
             sentences += [f"{role}: {', '.join(kinds)}."] * bool(len(owners))
         return sentences
+
+    def overall_test(self) -> Verdict:
+        return Verdict(None, Note("no_overall_test"))
 
     def figures(self) -> dict[str, object]:
         names = ("constrained_inertia", "conditional_inertia", "unconstrained_inertia", "df_model", "df_residual")

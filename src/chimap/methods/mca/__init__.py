@@ -80,6 +80,8 @@ def mca(
     columns: Labels | None = None,
     counts: Weights = None,
     weights: Weights = None,
+    unit: Hashable | None = None,
+    strata: Hashable | None = None,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
     numeric: Labels = (),
@@ -100,7 +102,9 @@ def mca(
         n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
         columns: The active variables. By default, every column that no other option names.
         counts: The column that says how many cases each line stands for.
-        weights: The column of sampling weights. Tests use Kish's effective sample size, so their scale is free.
+        weights: The column of sampling weights. Their scale makes no difference.
+        unit: The column that says which lines were drawn together, such as a household. By default, each is one.
+        strata: The column of the strata within which units were drawn.
         supplementary_rows: The labels of individuals to place on the dimensions without letting them shape these.
         supplementary_columns: Likewise for categorical variables.
         numeric: Numbers to correlate with the dimensions.
@@ -119,6 +123,7 @@ def mca(
     dimensions_wanted(n_components, 1)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
     parts |= {"supplementary_columns": supplementary_columns, "numeric": numeric}
+    parts |= {"unit": unit, "strata": strata}
     opened, roles = open_survey(records, counts, weights, supplementary_rows, parts)
     data = SurveyData.of(opened, roles, categorical, unseen, least=2)
     return MCAResult(fit(data, n_components, passive, min_share, inertia))

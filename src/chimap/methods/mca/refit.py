@@ -9,23 +9,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine import Matrix, Sparse, Vector, ratio
+from chimap.engine import Matrix, Sparse, Vector, ratio, spans
 from chimap.engine.axes import solve
 from chimap.engine.codes import Codes
 from chimap.inference import refits
 from chimap.inference.dimensions import Subspace, largest_eigenvalue
 from chimap.inference.influence import plane_cosines
-from chimap.inference.refits import ABSENT, Fits, Omission, Refit, Strongest, Tracked, resolved, top_pairs
+from chimap.inference.refits import ABSENT, Fits, NullModel, Omission, Refit, Strongest, Tracked, resolved, top_pairs
 from chimap.methods.mca.adjustments import adjusted
-from chimap.methods.mca.solution import MCASolution
 from chimap.records.burt import Burt, burt_of
 from chimap.records.survey import Survey
-from chimap.solutions import Observations
+from chimap.sampling.chisquare import QUICK_SECONDS
+from chimap.sampling.designs import Design, line_weights
 from chimap.solutions.indicator import IndicatorGram
 
 if TYPE_CHECKING:
     from scipy import sparse
 
+    from chimap.methods.mca.solution import MCASolution
+
+SHUFFLED_PRODUCTS = 2 * 10**7
 PAIRED_ANSWERS = 10**7
 """Up to this many pairs of answers are listed once, so that one product gives a whole stack of Burt tables."""
 
@@ -45,9 +48,56 @@ class MCARefit(Refit):
     def answers(self) -> Codes:
         return self._survey.indicator
 
-    @cached_property
-    def observations(self) -> Observations:
-        return self.solution.observations(self._survey)
+    def design(self, purpose: str) -> Design:
+        return self.solution.design(self._survey, purpose)
+
+    def null_model(self, dim: int) -> NullModel | None:
+        """For dimension 1 of a small simple sample: each variable is shuffled by itself."""
+        solution, counts = self.solution, line_weights(self._survey)
+        small = self.stacked and solution.weight * self.width**2 <= SHUFFLED_PRODUCTS
+        if dim or solution.roles.designed or not small or (counts % 1).any():
+            return None
+        questions, active = len(solution.active_variables), np.flatnonzero(solution.active)
+        codes = np.stack(self.answers.codes[:questions]) + self.answers.offsets[:questions, None]
+        codes, roots = np.repeat(codes, counts.astype(int), axis=1), np.sqrt(solution.shares[active])
+
+        def spectra(stack: Matrix) -> Matrix:
+            ones = np.zeros((len(stack), len(solution.shares), codes.shape[1]), np.float32)
+            np.put_along_axis(ones, stack, 1, axis=1)
+            ones = ones[:, active]
+            return (
+                np.linalg.eigvalsh(
+                    ones @ ones.mT / (solution.weight * np.outer(roots, roots)) - np.outer(roots, roots)
+                )[:, ::-1]
+                ** 2
+            )
+
+        def draw(random: np.random.Generator, size: int) -> Matrix:
+            parts = spans(slice(0, size), max(1, 2**22 // (codes.shape[1] * len(solution.shares))))
+            stacks = (np.broadcast_to(codes, (part.stop - part.start, *codes.shape)) for part in parts)
+            return np.vstack([spectra(random.permuted(stack, axis=2)) for stack in stacks])
+
+        return NullModel(spectra(codes[None])[0], draw)
+
+    def quick_second(self) -> bool | int:
+        """Noise is within twice the edge of Marchenko and Pastur's law, and what a rare pair of answers adds."""
+        solution, n = self.solution, self.solution.sample_size
+        held = solution.lines is not None and solution.rows_in_memory
+        if solution.roles.designed:
+            if not held:
+                return 0
+            n = solution.units(self._survey).least_size
+        rarest = np.sort(n * solution.shares[solution.active])[:2].clip(1)
+        if (
+            self.eigenvalues[1] / self.floor - 1
+            > 2 * ((1 + (self.width / n) ** 0.5) ** 2 - 1) + 2 / rarest.prod() ** 0.5
+        ):
+            return True
+        if not (held and self.stacked and 2 <= solution.sample_size < 1e18):
+            return 0
+        return int(
+            QUICK_SECONDS / (solution.row_count * (3e-8 + 1e-9 * len(solution.variables) ** 2) + 1e-7 * self.width**2)
+        )
 
     @property
     def stacked(self) -> bool:
@@ -127,7 +177,7 @@ class MCARefit(Refit):
         means = self._gram.means(fits.standard[0].transpose(1, 0, 2).reshape(width, size * count))
         return [means.reshape(-1, size, count).transpose(1, 0, 2)]
 
-    def tracked(self, count: int) -> list[Tracked]:
+    def tracked(self, count: int, design: Design) -> list[Tracked]:
         """Errors are found for the mean principal coordinates of a category's members, and stretched as the map is."""
         solution, indicator, roles = self.solution, self.eigenvalues[:count], self.solution.factors.roles
         outside = indicator**-0.5 if solution.inertia == "indicator" else np.ones(count)
@@ -135,7 +185,7 @@ class MCARefit(Refit):
         for role, cloud in (("passive", solution.passive_columns), ("supplementary", solution.supplementary_columns)):
             clouds += [(cloud, roles == role, outside)] if cloud else []
         means = solution.categories.coordinates[:, :count] * np.sqrt(indicator)
-        return [Tracked(1, means, solution.shares * solution.sample_size, clouds)]
+        return [Tracked(1, means, design.units_behind(self._sparse_answers.values), clouds)]
 
     @cached_property
     def _subspace(self) -> Subspace:
@@ -176,7 +226,7 @@ class MCARefit(Refit):
             yield Omission("individual", 0, solution.rows, partial(self._without_individual, dims), self.numbers)
 
     def _without_individual(self, dims: list[int], positions: Vector) -> tuple[Matrix, Matrix]:
-        weights, whole = self.observations.weights, self.solution.passive_columns is None
+        weights, whole = line_weights(self._survey), self.solution.passive_columns is None
         fits = self.fits(weights * (np.arange(len(weights)) != positions[:, None]), max(dims) + 1)
         return plane_cosines(self.solution.columns, fits.standard[0], dims, centred=whole), fits.eigenvalues[:, dims]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from numbers import Real
 
 import numpy as np
@@ -10,10 +11,11 @@ from chimap.engine import CategoryCloud, Cloud, Components, NumericCloud, column
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
-from chimap.inference.chisquare import chi2_tail
-from chimap.labels import Labels, object_index, positions
+from chimap.inference.dimensions import second_is_real
+from chimap.labels import Labels, find, object_index, positions
 from chimap.methods.mca import adjustments
 from chimap.methods.mca.adjustments import NAMES, Inertia, adjusted
+from chimap.methods.mca.refit import MCARefit
 from chimap.notes import Note
 from chimap.records.survey import Roles
 from chimap.records.tally import Moments
@@ -36,6 +38,13 @@ class MCASolution(IndicatorSolution):
     passive_columns: Cloud | None = saved("passive_columns", None)
     numeric: NumericCloud | None = saved("numeric", None)
     """Supplementary numbers, at their correlations."""
+
+    @cached_property
+    def burt_inertia(self) -> float | None:
+        return self.totals["burt"]
+
+    def test_second(self) -> bool | None:
+        return second_is_real(MCARefit(self))
 
     def figures(self) -> dict[str, object]:
         return super().figures() | {"inertia": self.inertia}
@@ -66,34 +75,12 @@ class MCASolution(IndicatorSolution):
         return [ValueTable("eta2", self.factors.eta2, "Variables (eta squared)", "eta2_")]
 
     def association(self) -> Association:
-        evidence = Association("variables", pairwise_p_value(self), " over all their pairs")
+        evidence = Association("variables", "individual", " over all their pairs")
         if self.inertia == "greenacre":
             return evidence
         # A category's own variable is most of its raw distance, so a fixed bound would condemn nearly all of them.
         share = self.indicator_eigenvalues[:2].sum() / self.row_inertia
         return replace(evidence, judged=self.categories.take(self.active), quality_scale=share)
-
-
-def pairwise_p_value(solution: MCASolution) -> float:
-    """Of the sum of the chi-squares of every pair of active variables, should they all be independent.
-
-    Passive categories make the sum a weighted one, which is matched to a chi-square by its mean and variance.
-    """
-    questions = len(solution.active_variables)
-    starts = solution.factors.offsets[:-1]
-    counts = np.add.reduceat(solution.active * 1.0, starts)[:questions]
-    shares = np.add.reduceat(solution.active * solution.shares, starts)[:questions]
-    # The trace of each variable's own block of the Burt matrix, and of its square.
-    traces, squares = counts - shares, counts - 2 * shares + shares**2
-    statistic = max(solution.sample_size - 1, 0) * (questions**2 * (solution.totals["burt"] or 0) - squares.sum()) / 2
-    mean, half_variance = _over_pairs(traces), _over_pairs(squares)
-    if half_variance < 1e-12:
-        return 1.0
-    return chi2_tail(max(statistic, 0) * mean / half_variance, mean**2 / half_variance)
-
-
-def _over_pairs(values: Vector) -> float:
-    return float(values.sum() ** 2 - values @ values) / 2
 
 
 def fit(
@@ -121,7 +108,8 @@ def fit(
         totals = adjustments.totals(scatter, axes.eigenvalues, bool(whole.all()), inertia, complete=complete)
         eigenvalues = adjustments.adjusted(axes.eigenvalues, questions, inertia)
         indicator, standard = axes.eigenvalues[: len(eigenvalues)], axes.standard_coordinates[:, : len(eigenvalues)]
-        categories = scatter.category_means(labels, standard, indicator, data.sample_size)
+        sizes, number_sizes = data.effective_sizes(partial(scatter.scores, standard))
+        categories = scatter.category_means(labels, standard, indicator, sizes)
     shown = adjustments.categories(categories, scatter, eigenvalues, inertia)
     columns = replace(shown.take(active), masses=scatter.masses)
     outside = replace(shown, squared_distances=None) if inertia == "greenacre" else shown
@@ -142,6 +130,9 @@ def fit(
         totals=totals,
         categories=categories,
         numeric=numeric,
+        number_sizes=None
+        if numeric is None or number_sizes is None
+        else number_sizes[find(object_index(roles.numeric), numeric.labels)],
     )
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from chimap.chunks import Chunks, InMemory
-from chimap.engine import Components, Dense, Sparse, Weighted, decompose, dimensions_wanted, project, stored
+from chimap.engine import Components, Dense, Matrix, Sparse, Weighted, decompose, dimensions_wanted, project, stored
 from chimap.engine.arrays import Vector, ratio
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
 from chimap.errors import InputError, refuse_unused
@@ -23,9 +24,13 @@ from chimap.records.survey import Survey, Unseen
 from chimap.records.variables import Variable, category_index
 from chimap.results import method
 from chimap.results.survey import SurveyResult
+from chimap.sampling.designs import IndependentUnits
+from chimap.sampling.flips import variables_verdict
+from chimap.sampling.verdict import Verdict
 from chimap.solutions import Factors, Inertias, PointSet, Solution, sampled, saved
-from chimap.solutions.members import NOMINAL_CASES, GroupMeans, GroupTotals, answer_totals
+from chimap.solutions.members import NOMINAL_CASES, GroupMeans, GroupTotals, answer_totals, sizes_by_group
 from chimap.solutions.survey import answer_counts, levels_by_line, test_factors, used_levels
+from chimap.solutions.survey_data import sizes_on_dimensions
 from chimap.tables import new_lines
 from chimap.wording import plural
 
@@ -47,9 +52,30 @@ class PCASolution(Solution):
     """The active variables, which describe clusters."""
     extras: Survey | None = saved("supplementary_values", None, of_rows=True)
     """The supplementary variables of the active rows."""
+    keys: Survey | None = saved("units", None, of_rows=True)
+    """The units and strata of the active rows."""
     variables: tuple[Variable, ...] = saved("variables", ())
-    """The categorical ones among them."""
+    """The supplementary variables that are categorical."""
     categories: CategoryCloud | None = saved("category_means", None)
+
+    @cached_property
+    def units(self) -> IndependentUnits:
+        keys = self.keys or Survey(self.rows.labels, (), (), np.empty((self.row_count, 0)), None)
+        return IndependentUnits.of(replace(keys, weights=self.rows.masses), self.row_count)
+
+    def overall_test(self) -> Verdict:
+        """Whether any two variables are correlated."""
+        if (values := self.values) is None:
+            return Verdict(None, Note("no_test_in_chunks"))
+        spreads = self.columns.distance.to_numpy() * self.scales
+
+        def standardised(places: Vector) -> Matrix:
+            return ratio(stored(values.values[places]).block(slice(0, len(places))) - self.means, spreads)
+
+        return variables_verdict(self.units, standardised, np.arange(len(spreads)))
+
+    def figures(self) -> dict[str, object]:
+        return super().figures() | self.test_figures()
 
     def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
         refuse_unused("categorical variables", unseen=unseen)
@@ -109,11 +135,15 @@ class PCASolution(Solution):
         sums, sizes = values.sum_parts(lambda rows: members[:, rows] @ values.part(rows)), np.bincount(groups, cases)
         deviations = (sums if isinstance(sums, np.ndarray) else sums.toarray()).T - np.outer(self.means, sizes)
         variances, extra = (self.columns.distance.to_numpy() * self.scales) ** 2, np.zeros(len(self.means), bool)
-        own = GroupMeans(self.columns.labels, deviations, sizes + 0 * deviations, self.means, variances, extra)
+        design = self.units if self.sampling.designed else None
+        effective = sizes_by_group(design, values, groups, size, binary=False)
+        own = GroupMeans(
+            self.columns.labels, deviations, sizes + 0 * deviations, self.means, variances, extra, effective
+        )
         if self.extras is None:
             return [own]
         numeric = self.supplementary_columns.labels if self.supplementary_columns else pd.Index([])
-        return [own, *answer_totals(self.extras, self.factors, numeric, False, cases, groups, size)]
+        return [own, *answer_totals(self.extras, self.factors, numeric, False, cases, design, groups, size)]
 
 
 class PCAResult(SurveyResult):
@@ -148,6 +178,8 @@ def pca(
     n_components: Components = None,
     *,
     weights: Weights = None,
+    unit: Hashable | None = None,
+    strata: Hashable | None = None,
     row_weights: Weights = None,
     column_weights: ArrayLike | ByLabel | None = None,
     standardize: bool = True,
@@ -162,7 +194,9 @@ def pca(
     Args:
         data: Individuals by numeric variables: a frame, an array, a sparse array or a path.
         n_components: How many dimensions to keep, or "all".
-        weights: One for each row, or the name of their column. Tests use Kish's effective sample size.
+        weights: One for each row, or the name of their column.
+        unit: The column that says which rows were drawn together, such as a household. By default, each is one.
+        strata: The column of the strata within which units were drawn.
         row_weights: Another name for `weights`.
         column_weights: One for each column. A Series or dict is matched by label.
         standardize: Divide each variable by its standard deviation, with divisor n.
@@ -175,11 +209,13 @@ def pca(
     if weights is not None and row_weights is not None:
         raise InputError("weights_twice")
     weights = row_weights if weights is None else weights
-    given = read_measurements(data, columns, exclude, row_labels, weights, supplementary_columns)
+    given = read_measurements(data, columns, exclude, row_labels, weights, supplementary_columns, unit, strata)
     cells, extra = given.cells, mask(given.cells.rows, supplementary_rows, "row")
     r = line_weights_of(given.weights, cells.rows, "row", extra)
     c = line_weights_of(column_weights, cells.columns, "column")
     solution = _fit(cells, r, c, n_components, standardize)
+    keys = None if given.design is None else replace(given.design.take(r > 0), labels=pd.RangeIndex(solution.row_count))
+    solution = replace(solution, keys=keys, sampling=replace(given.sampling, weighted=weights is not None))
     if extra.any():
         lines = Cells(finite(cells).values[extra], cells.rows[extra], cells.columns)
         placed = solution.placed(new_lines(lines, 0, solution.columns.labels, cells.columns))
@@ -248,15 +284,19 @@ def _with_extras(solution: PCASolution, extras: Survey, numeric: pd.Index) -> PC
         scaled = deviations[:, varying] / (spreads[varying] if solution.standardized else 1)
         cloud = NumericCloud(numeric[varying], scaled.T * r @ standard, eigenvalues, r @ scaled**2)
         solution = replace(solution, supplementary_columns=cloud)
+    extras = replace(extras, numbers=extras.numbers[:, varying]).recoded(
+        tuple(map(used_levels, extras.variables, extras.codes))
+    )
+    sizes, number_sizes = (
+        sizes_on_dimensions(solution.units, extras, standard) if solution.sampling.designed else (len(r), None)
+    )
     if extras.variables:
-        extras = extras.recoded(tuple(map(used_levels, extras.variables, extras.codes)))
         sums = extras.indicator.transposed_product(np.column_stack([r, r[:, None] * standard]))
-        shares, factors = sums[:, 0], test_factors(sums[:, 0], 1 / (r @ r))
+        shares, factors = sums[:, 0], test_factors(sums[:, 0], sizes)
         labels, coordinates = category_index(extras.variables), sums[:, 1:] / sums[:, :1]
         categories = CategoryCloud(labels, coordinates, eigenvalues, None, shares, test_factors=factors)
         solution = replace(solution, categories=categories, variables=extras.variables)
-    extras = replace(extras, numbers=extras.numbers[:, varying])
-    return replace(solution, extras=extras, notes=(*solution.notes, *notes))
+    return replace(solution, extras=extras, number_sizes=number_sizes, notes=(*solution.notes, *notes))
 
 
 def _shifted(storage: Dense | Sparse) -> tuple[Dense | Sparse, Vector]:

@@ -14,8 +14,9 @@ from chimap.frames import Data, Weights, as_numbers, is_sparse, names_a_column
 from chimap.labels import Labels, aligned, as_list, mask, object_index
 from chimap.records.opening import assign_roles, open_records
 from chimap.records.screening import screen_survey
-from chimap.records.survey import Survey, encode
+from chimap.records.survey import Roles, Survey, encode, split
 from chimap.tables import as_cells, bad_cell
+from chimap.tables.units import Sampling
 
 
 class Measurements(NamedTuple):
@@ -25,30 +26,46 @@ class Measurements(NamedTuple):
     """The supplementary variables."""
     numeric: pd.Index
     """The names of those that hold numbers."""
+    design: Survey | None = None
+    """The units and strata of the lines."""
+    sampling: Sampling = Sampling()
 
 
 def read_measurements(
-    data: Data, columns: Labels | None, exclude: Labels, row_labels: Hashable | None, weights: Weights, extra: Labels
+    data: Data,
+    columns: Labels | None,
+    exclude: Labels,
+    row_labels: Hashable | None,
+    weights: Weights,
+    extra: Labels,
+    unit: Hashable | None = None,
+    strata: Hashable | None = None,
 ) -> Measurements:
     """Give each column its role. `weights` may name one."""
     by_name = names_a_column(weights)
     chosen = columns is not None or row_labels is not None or as_list(exclude) or as_list(extra) or by_name
-    if as_file(data) is None and (not chosen or is_sparse(data)):
+    grouped = unit is not None or strata is not None
+    if as_file(data) is None and not grouped and (not chosen or is_sparse(data)):
         return _of_array(as_cells(data), columns, exclude, weights, extra)
     records = open_records(data, whole=True)
     assert records.held is not None
     lines, weight = records.held, records.named(cast(Hashable, weights))[0] if by_name else None
     numeric = [name for name in records.named(extra) if lines.holds_numbers(name)]
     parts: dict[str, Any] = {"columns": columns, "exclude": exclude, "supplementary_columns": extra, "numeric": numeric}
-    roles = assign_roles(records, weight=weight, row_labels=row_labels, **parts)
+    roles = assign_roles(
+        records, weight=weight, sampling=True, row_labels=row_labels, unit=unit, strata=strata, **parts
+    )
     frame = pd.DataFrame({name: lines.series(name).array for name in roles.active}, lines.labels(roles.row_labels))
     cells, where = as_cells(frame), lines.batch.where
     located = where and (lambda row, at: where(row, cells.columns[cast(int, at)]))
-    aside = replace(roles, active=(), weight=None)
+    aside = replace(roles, active=(), weight=None, unit=None, strata=None)
+    design = split(lines, Roles((), unit=roles.unit, strata=roles.strata)).active if grouped else None
     extras = encode(lines, aside) if as_list(extra) else None
     notes = [] if extras is None else screen_survey(extras, aside, ())
     cells = replace(cells, notes=(*lines.batch.notes, *notes), where=located)
-    return Measurements(cells, lines.numbers(weight) if by_name else weights, extras, object_index(numeric))
+    return Measurements(
+        cells, lines.numbers(weight) if by_name else weights, extras, object_index(numeric), design, Sampling.of(roles)
+    )
 
 
 def _of_array(cells: Cells, columns: Labels | None, exclude: Labels, weights: Weights, extra: Labels) -> Measurements:

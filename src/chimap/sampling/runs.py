@@ -75,6 +75,10 @@ def simulate(
     return np.concatenate(parts)
 
 
-def p_value(simulated: Matrix, observed: float) -> float:
-    """The share of draws at least as large as what was observed, which counts as one of them."""
-    return (1 + int((simulated >= observed - 1e-10 * abs(observed)).sum())) / (1 + len(simulated))
+def p_value(simulated: Matrix, observed: float, *, mid: bool = False) -> float:
+    """The share of draws at least as large as what was observed, which counts as one of them.
+
+    For Lancaster's (1961) `mid`-p, ties count half.
+    """
+    larger, ties = (int((simulated >= observed + sign * 1e-10 * abs(observed)).sum()) for sign in (1, -1))
+    return (1 + ((larger + ties) / 2 if mid else ties)) / (1 + len(simulated))

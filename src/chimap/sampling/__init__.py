@@ -1,0 +1,1 @@
+"""How the data were drawn, and the overall test that holds for them."""

@@ -1,0 +1,74 @@
+"""What was drawn independently: the counted cases, the rows, the columns, or units of the records behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+from chimap.errors import check_choice, refuse_unused
+from chimap.files.file import Cells
+from chimap.notes import Note
+from chimap.records.survey import Roles, Survey
+from chimap.wording import quote
+
+TableUnit: TypeAlias = Literal["detect", "cases", "rows", "columns"]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How the data were drawn."""
+
+    unit: str = "cases"
+    """Or "rows" or "columns"."""
+    detected: bool = False
+    """Whether the unit was inferred from the cells, which cannot say which side it is."""
+    weighted: bool = False
+    unit_column: Hashable | None = None
+    strata_column: Hashable | None = None
+
+    @classmethod
+    def of(cls, roles: Roles) -> Sampling:
+        return cls(weighted=roles.sampling, unit_column=roles.unit, strata_column=roles.strata)
+
+    @property
+    def designed(self) -> bool:
+        """Whether only the records can say how much the figures vary."""
+        return self.unit == "cases" and self != Sampling()
+
+    @property
+    def name(self) -> Hashable:
+        """What a result gives as its `unit`."""
+        return self.unit if self.unit_column is None else self.unit_column
+
+    def words(self, case: str) -> Note:
+        """What was taken as independent. `case` is the noun for one of the cases."""
+        noun = case if self.unit == "cases" else self.unit[:-1]
+        unit = noun if self.unit_column is None else quote(self.unit_column)
+        within = "" if self.strata_column is None else f" within {quote(self.strata_column)}"
+        return Note("taken_as_independent", unit=unit, within=within, weighted=self.weighted, detected=self.detected)
+
+
+def table_sampling(
+    known: Sampling | None, unit: object, sample_size: float | None, signs: Callable[[], bool]
+) -> Sampling:
+    """What the user says comes first, then what is `known` of the table's making, then the `signs` in it."""
+    check_choice("unit", unit, get_args(TableUnit))
+    if unit in ("rows", "columns"):
+        refuse_unused("a table of cases", sample_size=sample_size)
+        return Sampling(str(unit))
+    if sample_size is not None:
+        return Sampling()
+    return known or (Sampling("rows", detected=True) if unit == "detect" and signs() else Sampling())
+
+
+@dataclass(frozen=True, eq=False)
+class CrossedCells(Cells):
+    """A table that was made from records."""
+
+    sampling: Sampling | None = None
+    """None where the lines had counts, which may be of anything."""
+    sample_size: float | None = None
+    """The number of lines or of counted cases, if there is a design."""
+    lines: Survey | None = None
+    """Under a design: each line's row and column, unless they were too many to hold."""
