@@ -163,8 +163,27 @@ def test_a_saved_table_keeps_its_residuals_and_none_of_its_records():
     held.save("model")
     loaded = chimap.load("model")
     assert_allclose(loaded.associations()["adjusted_residual"], held.associations()["adjusted_residual"])
+    assert_allclose(loaded.cluster().inertia_gains, held.cluster().inertia_gains)
     with pytest.raises(chimap.InputError, match="needs the records"):
         loaded.bootstrap()
+
+
+def test_few_weighted_units_go_by_random_signs_and_export_both_figures():
+    result = chimap.ca(PEOPLE.assign(home=PEOPLE["home"] % 11), row="A", column="C", **DESIGN)
+    exported = result.to_dict()
+    assert exported["p_value"] == result.p_value != exported["p_value_by_signs"]
+    assert f"p = {exported['p_value_by_signs']:.2g}," in said(result)
+
+
+def test_a_method_with_no_reading_prints_its_design():
+    assert "'home'" in str(chimap.pca(PEOPLE, columns=list("xyz"), **DESIGN))
+    with pytest.raises(chimap.InputError, match="one unit"):
+        chimap.pca(PEOPLE.assign(home=1), columns=list("xyz"), **DESIGN)
+
+
+def test_the_test_of_a_whole_table_does_not_vouch_for_a_subset():
+    table = [[90, 10, 50, 50], [10, 90, 50, 51], [50, 50, 51, 50]]
+    assert "In this sample, dimension 1" in said(chimap.ca(table, subset_columns=[2, 3]))
 
 
 def test_a_weighted_crosstab_does_not_pass_for_cases():

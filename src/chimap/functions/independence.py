@@ -102,7 +102,7 @@ class Independence(ChiSquare):
     def to_dict(self) -> dict[str, Any]:
         """The figures and notes, in the types of JSON."""
         names = ("n", "chi2", "df", "p_value", "unit", "g2", "g2_p_value", "permutation_p_value", "cramers_v", "notes")
-        return {name: plain(getattr(self, name)) for name in names}
+        return {name: plain(getattr(self, name)) for name in names} | self._sample.verdict.figures()
 
     def plot(self, by: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the mosaic, shaded by the Pearson residuals."""

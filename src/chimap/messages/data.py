@@ -53,8 +53,8 @@ WORDS = {
     "missing_crossed": "Missing answers to {variables:named variable} are counted as the level {level}. Set `missing` "
     'to "drop" to leave them out.',
     # Records
-    "many_files": "{source} names many files, which only `mca`, `jca`, `ca` and `crosstab` can read. Name one.",
-    "dask_records": "Of the Dask collections, only a frame holds records, and only for `mca`, `jca` and `crosstab`.",
+    "many_files": "{source} names many files, and this analysis holds its data in memory. Name one.",
+    "dask_records": "Of the Dask collections, only a frame holds records, and not for `famd`, `pca` or `cca`.",
     "not_records": "Records are a frame or a path, and this {kind} cannot be made a frame.",
     "nested_answers": "Column {column:quote} holds lists or the like, not answers. Leave it out.",
     "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, or name the column in `categorical`.",

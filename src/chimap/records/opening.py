@@ -171,6 +171,7 @@ def assign_roles(
     for option, name in (("unit", unit), ("strata", strata)):
         if np.ndim(name) and not isinstance(name, tuple):  # type: ignore[arg-type]
             raise InputError("design_by_name", option=option)
+    unit = None if unit == "cases" and unit not in records.names else unit
     label, unit, strata = (None if name is None else records.named([name])[0] for name in (row_labels, unit, strata))
     if strata is not None and unit is None and weight is not None and not sampling:
         raise InputError("strata_of_counts")

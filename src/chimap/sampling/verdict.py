@@ -33,6 +33,10 @@ class Verdict:
     def found(self) -> bool:
         return self.deciding is not None and self.deciding <= LEVEL
 
+    def figures(self) -> dict[str, object]:
+        """To export."""
+        return {"p_value": self.p_value} | ({} if self.by_signs is None else {"p_value_by_signs": self.by_signs})
+
     def sentence(self, taken: Note) -> Note:
         """The test in one line, with what was `taken` as independent."""
         if self.p_value is None:

@@ -105,7 +105,7 @@ class Solution:
         return replace(self, kept_verdict=self.verdict, kept_second=self.second_is_real)
 
     def test_figures(self) -> dict[str, object]:
-        return {"p_value": self.verdict.p_value, "unit": self.sampling.name}
+        return self.verdict.figures() | {"unit": self.sampling.name}
 
     # What it shows.
 
@@ -122,8 +122,10 @@ class Solution:
         return {"method": self.method, "total_inertia": self.total_inertia, "row_count": self.row_count}
 
     def tests(self) -> list[Section]:
-        """The overall tests, as the summary prints them."""
-        return []
+        """The overall tests, as the summary prints them. By default, one under a design that no reading states."""
+        if not self.sampling.designed or self.association() is not None:
+            return []
+        return [Section("test", "Test of association", [self.verdict.sentence(self.sampling.words("individual"))])]
 
     def association(self) -> Association | None:
         """For the reading in sentences, where the method has one."""

@@ -102,6 +102,8 @@ class Association:
     """Words that follow the p-value."""
     strength: str = ""
     inertia: str = "the inertia"
+    of_map: bool = True
+    """Whether the overall test is of what the map shows, and so supports its first dimension."""
     judged: Cloud | None = None
     """The columns whose quality is judged, if not those of the map."""
     quality_scale: float = 1.0

@@ -31,7 +31,7 @@ def reading(solution: Solution) -> list[str]:
     sentences = [
         _evidence(association, verdict, solution.sampling),
         _shown(solution.inertias()[0], association.inertia),
-        _opposition(clouds, 0, verdict.found),
+        _opposition(clouds, 0, verdict.found and (association.of_map or bool(solution.second_is_real))),
         _second(solution, clouds) if len(solution.eigenvalues) > 1 else "",
         "" if doubtful or (solution.sampling.designed and not solution.rows_in_memory) else _pairings(solution),
         _poorly_shown(judged, POOR_QUALITY * association.quality_scale),

@@ -46,11 +46,14 @@ class CAResult(TableResult, Resampling):
     def _refit(self) -> CARefit:
         return CARefit(self._solution)
 
+    def _real_dimensions(self) -> int | None:
+        return super()._real_dimensions() if self._solution.kept_real is None else self._solution.kept_real
+
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
         if "permutations" in asked:
             n = asked["permutations"]
             p_value = self.permutation_p_value(n, asked.get("seed", 0))
-            section = Section("test", "Permutation test", [f"From {n:,} random tables, {p_text(p_value)}."])
+            section = Section("test", "Permutation test", [f"From {n:,} random rearrangements, {p_text(p_value)}."])
             yield TestResult("permutation_p_value", p_value, [section])
         yield from super()._findings(asked, dims)
 

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Cloud, Components, Vector, decompose, dimensions_wanted
 from chimap.errors import InputError
-from chimap.inference.dimensions import second_is_real
+from chimap.inference.dimensions import real_dimensions, second_is_real
 from chimap.labels import Labels, as_list, find, mask
 from chimap.layout import Section
 from chimap.methods.ca.refit import CARefit
@@ -31,6 +32,12 @@ class CASolution(TableSolution):
     subset_rows: Vector | None = saved("subset_rows", None)
     """A mask of the rows that the analysis shows. None shows them all."""
     subset_columns: Vector | None = saved("subset_columns", None)
+    kept_real: int | None = saved("real_dimensions", None)
+    """How many dimensions pass their test, where that needs records that are no longer at hand."""
+
+    def with_verdict(self) -> Self:
+        real = self.kept_real if self.records is None else real_dimensions(CARefit(self))
+        return replace(super().with_verdict(), kept_real=real)
 
     def shown(self, axis: int) -> Vector | slice:
         chosen = self.subset_columns if axis else self.subset_rows
@@ -84,7 +91,7 @@ class CASolution(TableSolution):
         sizes = None if self.table is None else self.sample.cell_sizes
         size = self.sample_size or 0 if sizes is None else np.median(sizes)
         plain = bool(test.df <= 0.1 * test.inertia * size)
-        return Association(subject, strength=strength * plain, inertia=inertia)
+        return Association(subject, strength=strength * plain, inertia=inertia, of_map=not self.is_subset)
 
 
 def fit(

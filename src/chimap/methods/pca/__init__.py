@@ -20,7 +20,7 @@ from chimap.frames import ByLabel, Data, Weights
 from chimap.labels import Labels, mask
 from chimap.methods.pca.measurements import finite, line_weights_of, read_measurements
 from chimap.notes import Note
-from chimap.records.survey import Survey, Unseen
+from chimap.records.survey import Survey, Unseen, check_units
 from chimap.records.variables import Variable, category_index
 from chimap.results import method
 from chimap.results.survey import SurveyResult
@@ -215,6 +215,8 @@ def pca(
     c = line_weights_of(column_weights, cells.columns, "column")
     solution = _fit(cells, r, c, n_components, standardize)
     keys = None if given.design is None else replace(given.design.take(r > 0), labels=pd.RangeIndex(solution.row_count))
+    if keys is not None:
+        check_units(keys)
     solution = replace(solution, keys=keys, sampling=replace(given.sampling, weighted=weights is not None))
     if extra.any():
         lines = Cells(finite(cells).values[extra], cells.rows[extra], cells.columns)
