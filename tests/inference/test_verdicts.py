@@ -119,6 +119,16 @@ def test_repeating_each_line_within_its_unit_adds_no_evidence():
     assert_allclose(repeated.bootstrap(400).rows, single.bootstrap(400).rows, atol=0.03)
 
 
+def test_design_effects_from_a_part_of_a_large_survey_are_those_of_the_whole(monkeypatch):
+    people, options = households(np.random.default_rng(0), 60_000, 1), {"columns": list("ABS"), "weights": "w"}
+    whole = chimap.mca(people, 2, **options).columns.v_test
+    monkeypatch.setattr("chimap.solutions.survey_data.ENOUGH_LINES", 1)
+    monkeypatch.setattr("chimap.solutions.survey_data.ENOUGH_MEMBERS", 1000)
+    part = chimap.mca(people, 2, **options).columns.v_test
+    assert not part.equals(whole)
+    assert_allclose(part, whole, rtol=0.03)
+
+
 def test_rao_and_scotts_test_equals_that_of_rs_survey_package():
     """svychisq(~A + C, svydesign(~home, strata = ~region, weights = ~w, data = PEOPLE))"""
     test = chimap.independence(PEOPLE, row="A", column="C", strata="region", **DESIGN)

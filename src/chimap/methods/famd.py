@@ -172,7 +172,7 @@ def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
         notes.append(Note("constant_numbers", names=names[~varying]))
         survey, *extra = (replace(part, numbers=part.numbers[:, varying]) for part in (survey, *tally.supplementary))
         roles, tally = replace(data.roles, numeric=tuple(names[varying])), replace(tally, supplementary=tuple(extra))
-        data = replace(data, tally=tally, roles=roles, lines=InMemory(survey))
+        data = replace(data, tally=tally, roles=roles, lines=InMemory(survey), survey=data.survey and survey)
     names, means, scales = names[varying], moments.mean[varying], scales[varying]
     masses = (1.0 if survey.weights is None else survey.weights) / tally.weight
     matrix = _matrix(Concatenated(Dense((survey.numbers - means) / scales), survey.indicator), shares, masses, 1.0)
@@ -185,7 +185,12 @@ def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
     eigenvalues = axes.columns.eigenvalues
     averages = _matrix(sums, shares, 1.0, 1 / burt.diagonal)
     members = project(averages, labels, axes.columns.standard_coordinates, eigenvalues)
-    factors = test_factors(shares, data.effective_sizes(lambda _: axes.rows.coordinates)[0]) / np.sqrt(eigenvalues)
+
+    def scores(lines: Survey) -> Matrix:
+        own = _matrix(Concatenated(Dense((lines.numbers - means) / scales), lines.indicator), shares, 1.0, 1.0)
+        return own.coordinates(axes.columns.standard_coordinates)
+
+    factors = test_factors(shares, data.effective_sizes(scores)[0]) / np.sqrt(eigenvalues)
     places, distances = members.coordinates, members.squared_distances
     return FAMDSolution.of(
         data,

@@ -20,6 +20,9 @@ from chimap.records.opening import Records, assign_roles, open_records, with_wei
 from chimap.records.survey import Roles, Survey, Unseen
 from chimap.records.tally import Tally, tally_records
 from chimap.sampling.designs import IndependentUnits
+from chimap.solutions.base import sampled
+
+ENOUGH_LINES, ENOUGH_MEMBERS = 200_000, 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +68,17 @@ class SurveyData:
         count = 0 if self.roles.mixed else len(self.roles.numeric)
         if self.survey is None:
             return np.nan, np.full((count, 1), np.nan)
-        design = IndependentUnits.of(self.survey, self.tally.weight if self.roles.counted else self.tally.lines)
-        return sizes_on_dimensions(
-            design, replace(self.survey, numbers=self.survey.numbers[:, :count]), standard(self.survey)
+        survey, scale = self.survey, 1.0
+        if self.roles.unit is None and self.roles.strata is None:
+            # Design effects are known well enough from many lines, if the rarest category has enough among them.
+            share = max(ENOUGH_LINES, ENOUGH_MEMBERS / self.shares.min()) / len(survey)
+            survey = survey.take(sampled(len(survey), share if share < 0.25 else 1))
+            scale = len(self.survey) / len(survey)
+        design = IndependentUnits.of(survey, self.tally.weight if self.roles.counted else len(survey))
+        categories, numbers = sizes_on_dimensions(
+            design, replace(survey, numbers=survey.numbers[:, :count]), standard(survey)
         )
+        return scale * categories, scale * numbers
 
 
 def sizes_on_dimensions(design: IndependentUnits, survey: Survey, scores: Matrix) -> tuple[Matrix, Matrix]:
