@@ -1,6 +1,13 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    """For tests that write files into the working folder."""
+    monkeypatch.chdir(tmp_path)

@@ -11,15 +11,11 @@ from support import REFERENCE
 import chimap
 from chimap.cli.main import main
 
+pytestmark = pytest.mark.usefixtures("empty_folder")
 TABLE = str(REFERENCE / "table.csv")
 FLAGS = "--permutations 99 --test-dimensions --bootstrap 30 --influence --describe 2 --associations --n-clusters 2"
 ASKED = {"permutations": 99, "test_dimensions": True, "bootstrap": 30, "influence": True, "describe": [2]}
 ASKED |= {"associations": True, "n_clusters": 2}
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def page(name):
@@ -50,7 +46,7 @@ def test_the_command_the_job_and_the_library_write_the_same_files():
         (chimap.Job(TABLE, view={"title": "Plots"}, outputs=["out.xlsx"]), "title would have no effect"),
         (chimap.Job(TABLE, view={"plot": "scree", "scaling": "rowgab"}, outputs=["out.png"]), "scaling would have no"),
         (chimap.Job(TABLE, view={"plot": "dendrogram"}, outputs=["out.json", "out.png"]), "needs clusters"),
-        (chimap.Job(TABLE, "cca", outputs="out.json"), "its environment"),
+        (chimap.Job(TABLE, "cca", outputs="out.json"), "Give an environment"),
         (chimap.Job("missing.csv", outputs=["out.doc"]), "End its name"),
     ],
 )

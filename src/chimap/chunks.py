@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -18,7 +17,7 @@ import pandas as pd
 from chimap.errors import InputError
 from chimap.files.file import Batch, CellValues, File
 from chimap.files.formats import check_options
-from chimap.files.sources import Part, matches, parts, stamp
+from chimap.files.sources import Part, anchored, matches, parts, stamp
 from chimap.frames import is_sparse
 from chimap.notes import Note
 from chimap.progress import progress
@@ -126,11 +125,10 @@ class Streamed(Chunks[Batch]):
     @classmethod
     def of(cls, file: File, on_cluster: bool, *, records: bool) -> Streamed:
         """With all the columns of the first file."""
-        pieces = parts(file)
+        pieces = parts(file, records=records)
         check_options(file, {part.kind for part in pieces}, records=records)
-        absolute = replace(file, path=os.path.abspath(os.path.expanduser(file.path)))
         names = tuple(pieces[0].names())
-        return cls(absolute, pieces, names, (), on_cluster, names)
+        return cls(anchored(file), pieces, names, (), on_cluster, names)
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -53,7 +53,13 @@ def as_arrow(data: object) -> pa.Table | None:
     """A Polars, Arrow or similar frame as an Arrow table; None for anything else."""
     if isinstance(data, pd.DataFrame | pd.Series) or not hasattr(data, "__arrow_c_stream__"):
         return None
-    return pa.table(data)
+    table = pa.table(data)
+    # Polars numbers its categories with unsigned integers, which pandas does not take from every pyarrow.
+    for at, own in enumerate(table.schema):
+        if pa.types.is_dictionary(own.type) and pa.types.is_unsigned_integer(own.type.index_type):
+            signed = pa.dictionary(pa.int32(), own.type.value_type, own.type.ordered)
+            table = table.set_column(at, own.name, table.column(at).cast(signed))
+    return table
 
 
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Finding the labels that users name."""
 
+import fnmatch
+import re
 from collections.abc import Hashable, Iterable
 from typing import Literal, TypeAlias
 
@@ -56,10 +58,33 @@ def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
         return np.empty(0, int)
     if odd := [label for label in wanted if not isinstance(label, Hashable) or isinstance(label, slice)]:
         raise InputError("not_a_label", noun=noun, kind=type(odd[0]).__name__)
-    places = find(index, wanted)
-    if (places < 0).any():
-        raise unknown(noun, wanted[int(places.argmin())], index)
-    return np.asarray(pd.unique(places))
+    places = [
+        [at] if at >= 0 else matching(index, label) for label, at in zip(wanted, find(index, wanted), strict=True)
+    ]
+    for label, own in zip(wanted, places, strict=True):
+        if not len(own):
+            raise unknown(noun, label, index)
+    return np.asarray(pd.unique(np.concatenate(places)))
+
+
+def position(index: pd.Index, label: Hashable, noun: str) -> int:
+    """For an option that takes one label."""
+    if len(places := positions(index, [label], noun)) > 1:
+        raise InputError("several_match", pattern=label, noun=noun, labels=index[places])
+    return int(places[0])
+
+
+def is_wildcard(label: object) -> bool:
+    """Whether a label may be a pattern, in which * stands for any characters."""
+    return isinstance(label, str) and "*" in label
+
+
+def matching(labels: Iterable[Hashable], pattern: Hashable) -> Vector:
+    """The positions of the labels that a wildcard matches. Questions end in ? and hold brackets, so those are plain."""
+    if not is_wildcard(pattern):
+        return np.empty(0, int)
+    matches = re.compile(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", str(pattern)))).match
+    return np.array([at for at, label in enumerate(labels) if matches(spelling(label))], int)
 
 
 def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:

@@ -16,7 +16,7 @@ import chimap
 from chimap import File, InputError, read_records, read_table
 from chimap.files.formats import unused_options
 from chimap.files.records import load_records
-from chimap.files.table import load_table
+from chimap.tables import as_cells
 
 ROWS = [["Brand", 2019, 2020, 2021], ["x", 1, 2, 3], ["y", 4, 5, 7]]
 TABLE = pd.DataFrame([[1, 2, 3], [4, 5, 7]], pd.Index(["x", "y"], name="Brand"), ["2019", "2020", "2021"])
@@ -172,7 +172,7 @@ def test_sparse_tables_stay_sparse(saved, name):
     io.mmwrite("f.mtx", given)
     saved(gzip.compress(Path("f.mtx").read_bytes()), "f.mtx.gz")
     sparse.save_npz("f.npz", given)
-    assert (load_table(File(name)).values != given).nnz == 0
+    assert (as_cells(File(name)).values != given).nnz == 0
     np.testing.assert_allclose(chimap.ca(name).eigenvalues, chimap.ca(given).eigenvalues)
     with pytest.raises(InputError, match="a table and not records"):
         read_records(name)
@@ -244,7 +244,7 @@ def test_an_option_is_refused_just_where_it_can_have_no_effect(saved, name, unus
     unused = {*unused.split(), "empty" if records else "case"}
     assert set(unused_options(File(name, **EVERY_OPTION), records=records)) == unused
     assert unused_options(File(name), records=records) == []
-    load = load_records if records else load_table
+    load = load_records if records else as_cells
     for option, value in EVERY_OPTION.items():
         if option in unused:
             with pytest.raises(InputError, match=f"^{option} would have no effect on {name}"):

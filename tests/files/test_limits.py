@@ -37,7 +37,7 @@ EXPECTED = {
     "far.xlsx": ("reach XFD1048576", "new workbook"),
     "long.parquet": ("would take about 4.8 GB", "streamed"),
     "huge.mtx": ("would take about 16.0 TB", "Leave out"),
-    "huge.npz": ("would take about 8.0 TB", "Leave out"),
+    "huge.npz": ("would take about 48.0 TB", "Leave out"),
 }
 
 

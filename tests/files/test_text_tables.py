@@ -11,7 +11,7 @@ import pytest
 import chimap
 from chimap import File, InputError, read_table
 from chimap.files.formats import format_of
-from chimap.files.table import load_table
+from chimap.tables import as_cells
 
 CLEAN = ",Brown,Blue,Green\nBlack,1268,20,5\nLight red,26,17,14\nBlond,7,94,16\n"
 COUNTS = [[1268, 20, 5], [26, 17, 14], [7, 94, 16]]
@@ -205,7 +205,7 @@ def test_a_heading_within_the_table_is_left_out_with_a_note(saved, noted):
 
 
 def test_a_place_counts_titles_blank_lines_and_line_breaks_in_cells(saved):
-    cells = load_table(File(saved('Title\n\n,,a,b\n,"two\nlines",1,2\n\n,y,3,4\n')))
+    cells = as_cells(File(saved('Title\n\n,,a,b\n,"two\nlines",1,2\n\n,y,3,4\n')))
     assert cells.where(1, 1) == "f.csv, line 7, column 4"
 
 

@@ -17,7 +17,7 @@ from chimap.sampling.presence import _trade
 from chimap.summary.reading import reading
 from chimap.tables.margins import LineTotals
 
-pytestmark = pytest.mark.filterwarnings("ignore::chimap.ChimapWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::chimap.ChimapWarning"), pytest.mark.usefixtures("empty_folder")]
 
 
 def households(random, count=120, size=4):

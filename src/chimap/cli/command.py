@@ -28,8 +28,12 @@ class Command(click.Command):
         run: Callable[..., None],
         files: Sequence[str],
         sections: Mapping[str, Sequence[click.Option]],
+        optional: Sequence[str] = (),
     ) -> None:
-        arguments = [click.Argument([file], type=click.Path(allow_dash=True, readable=False)) for file in files]
+        arguments = [
+            click.Argument([file], required=file not in optional, type=click.Path(allow_dash=True, readable=False))
+            for file in files
+        ]
         options = [option for section in sections.values() for option in section]
         super().__init__(name, callback=run, params=[*arguments, *options], help=about)
         self.sections = sections

@@ -40,7 +40,14 @@ def command_named(name: str, about: str) -> Command | None:
             "Write the shaded mosaic as .png, .svg or .pdf, the residuals as .xlsx, or the test as .json."
         )
         sections = {
-            "Test": [*test, *o.DESIGN, o.TOTALS_OPTION, o.one("sample_size", type=float)],
+            "Test": [
+                *test,
+                *o.DESIGN,
+                o.many("exclude_rows"),
+                o.many("exclude_columns"),
+                o.TOTALS_OPTION,
+                o.one("sample_size", type=float),
+            ],
             "Output": [output, o.JSON],
         }
         return Command(name, about, _independence, ["table"], sections | reading)
@@ -77,7 +84,7 @@ def _method_command(name: str, method: Method, about: str) -> Command:
         "Reading": reading + [o.SCHEDULER] * method.streams,
     }
     about = _with_examples(about, method.examples)
-    return Command(name, about, partial(_analyse, name, method), method.sources, sections)
+    return Command(name, about, partial(_analyse, name, method), method.sources, sections, method.optional)
 
 
 def _with_examples(about: str, examples: Sequence[str]) -> str:
@@ -106,8 +113,11 @@ def _source(path: str, given: Given) -> File | OnCluster:
 
 
 def _analyse(name: str, method: Method, /, **given: Any) -> None:
-    path, *others = (given.pop(source) for source in method.sources)
-    for source, other in zip(method.sources[1:], others, strict=True):
+    path = given.pop(method.sources[0])
+    for source in method.sources[1:]:
+        if (other := given.get(source)) is None:
+            refuse_unused("a second file", **_take(given, [f"{source}_sheet"]))
+            continue
         # A reading option goes to each file that has a use for it.
         shared: Given = {key: given[key] for key in ("encoding", "delimiter", "decimal", "case") if key in given}
         idle = unused_options(File(other, **shared), records=True)

@@ -1,5 +1,7 @@
 """The group of commands. Numerical libraries load only once one of them is named."""
 
+from typing import Any
+
 import click
 
 import chimap
@@ -14,6 +16,11 @@ OTHERS = {
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """On Windows, click would expand a quoted glob, and the wildcards in labels."""
+        options["windows_expand_args"] = False
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*METHODS, *OTHERS]
 

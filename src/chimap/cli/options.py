@@ -18,6 +18,8 @@ from chimap.tables import TOTALS
 _SHARED = {
     "supplementary_rows": ("LABEL", "A row to place without letting it shape the map."),
     "supplementary_columns": ("NAME", "A column to place without letting it shape the map."),
+    "exclude_rows": ("LABEL", "A row to leave out; * stands for any characters."),
+    "exclude_columns": ("NAME", "A column to leave out."),
     "totals": ("", "Leave out lines that add up; also those only named so; or neither."),
     "sample_size": ("N", "The number of cases behind cells that are not counts."),
     "columns": ("VAR", "A column to analyse; by default, all."),

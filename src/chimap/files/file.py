@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from chimap.engine import Matrix
+from chimap.engine import Matrix, Vector
 from chimap.notes import Note
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 SparseCells: TypeAlias = "sparse.csr_array | sparse.csc_array | sparse.coo_array"
 """These stand for every SciPy format, since the stubs give their base class no methods."""
 CellValues: TypeAlias = "Matrix | SparseCells | pd.DataFrame"
+Exclusion: TypeAlias = "Callable[[list[str] | pd.Index, int], Vector]"
+"""From the labels of the rows (0) or of the columns (1): which of them to leave unread."""
 
 
 @dataclass(frozen=True)
@@ -74,3 +77,20 @@ class Batch:
     """The number of lines in earlier batches."""
     size: int = 0
     """About how many of the file's bytes the batch stands for, to show progress."""
+
+
+def part_of(values: CellValues, rows: Vector | slice, columns: Vector) -> CellValues:
+    """Some rows and columns, by mask or position."""
+    if isinstance(values, pd.DataFrame):
+        return values.iloc[rows, columns]
+    return (values if isinstance(values, np.ndarray) else values.tocsr())[rows][:, columns]
+
+
+def without(cells: Cells, excluded: Exclusion) -> Cells:
+    """Less the excluded rows and columns."""
+    rows, columns = (np.flatnonzero(~excluded(labels, axis)) for axis, labels in enumerate((cells.rows, cells.columns)))
+    if (len(rows), len(columns)) == cells.values.shape:
+        return cells
+    where = cells.where and (lambda row, column: cells.where(rows[row], columns[column]))  # type: ignore[misc]
+    values = part_of(cells.values, rows, columns)
+    return replace(cells, values=values, rows=cells.rows[rows], columns=cells.columns[columns], where=where)

@@ -9,7 +9,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import PurePath
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -43,9 +45,20 @@ def matches(file: File) -> tuple[str, ...]:
     path = os.path.expanduser(file.path)
     if os.path.isfile(path):
         return (os.path.abspath(path),)
-    pattern = os.path.join(glob.escape(path), "*.parquet") if os.path.isdir(path) else path
-    paths = (os.path.abspath(match) for match in glob.glob(pattern, recursive=True) if os.path.isfile(match))
-    return tuple(sorted(paths, key=natural_key))
+    if os.path.isdir(path):
+        # As in Arrow and Spark, a name that starts with an underscore is a working file.
+        inside = glob.glob("**/*.parquet", root_dir=path, recursive=True)
+        names = [os.path.join(path, name) for name in inside if not any(own[0] == "_" for own in PurePath(name).parts)]
+    else:
+        names = glob.glob(path, recursive=True)
+    return tuple(sorted((os.path.abspath(name) for name in names if os.path.isfile(name)), key=natural_key))
+
+
+def anchored(file: File) -> File:
+    """The same files from any working folder. Only what was typed is a pattern."""
+    path = os.path.expanduser(file.path)
+    here = os.getcwd() if os.path.exists(path) else glob.escape(os.getcwd())
+    return replace(file, path=os.path.normpath(os.path.join(here, path)))
 
 
 def paths_of(*inputs: object) -> tuple[str, ...]:
@@ -86,6 +99,8 @@ class Part:
     first_line: int = 0
     lines: int | None = None
     """None where only reading tells."""
+    keys: tuple[tuple[str, str | None], ...] = ()
+    """Variables that are written in the names of its folders, as in home=town."""
 
     @property
     def path(self) -> str:
@@ -101,7 +116,7 @@ class Part:
         """Of its columns, without one that labels the lines."""
         if self.kind == "parquet":
             schema = _parquet(self.path).schema_arrow
-            return [name for name in schema.names if name not in _index_columns(schema)]
+            return [name for name in (*schema.names, *dict(self.keys)) if name not in _index_columns(schema)]
         if self.kind == "text" and is_large(self.file):
             from chimap.files.text_stream import stream_columns
 
@@ -143,8 +158,8 @@ class Part:
             raise InputError("file_adds_columns", source=self.path, columns=extra)
 
     def _parquet_batches(self, columns: list[str]) -> Iterator[Batch]:
-
-        schema = _parquet(self.path).schema_arrow
+        schema, keys = _parquet(self.path).schema_arrow, [(name, key) for name, key in self.keys if name in columns]
+        columns = [name for name in columns if name in schema.names] or schema.names[:1]
         text = [name for name in columns if _is_coded_text(schema.field(name).type)]
         reader = _parquet(self.path, read_dictionary=text, buffer_size=2**20)
         wanted, line = [*columns, *_index_columns(schema)], self.first_line
@@ -154,22 +169,40 @@ class Part:
             ):
                 size = self.size * len(batch) // (self.lines or 1)
                 table, label = _labelled(pa.table(batch), schema, line)
+                for name, key in keys:
+                    table = table.append_column(name, pa.repeat(pa.scalar(key, pa.string()), len(table)))
                 yield Batch(table, (), partial(_parquet_place, self.path, line), label, size=size)
                 line += len(batch)
         except (pa.ArrowException, OSError) as error:
             raise InputError("damaged_parquet", source=self.path, line=line, reason=str(error)) from error
 
 
-def parts(file: File) -> tuple[Part, ...]:
+def parts(file: File, *, records: bool) -> tuple[Part, ...]:
     """The parts of every file that a path or pattern names."""
     if not (paths := matches(file)):
         raise InputError("no_match", source=os.fspath(file.path))
-    pieces = []
+    pieces, root = [], os.path.commonpath([os.path.dirname(path) for path in paths])
+    if os.path.isdir(folder := os.path.expanduser(file.path)):
+        root = os.path.abspath(folder)
+        for kind, marker in (("Delta", "_delta_log"), ("Iceberg", "metadata/*.metadata.json")):
+            if glob.glob(marker, root_dir=folder):
+                raise InputError("logged_table", source=os.fspath(file.path), kind=kind)
     for path in paths:
         own = replace(file, path=path)
         whole = Part(own, format_of(own), stamp(path), os.path.getsize(path))
+        if records and whole.kind == "parquet":
+            whole = replace(whole, keys=_partition_keys(path, root))
         pieces += _parquet_parts(whole) if whole.kind == "parquet" else [whole]
     return tuple(pieces)
+
+
+def _partition_keys(path: str, root: str) -> tuple[tuple[str, str | None], ...]:
+    """Hive's keys, from the folders below the `root`, unless the file holds them too."""
+    pairs = [unquote(folder).split("=", 1) for folder in PurePath(path).relative_to(root).parts[:-1] if "=" in folder]
+    held = _parquet(path).schema_arrow.names if pairs else []
+    return tuple(
+        (name, None if key == "__HIVE_DEFAULT_PARTITION__" else key) for name, key in pairs if name not in held
+    )
 
 
 def _parquet_parts(whole: Part) -> list[Part]:

@@ -1,6 +1,7 @@
 """Sparse tables, from Matrix Market and SciPy's npz."""
 
 import gzip
+import re
 import zipfile
 from typing import IO, Any
 
@@ -25,7 +26,9 @@ def read_sparse(file: File, kind: str) -> Cells:
 
 
 def _check_size(file: File, rows: int, columns: int, entries: int) -> None:
-    check_memory(rows + columns + 2 * entries, "sparse_too_large", source=name_of(file), height=rows, width=columns)
+    check_memory(
+        6 * (rows + columns) + 2 * entries, "sparse_too_large", source=name_of(file), height=rows, width=columns
+    )
 
 
 def _market(file: File) -> SparseCells:
@@ -42,10 +45,16 @@ class _Forward:
     """
 
     def __init__(self, handle: IO[bytes] | gzip.GzipFile) -> None:
-        self.handle, self.ending = handle, iter([b"\n"])
+        self.handle, self.ending, self.first = handle, iter([b"\n"]), True
 
     def read(self, length: int = -1) -> bytes:
-        data = self.handle.read(length)
+        # The header comes by itself. Under "integer", SciPy would cut the fraction off any number that has one.
+        data = (
+            re.sub(rb"(?i) integer ", b" real    ", self.handle.readline(200))
+            if self.first
+            else self.handle.read(length)
+        )
+        self.first = False
         if b"\0" in data:
             raise ValueError(Note("nul_byte"))
         return data or next(self.ending, b"")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from chimap.engine import Matrix
 from chimap.errors import InputError
-from chimap.files.file import Cells, File
+from chimap.files.file import Cells, Exclusion, File, without
 from chimap.files.formats import check_options, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header, filled
@@ -33,23 +33,23 @@ _BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
 """What stands in a printed table, or in one from R, for an empty cell."""
 
 
-def load_table(file: File) -> Cells:
+def load_table(file: File, excluded: Exclusion) -> Cells:
     """The labels and numbers of the table in a file, with any margins still in it."""
     kind = format_of(file)
     check_options(file, [kind], records=False)
     if kind == "text":
-        return _from_grid(read_text(file, records=False), file)
+        return _from_grid(read_text(file, records=False), file, excluded)
     if kind == "workbook":
         from chimap.files.workbook import read_workbook
 
-        return _from_grid(read_workbook(file, _first_of_numbers), file)
+        return _from_grid(read_workbook(file, _first_of_numbers), file, excluded)
     if kind in ("mtx", "npz"):
         from chimap.files.sparse import read_sparse
 
-        return read_sparse(file, kind)
+        return without(read_sparse(file, kind), excluded)
     from chimap.files.frames import read_frame
 
-    return _from_frame(*read_frame(file, kind), file)
+    return _from_frame(*read_frame(file, kind), file, excluded)
 
 
 def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
@@ -60,14 +60,16 @@ def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
     return next(filter(is_table, grids), grids[0])
 
 
-def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File) -> Cells:
+def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File, excluded: Exclusion) -> Cells:
     """A stored index labels the rows. Without one the first column must, unless the frame is a bare array."""
     name = name_of(file)
     bare = list(map(str, frame.columns)) == list(map(str, range(frame.shape[1])))
     if bare or not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
         if frame.index.is_unique and all(kind.kind in "biuf" for kind in frame.dtypes):
             values = with_zeros(frame.to_numpy(float, na_value=np.nan), file)
-            return Cells(values, frame.index, frame.columns, notes, lambda row, _: f"{name}, row {row + 1}")
+            return without(
+                Cells(values, frame.index, frame.columns, notes, lambda row, _: f"{name}, row {row + 1}"), excluded
+            )
         frame = frame.reset_index(allow_duplicates=True, names=[level or "" for level in frame.index.names])
     names = [tidy(str(label)) for label in frame.columns]
     try:
@@ -76,24 +78,30 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File) -> Cel
     except pa.ArrowException as error:
         raise InputError("nested_counts", source=name) from error
     body, header = pa.table(columns, names), Header(names, [""] * len(names))
-    return _from_grid(CellGrid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file)
+    return _from_grid(CellGrid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file, excluded)
 
 
 def _is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def _from_grid(grid: CellGrid, file: File) -> Cells:
+def _from_grid(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     grid = grid.keep(~grid.empty_rows(used := grid.in_use()))
     if not len(grid.body):
         raise InputError("no_data", source=grid.source)
     if len(used) < 2:
         raise InputError("one_column", source=grid.source)
     grid, used, variables = _with_variables(grid, used)
-    refuse_records(grid, file, used)
     side, used = used[0], used[1:]
     labels = tidy_all(grid.texts(side).fill_null(""))  # type: ignore[arg-type]
     rows, columns = strings(labels), _column_labels(grid, used)
+    if not (wanted := ~excluded(rows, 0)).all():
+        grid, labels, rows = grid.keep(wanted), labels.filter(pa.array(wanted)), list(compress(rows, wanted))
+    wanted = ~excluded(columns, 1)
+    used, columns = list(compress(used, wanted)), list(compress(columns, wanted))
+    if not rows or not columns:
+        raise InputError("table_too_small", height=len(rows), width=len(columns))
+    refuse_records(grid, file, [side, *used])
     values, notes = read_counts(grid, file, used, rows, columns)
     notes += check_labels(grid, grid.header.names[side], rows[:2000], columns) + codes_note(values, rows, file)
 

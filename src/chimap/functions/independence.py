@@ -13,14 +13,14 @@ import pandas as pd
 from chimap.errors import check_memory, refuse_unused, warn
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath, Weights
-from chimap.labels import Side
+from chimap.labels import Labels, Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
 from chimap.sampling.chisquare import ChiSquare, expected_counts, mutual_information
 from chimap.sampling.table import TableSample
 from chimap.sampling.verdict import chi2_tail
 from chimap.summary.sheets import plain
-from chimap.tables import Table, Totals, active_part
+from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.crosstab import Crossing
 from chimap.wording import count_text, p_text
 
@@ -136,6 +136,8 @@ def independence(
     missing: Literal["level", "drop"] = "level",
     unit: Hashable = "detect",
     strata: Hashable | None = None,
+    exclude_rows: Labels = (),
+    exclude_columns: Labels = (),
     sample_size: float | None = None,
     totals: Totals = "detect",
     permutations: int = 0,
@@ -143,7 +145,7 @@ def independence(
 ) -> Independence:
     """Test whether rows and columns are independent, and give the residuals.
 
-    `row`, `column`, `counts`, `weights`, `missing`, `unit` and `strata` are as in `ca`.
+    `row`, `column`, `counts`, `weights`, `missing`, `unit`, `strata` and the exclusions are as in `ca`.
 
     Args:
         table: A frame, array, sparse array or path.
@@ -154,6 +156,7 @@ def independence(
     """
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
     cells, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    cells = as_cells(cells, exclude=(exclude_rows, exclude_columns))
     active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit)
     warn(active.notes)
     sample = TableSample.of(active)

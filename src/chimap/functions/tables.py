@@ -85,7 +85,7 @@ def read_records(
     assert isinstance(frame, pd.DataFrame)
     if row_labels is None:
         return frame
-    (name,) = records.named([row_labels])
+    name = records.one(row_labels)
     return frame.drop(columns=[name]).set_axis(records.held.labels(name))
 
 

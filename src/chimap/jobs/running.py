@@ -134,7 +134,7 @@ def _analysed(job: Job, method: Method | None) -> Result:
         return load(cast(FilePath, job.source))
     for name in job.options.keys() - {*method.parameters, *CROSSTAB * method.takes_table}:
         raise unknown("option", name, list(method.parameters))
-    for name in set(method.sources[1:]) - job.options.keys():
+    for name in set(method.sources[1:]) - {*job.options, *method.optional}:
         raise InputError("missing_source", method=job.method, name=name)
     if not method.takes_table or "row" in method.parameters:
         return method.function(job.source, **job.options)

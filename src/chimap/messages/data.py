@@ -108,4 +108,11 @@ WORDS = {
     "design_by_name": "{option:option} takes the name of a column. Add the values to the records as one.",
     "strata_of_counts": "With `counts`, `strata` needs `unit`, since a line does not stand for one unit.",
     "one_unit": "All the lines belong to one `unit`, so nothing shows how units vary.",
+    "several_match": "{pattern:quote} matches {labels:list}, and only one {noun} can be named here.",
+    "environment_or_constraints": "Give an environment, or name in `constraints` the columns of the table that "
+    "explain the others.",
+    "anndata_not_held": "This AnnData object holds no matrix X in memory. Call its to_memory(), or give one of its "
+    "layers as a table.",
+    "self_constrained": "{names:list} would be both species and environment. If one table holds both, give it once "
+    "and name the `constraints`. Otherwise choose another sheet for the environment.",
 }

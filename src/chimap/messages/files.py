@@ -102,4 +102,6 @@ WORDS = {
     '"keep" if they are different levels, or to "merge" if they are one.',
     "merged_spellings": "In column {column:quote}, merged {cells:list} into {cells_kept:list}: they differ only in "
     'spacing, letter case or typography.{by_case:if  Set `case` to "keep" to keep letter case apart.}',
+    "logged_table": "{source} is a table in the {kind} format, whose folder also holds files that its log has "
+    "deleted. Load it with that format's own library, and give the frame.",
 }

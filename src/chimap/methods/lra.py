@@ -20,7 +20,7 @@ from chimap.results.table import TableResult
 from chimap.sampling.table import TableSample
 from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
-from chimap.tables import Table, Totals, active_part
+from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.crosstab import Crossing
 
 
@@ -99,6 +99,8 @@ def lra(
     pseudo_count: float = 0.0,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
+    exclude_rows: Labels = (),
+    exclude_columns: Labels = (),
     totals: Totals = "detect",
 ) -> LRAResult:
     """Weighted log-ratio analysis: the logarithms less their row and column means, all weighted by the masses.
@@ -111,6 +113,7 @@ def lra(
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    table = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(table, supplementary_rows, supplementary_columns, totals=totals, unit=unit)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:

@@ -17,7 +17,7 @@ from chimap.results import method
 from chimap.results.table import TableResult
 from chimap.sampling.verdict import Verdict, chi2_tail
 from chimap.solutions.table import TableSolution
-from chimap.tables import Table, Totals, active_part
+from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.crosstab import Crossing
 
 
@@ -94,6 +94,8 @@ def nsca(
     strata: Hashable | None = None,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
+    exclude_rows: Labels = (),
+    exclude_columns: Labels = (),
     totals: Totals = "detect",
     sample_size: float | None = None,
 ) -> NSCAResult:
@@ -103,6 +105,7 @@ def nsca(
     in `ca`.
     """
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    table = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(
         table, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
     )

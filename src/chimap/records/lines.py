@@ -14,7 +14,7 @@ from chimap.errors import InputError
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING, dictionary_array
 from chimap.frames import as_numbers
-from chimap.labels import spelling
+from chimap.labels import is_wildcard, matching, spelling
 from chimap.notes import Note
 from chimap.records.variables import Kind, Variable, code_type
 
@@ -52,6 +52,8 @@ class Lines:
     def supplementary(self, column: Hashable | None, wanted: tuple[Hashable, ...]) -> Vector:
         """Which lines have one of the `wanted` labels."""
         labels, spelt = self.labels(column), {spelling(label) for label in wanted}
+        if patterns := [label for label in wanted if is_wildcard(label)]:
+            spelt |= {spelling(labels[at]) for pattern in patterns for at in matching(labels, pattern).tolist()}
         if labels.dtype.kind in "iu":
             return labels.isin([int(label) for label in spelt if label.removeprefix("-").isdecimal()])
         if isinstance(labels.dtype, pd.StringDtype):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from chimap.files import sources
 from chimap.files.file import Batch, File, as_file
 from chimap.files.levels import tidy_levels
 from chimap.frames import Data, Weights, as_arrow, with_index
-from chimap.labels import Labels, check_unique, positions
+from chimap.labels import Labels, check_unique, position, positions
 from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.survey import Missing, Roles, split
@@ -49,6 +49,10 @@ class Records:
         lines = Lines(batch)
         check_unique(lines.names, "column")
         return cls(lines.names, lambda roles: InMemory(lines), lines)
+
+    def one(self, label: Hashable) -> Hashable:
+        """The column that an option names, where it takes only one."""
+        return cast(Hashable, self.names[position(self.names, label, "column")])
 
     def named(self, labels: Labels | None) -> tuple[Hashable, ...]:
         """The columns that an option names."""
@@ -121,7 +125,7 @@ def with_weights(records: Records, counts: Weights, weights: Weights) -> tuple[R
     given: Any = weights if counts is None else counts
     given = pd.Series(given) if isinstance(given, dict) else given
     if given is None or np.ndim(given) == 0:
-        return records, None if given is None else records.named([given])[0]
+        return records, None if given is None else records.one(given)
     if records.held is None:
         raise InputError("weights_in_chunks")
     batch, noun = records.held.batch, "weights" if counts is None else "counts"
@@ -172,14 +176,14 @@ def assign_roles(
         if np.ndim(name) and not isinstance(name, tuple):  # type: ignore[arg-type]
             raise InputError("design_by_name", option=option)
     unit = None if unit == "cases" and unit not in records.names else unit
-    label, unit, strata = (None if name is None else records.named([name])[0] for name in (row_labels, unit, strata))
+    label, unit, strata = (None if name is None else records.one(name) for name in (row_labels, unit, strata))
     if strata is not None and unit is None and weight is not None and not sampling:
         raise InputError("strata_of_counts")
     numbers, left_out = records.named(numeric), records.named(exclude)
     extra = tuple(name for name in records.named(supplementary_columns) if name not in numbers)
     if not isinstance(bins, Mapping | None):
         raise InputError("bins_not_mapping")
-    classes = {records.named([name])[0]: wanted for name, wanted in (bins or {}).items()}
+    classes = {name: wanted for label, wanted in (bins or {}).items() for name in records.named([label])}
     # A number may also be analysed in classes.
     taken = {*extra, *(set(numbers) - set(classes)), *left_out, weight, label, *[unit, strata] * (columns is None)}
     chosen = records.names.tolist() if columns is None else records.named(columns)

@@ -14,7 +14,7 @@ from chimap.chunks import Chunks, InMemory
 from chimap.engine import Matrix, Vector, ratio
 from chimap.errors import InputError, unknown
 from chimap.files.levels import MISSING
-from chimap.labels import spelling
+from chimap.labels import matching, spelling
 from chimap.notes import Note
 from chimap.records.burt import Burt, ExplicitBurt, burt_of
 from chimap.records.lines import Lines
@@ -228,7 +228,7 @@ def tally_records(
         notes += screen(list(zip(tally.variables, counts, strict=True)), roles, categorical)
     seen = {spelling(label) for part in tally.supplementary for label in part.labels}
     for label in roles.supplementary_rows:
-        if spelling(label) not in seen:
+        if spelling(label) not in seen and not len(matching(seen, label)):
             raise unknown("row", label, [] if records.held is None else records.held.labels(roles.row_labels))
     return Tallied(tally, lines, [*tally.notes, *notes, *remarks], records.ignore_case)
 

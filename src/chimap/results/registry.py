@@ -37,8 +37,14 @@ class Method:
 
     @cached_property
     def sources(self) -> list[str]:
-        """The parameters that take data: those with no default."""
-        return [name for name, parameter in self.parameters.items() if parameter.default is parameter.empty]
+        """The parameters that take data: those before `n_components`, or else those with no default."""
+        if "n_components" in (names := list(self.parameters)):
+            return names[: names.index("n_components")]
+        return [name for name in names if name not in self.optional]
+
+    @cached_property
+    def optional(self) -> list[str]:
+        return [name for name, parameter in self.parameters.items() if parameter.default is not parameter.empty]
 
     @property
     def takes_table(self) -> bool:

@@ -12,7 +12,7 @@ from chimap.chunks import Chunks, InMemory, Mapped
 from chimap.engine import Cloud, Matrix, Vector, Weighted, project, ratio
 from chimap.errors import InputError, check_choice, check_memory
 from chimap.frames import Data
-from chimap.labels import find, object_index, positions
+from chimap.labels import find, object_index, position
 from chimap.notes import Note
 from chimap.records.burt import Burt, ExplicitBurt, burt_of
 from chimap.records.lines import Lines
@@ -206,7 +206,7 @@ class SurveySolution(Solution):
         return Roles(
             tuple(own[name] for name in names),
             numeric=tuple(own[name] for name in numeric),
-            row_labels=None if row_labels is None else records.named([row_labels])[0],
+            row_labels=None if row_labels is None else records.one(row_labels),
             bins={own[name]: edges for name, edges in self.roles.bins.items() if name in names},
         )
 
@@ -309,7 +309,7 @@ def answer_counts(survey: Survey) -> pd.Series:
 
 def levels_by_line(survey: Survey, name: Hashable) -> pd.Series:
     """The answers to one variable, as they are spelt."""
-    (at,) = positions(object_index(variable.name for variable in survey.variables), [name], "categorical variable")
+    at = position(object_index(variable.name for variable in survey.variables), name, "categorical variable")
     variable = survey.variables[at]
     answers = pd.Categorical.from_codes(survey.codes[at], pd.Index(variable.spellings), variable.kind == "ordered")
     return pd.Series(answers, name=variable.name)

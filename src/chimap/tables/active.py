@@ -12,7 +12,7 @@ import pandas as pd
 
 from chimap.engine import Vector
 from chimap.errors import InputError, check_choice
-from chimap.files.file import Cells, CellValues
+from chimap.files.file import Cells, part_of
 from chimap.frames import Data
 from chimap.labels import Labels, aligned, mask
 from chimap.notes import Note
@@ -162,7 +162,7 @@ def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
         columns = given if len(columns) == len(given) else active
     order = aligned(columns, active, noun, owner, given)
     if not np.array_equal(order, np.arange(len(columns))):
-        values = _part(values, EVERY, order)
+        values = part_of(values, EVERY, order)
     if axis:
         return Cells(values.T, active, rows, cells.notes, where and (lambda row, column: where(order[row], column)))
     return Cells(values, rows, active, cells.notes, where and (lambda row, column: where(row, order[column])))
@@ -195,10 +195,4 @@ def without_totals(cells: Cells, totals: Totals) -> Cells:
     if len(notes) == len(cells.notes):
         return cells
     rows, columns = (kept | (side == 0) for kept, side in zip(active, sums, strict=True))
-    return Cells(_part(cells.values, rows, columns), cells.rows[rows], cells.columns[columns], tuple(notes))
-
-
-def _part(values: CellValues, rows: Vector | slice, columns: Vector) -> CellValues:
-    if isinstance(values, pd.DataFrame):
-        return values.iloc[rows, columns]
-    return (values if isinstance(values, np.ndarray) else values.tocsr())[rows][:, columns]
+    return Cells(part_of(cells.values, rows, columns), cells.rows[rows], cells.columns[columns], tuple(notes))

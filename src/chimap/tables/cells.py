@@ -1,26 +1,42 @@
 """Any kind of table that users hold, as labels and cells."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Matrix
+from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
-from chimap.files.file import Cells, as_file
+from chimap.files.file import Cells, as_file, without
 from chimap.frames import Data, as_arrow, is_sparse, with_index
-from chimap.labels import Labels, as_list, check_unique
+from chimap.labels import Labels, as_list, check_unique, mask, object_index
 from chimap.notes import Note
 from chimap.tables.units import CrossedCells, Sampling
 from chimap.wording import text
 
 
-def as_cells(data: Data, row_labels: Labels | None = None, column_labels: Labels | None = None) -> Cells:
-    """Label the cells of a path, frame, array, nested list or sparse array. Nothing is copied yet."""
+def as_cells(
+    data: Data,
+    row_labels: Labels | None = None,
+    column_labels: Labels | None = None,
+    exclude: tuple[Labels, Labels] = ((), ()),
+) -> Cells:
+    """Label the cells of a path, frame, array, nested list or sparse array. Nothing is copied yet.
+
+    The rows and the columns to `exclude` are never read, so they may hold anything.
+    """
+
+    def excluded(labels: list[str] | pd.Index, axis: int) -> Vector:
+        if not as_list(exclude[axis]):
+            return np.zeros(len(labels), bool)
+        codes, distinct = pd.factorize(object_index(labels), use_na_sentinel=False)
+        return np.asarray(mask(object_index(distinct), exclude[axis], ("row", "column")[axis])[codes])
+
     if (file := as_file(data)) is not None:
         from chimap.files.table import load_table
 
-        cells = load_table(file)
+        cells, exclude = load_table(file, excluded), ((), ())
     elif isinstance(data, Cells):
         cells = data
     elif hasattr(data, "__dask_graph__"):
@@ -31,13 +47,29 @@ def as_cells(data: Data, row_labels: Labels | None = None, column_labels: Labels
         cells = _from_frame(pd.DataFrame(data))
         if sampling := isinstance(data, pd.DataFrame) and _marked(data):
             cells = CrossedCells(cells.values, cells.rows, cells.columns, sampling=sampling)
+    elif (annotated := _annotated(data)) is not None:
+        cells = annotated
     else:
         values = data if is_sparse(data) else _as_array(data)
         if values.ndim != 2:
             raise InputError("not_two_way", kind=type(data).__name__, count=values.ndim)
         cells = Cells(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]))
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
-    return replace(cells, rows=rows, columns=columns)
+    cells = without(replace(cells, rows=rows, columns=columns), excluded)
+    check_unique(cells.rows, "row")
+    check_unique(cells.columns, "column")
+    return cells
+
+
+def _annotated(data: Any) -> Cells | None:
+    """An AnnData object, or a BIOM table with its samples for rows."""
+    if hasattr(data, "obs_names") and hasattr(data, "var_names"):
+        if not (is_sparse(data.X) or isinstance(data.X, np.ndarray)):
+            raise InputError("anndata_not_held")
+        return Cells(data.X, data.obs_names, data.var_names)
+    if hasattr(data, "matrix_data") and hasattr(data, "ids"):
+        return Cells(data.matrix_data.T, pd.Index(data.ids("sample")), pd.Index(data.ids("observation")))
+    return None
 
 
 def _marked(frame: pd.DataFrame) -> Sampling | None:
@@ -63,7 +95,6 @@ def _relabelled(index: pd.Index, labels: Labels | None, noun: str) -> pd.Index:
         if len(given) != len(index):
             raise InputError("label_count", option=f"{noun}_labels", count=len(given), wanted=len(index), side=noun)
         index = given
-    check_unique(index, noun)
     return index.copy(deep=not isinstance(index, pd.MultiIndex))
 
 

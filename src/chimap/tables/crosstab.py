@@ -63,7 +63,9 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     records, weight = with_weights(open_records(data), counts, weights)
     of_table = isinstance(unit, str) and unit in get_args(TableUnit) and unit not in records.names
     design: dict[str, Any] = {"sampling": weights is not None, "unit": None if of_table else unit, "strata": strata}
-    roles = assign_roles(records, columns=[row, column], weight=weight, missing=missing, **design)
+    roles = assign_roles(
+        records, columns=[records.one(row), records.one(column)], weight=weight, missing=missing, **design
+    )
     if len(roles.active) < 2:
         raise InputError("crossed_with_itself", row=row, column=column)
     sampling = Sampling.of(roles) if roles.designed or weight is None else None

@@ -72,6 +72,8 @@ def ca(
     strata: Hashable | None = None,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
+    exclude_rows: Labels = (),
+    exclude_columns: Labels = (),
     subset_rows: Labels | None = None,
     subset_columns: Labels | None = None,
     totals: Totals = "detect",
@@ -95,6 +97,8 @@ def ca(
         strata: The column of the strata within which units were drawn.
         supplementary_rows: Rows to place on the dimensions without letting them shape these.
         supplementary_columns: Likewise for columns.
+        exclude_rows: Rows to leave out unread. In any option that takes labels, * stands for any characters.
+        exclude_columns: Likewise for columns, such as one of remarks.
         subset_rows: Analyse only these rows, with the masses and profiles of the whole table.
         subset_columns: Likewise for columns.
         totals: "detect" leaves out a line that is the sum of the others; "drop" also one that is only named
@@ -106,11 +110,12 @@ def ca(
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
     if (blocks := open_blocks(table)) is not None:
         whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
+        whole += [*as_list(exclude_rows), *as_list(exclude_columns)]
         if all(option is None for option in whole):
             return CAResult(fit_blocks(blocks, n_components, totals, sample_size, column_labels, unit))
         if len(blocks.paths) != 1 or isinstance(table, OnCluster):
             raise InputError("needs_memory")
-    cells = as_cells(table, row_labels, column_labels)
+    cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
     active = active_part(
         cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
     )

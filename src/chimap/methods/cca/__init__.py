@@ -10,8 +10,9 @@ import pandas as pd
 
 from chimap.engine import Cloud, Components
 from chimap.errors import InputError, check_whole
+from chimap.files.file import as_file
 from chimap.frames import Data
-from chimap.labels import Labels
+from chimap.labels import Labels, as_list
 from chimap.layout import Grid, Section
 from chimap.methods.cca.fitting import fit, site_lines, term
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
@@ -19,7 +20,7 @@ from chimap.methods.cca.solution import CCASolution
 from chimap.records.opening import open_records
 from chimap.results import Finding, FindingOptions, TestResult, by_dimension, method
 from chimap.results.table import TableResult
-from chimap.tables import Totals, active_part
+from chimap.tables import Totals, active_part, as_cells
 from chimap.wording import inertia_text, text
 
 _TESTED = {
@@ -157,7 +158,7 @@ class CCAResult(TableResult):
 @method("cca species.csv sites.csv --conditions region --test terms -o triplot.pdf")
 def cca(
     table: Data,
-    environment: Data,
+    environment: Data | None = None,
     n_components: Components = None,
     *,
     constraints: Labels | None = None,
@@ -166,6 +167,8 @@ def cca(
     row_labels: Hashable | None = None,
     supplementary_rows: Labels = (),
     supplementary_columns: Labels = (),
+    exclude_rows: Labels = (),
+    exclude_columns: Labels = (),
     totals: Totals = "detect",
 ) -> CCAResult:
     """Canonical correspondence analysis: the part of a table that other variables explain.
@@ -174,20 +177,35 @@ def cca(
 
     Args:
         table: Sites by species, as in `ca`. A sparse table stays sparse.
-        environment: A frame or path with a line for each site. Sites are matched by label.
+        environment: A frame or path with a line for each site. Sites are matched by label. Without one, the
+            constraints and conditions are columns of the table, and its other columns are the species.
         n_components: How many constrained dimensions to keep, and how many unconstrained ones, or "all".
         constraints: The explanatory variables. By default, all that are not conditions.
         conditions: Variables whose effect is removed first.
         categorical: Columns of numbers that are codes.
         row_labels: The environment's column of site labels, if it is neither the index nor the first column.
     """
-    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals, unit="rows")
-    lines = site_lines(open_records(environment, whole=True), active.table.rows, active.given[0], row_labels)
+    file, left_out = as_file(table), as_list(exclude_columns)
+    one = environment is None or environment is table or (file is not None and as_file(environment) == file)
+    if environment is not None:
+        records = open_records(environment, whole=True)
+    elif constraints is None:
+        raise InputError("environment_or_constraints")
+    else:
+        # Each of the two readings of a file takes the options that it has a use for.
+        records = open_records(table if file is None else replace(file, empty="missing"), whole=True)
+        table = table if file is None else replace(file, case="detect")
+        left_out += [*records.named(constraints), *records.named(conditions)]
+    cells = as_cells(table, exclude=(exclude_rows, left_out))
+    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit="rows")
+    lines = site_lines(records, active.table.rows, active.given[0], row_labels, complete=not as_list(exclude_rows))
     sites = open_records(lines.batch.data)
     removed, codes = sites.named(conditions), sites.named(categorical)
     chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(constraints)
     if both := [name for name in chosen if name in removed]:
         raise InputError("constraint_and_condition", names=both)
+    if one and (twice := [name for name in (*removed, *chosen) if name in active.table.columns]):
+        raise InputError("self_constrained", names=twice)
     given, tested = ([term(lines, name, name in codes) for name in names] for names in (removed, chosen))
     active = replace(active, notes=active.notes + lines.batch.notes)
     return CCAResult(fit(active, given, tested, n_components))

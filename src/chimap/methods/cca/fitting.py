@@ -42,12 +42,17 @@ class Term:
         return self.values[:, None] if self.levels is None else self.values[:, None] == np.arange(1, len(self.levels))
 
 
-def site_lines(records: Records, sites: pd.Index, given: pd.Index, row_labels: Hashable | None) -> Lines:
-    """The environment's lines for the `sites`, in their order, matched by label and never by position."""
+def site_lines(
+    records: Records, sites: pd.Index, given: pd.Index, row_labels: Hashable | None, *, complete: bool
+) -> Lines:
+    """The environment's lines for the `sites`, in their order, matched by label and never by position.
+
+    If the table is `complete`, a line for any site that it was not `given` is an error.
+    """
     assert records.held is not None
     lines = records.held
     if row_labels is not None:
-        row_labels = records.named([row_labels])[0]
+        row_labels = records.one(row_labels)
     elif (
         isinstance(lines.labels(None), pd.RangeIndex)
         and len(records.names) > 1
@@ -57,7 +62,7 @@ def site_lines(records: Records, sites: pd.Index, given: pd.Index, row_labels: H
         if first.is_unique and (find(first, sites) >= 0).mean() > 0.5:
             row_labels = records.names[0]
     labels = lines.labels(row_labels)
-    order = aligned(labels, sites, "site", "the environment", given)
+    order = aligned(labels, sites, "site", "the environment", given if complete else labels)
     frame = pd.DataFrame({name: lines.series(name).array for name in records.names if name != row_labels}, labels)
     where = lines.batch.where
     return Lines(Batch(frame.iloc[order], lines.batch.notes, where and (lambda line, name: where(order[line], name))))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from chimap.engine import Cloud, Matrix, NumericCloud, Vector, Weighted
 from chimap.errors import InputError
-from chimap.labels import positions
+from chimap.labels import position
 from chimap.layout import Grid, Section
 from chimap.methods.cca.permutation import adjusted_r2
 from chimap.notes import Note
@@ -78,7 +78,7 @@ class CCASolution(TableSolution):
     def levels_at_sites(self, names: pd.Index, name: Hashable, noun: str) -> tuple[Hashable, Vector]:
         """Of the categorical term that a user names among `names`: its own name, and its level at each site."""
         levels = self.required(self.site_levels)
-        name = names[positions(names, [name], noun)[0]]
+        name = names[position(names, name, noun)]
         return name, levels[self.terms[self.categorical].tolist().index(name)]
 
     def matrix(self, lines: Table, axis: int) -> Weighted:

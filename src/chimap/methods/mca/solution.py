@@ -12,7 +12,7 @@ from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.inference.dimensions import second_is_real
-from chimap.labels import Labels, find, object_index, positions
+from chimap.labels import Labels, find, object_index, positions, spelling
 from chimap.methods.mca import adjustments
 from chimap.methods.mca.adjustments import NAMES, Inertia, adjusted
 from chimap.methods.mca.refit import MCARefit
@@ -151,9 +151,13 @@ def _passive(
     chosen, offsets = shares < min_share * (1 - 1e-12), offsets_of(variables)
     names = object_index(variable.name for variable in variables)
     for name, levels in (passive or {}).items():
-        at = positions(names, [name], "active variable")[0]
-        known = object_index(variables[at].levels)
-        chosen[offsets[at] + positions(known, levels, f"{quote(name)} level")] = True
+        # Among several variables, each level need be in only one.
+        owners = np.isin(
+            np.repeat(np.arange(len(names)), np.diff(offsets)), positions(names, [name], "active variable")
+        )
+        known = object_index(spelling(level) for variable in variables for level in variable.levels)[owners]
+        wanted = (distinct := known.unique())[positions(distinct, levels, f"{quote(name)} level")]
+        chosen[np.flatnonzero(owners)[known.isin(wanted)]] = True
     if roles.missing == "passive":
         gaps = np.array([MISSING in variable.positions for variable in variables], bool)
         chosen[offsets[1:][gaps] - 1] = True

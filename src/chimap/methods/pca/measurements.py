@@ -49,7 +49,7 @@ def read_measurements(
         return _of_array(as_cells(data), columns, exclude, weights, extra)
     records = open_records(data, whole=True)
     assert records.held is not None
-    lines, weight = records.held, records.named(cast(Hashable, weights))[0] if by_name else None
+    lines, weight = records.held, records.one(cast(Hashable, weights)) if by_name else None
     numeric = [name for name in records.named(extra) if lines.holds_numbers(name)]
     parts: dict[str, Any] = {"columns": columns, "exclude": exclude, "supplementary_columns": extra, "numeric": numeric}
     roles = assign_roles(
