@@ -39,6 +39,21 @@ def test_excluded_lines_are_never_read(kind, method):
     assert list(result.supplementary_rows.labels) == ["Red"]
 
 
+@pytest.mark.parametrize("kind", ["frame", "csv"])
+def test_totals_that_count_an_excluded_line_are_still_left_out(kind):
+    table = TABLE.assign(Total=TABLE.sum(axis=1))
+    table.loc["Total"] = table.sum()
+    result = chimap.ca(saved(table, kind), exclude_rows="Red", exclude_columns="Hazel")
+    assert_allclose(result.eigenvalues, chimap.ca(TABLE.drop(index="Red", columns="Hazel")).eigenvalues)
+
+
+def test_cells_with_per_cent_signs_are_not_cases_and_hexadecimal_is_no_count():
+    path = saved((TABLE // 2).astype(str) + "%", "csv")
+    assert chimap.ca(path).p_value is None and chimap.ca(path, sample_size=300).p_value < 0.05
+    with pytest.raises(InputError, match="0x10"):
+        chimap.ca(saved(TABLE.astype(str).replace("68", "0x10"), "csv"))
+
+
 def test_an_error_after_an_exclusion_names_the_right_cell():
     table = UNTIDY[::-1].copy()
     table.loc["Black", "Green"] = -3

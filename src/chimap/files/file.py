@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -61,6 +61,10 @@ class Cells:
     notes: tuple[Note, ...] = ()
     where: Callable[[int, int], str] | None = None
     """A cell's place as the user's editor shows it, such as "sales.xlsx, sheet 'Q1', cell C7"."""
+    excerpt: bool = field(default=False, kw_only=True)
+    """Whether lines were excluded, which any totals may still count."""
+    percentages: bool = field(default=False, kw_only=True)
+    """Whether the cells were written with per cent signs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,4 +97,6 @@ def without(cells: Cells, excluded: Exclusion) -> Cells:
         return cells
     where = cells.where and (lambda row, column: cells.where(rows[row], columns[column]))  # type: ignore[misc]
     values = part_of(cells.values, rows, columns)
-    return replace(cells, values=values, rows=cells.rows[rows], columns=cells.columns[columns], where=where)
+    return replace(
+        cells, values=values, rows=cells.rows[rows], columns=cells.columns[columns], where=where, excerpt=True
+    )

@@ -95,6 +95,7 @@ def _from_grid(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     side, used = used[0], used[1:]
     labels = tidy_all(grid.texts(side).fill_null(""))  # type: ignore[arg-type]
     rows, columns = strings(labels), _column_labels(grid, used)
+    whole = len(rows), len(columns)
     if not (wanted := ~excluded(rows, 0)).all():
         grid, labels, rows = grid.keep(wanted), labels.filter(pa.array(wanted)), list(compress(rows, wanted))
     wanted = ~excluded(columns, 1)
@@ -102,7 +103,9 @@ def _from_grid(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     if not rows or not columns:
         raise InputError("table_too_small", height=len(rows), width=len(columns))
     refuse_records(grid, file, [side, *used])
-    values, notes = read_counts(grid, file, used, rows, columns)
+    values, signed = read_counts(grid, file, used, rows, columns)
+    plain = 0 if signed is None else int((~signed & (values > 0)).sum())
+    notes = [Note("some_percentages", count=plain)] if plain else []
     notes += check_labels(grid, grid.header.names[side], rows[:2000], columns) + codes_note(values, rows, file)
 
     kept = [np.arange(len(rows)), np.arange(len(used))]
@@ -125,6 +128,8 @@ def _from_grid(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
         pd.Index([columns[at] for at in kept[1]], name=variables[1]),
         (*grid.notes, *notes),
         lambda row, column: grid.where(kept[0][row], used[kept[1][column]]),
+        excerpt=whole != (len(rows), len(columns)),
+        percentages=signed is not None and bool(signed.sum() > plain),
     )
 
 
@@ -164,14 +169,15 @@ def _column_labels(grid: CellGrid, used: list[int]) -> list[str]:
 
 def read_counts(
     grid: CellGrid, file: File, used: list[int], rows: list[str], columns: list[str]
-) -> tuple[Matrix, list[Note]]:
-    """The `used` columns as an array, of integers if they are whole and with NaN where empty; and any notes."""
+) -> tuple[Matrix, Matrix | None]:
+    """The `used` columns as an array, with NaN where empty; and which cells have a per cent sign, if any has."""
     shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
     if all(cell.type != pa.string() for cell in cells):
-        return np.array([np.asarray(cell) for cell in cells]).T, []
+        return np.array([np.asarray(cell) for cell in cells]).T, None
     texts = pa.chunked_array([chunk for cell in cells for chunk in cell.cast(pa.string()).chunks], pa.string())
-    if (whole := cast(texts, pa.int64())) is not None:
-        return np.asarray(whole).reshape(shape).T, []
+    # Arrow would take 0x10 for a number.
+    if not _holds(texts, b"x", b"X") and (whole := cast(texts, pa.int64())) is not None:
+        return np.asarray(whole).reshape(shape).T, None
 
     def place(position: int) -> Note:
         column, row = divmod(position, shape[1])
@@ -193,15 +199,14 @@ def read_counts(
         cell = texts[first].as_py().strip()
         at_fault = mark if matches(pa.array([cell]))[0] else None
         raise InputError("not_a_count", place=place(first), cell=cell, mark=at_fault, others=len(stray) - 1)
-    return numbers.reshape(shape).T, _mixture_note(texts, numbers)
+    signed = matches(texts, "%").reshape(shape).T if _holds(texts, b"%") else None
+    return numbers.reshape(shape).T, signed if signed is not None and signed.any() else None
 
 
-def _mixture_note(texts: pa.ChunkedArray[pa.StringScalar], numbers: Matrix) -> list[Note]:
-    if not any((raw := chunk.buffers()[2]) and b"%" in raw.to_pybytes() for chunk in texts.chunks):
-        return []
-    signed = matches(texts, "%")
-    plain = int((~signed & (numbers > 0)).sum())
-    return [Note("some_percentages", count=plain)] if plain and signed.any() else []
+def _holds(texts: pa.ChunkedArray[pa.StringScalar], *signs: bytes) -> bool:
+    """Whether any text may hold one of these characters. It is far quicker than a search of each."""
+    buffers = (raw.to_pybytes() for chunk in texts.chunks if (raw := chunk.buffers()[2]))
+    return any(sign in raw for raw in buffers for sign in signs)
 
 
 def _has_totals(values: Matrix) -> bool:

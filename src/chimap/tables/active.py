@@ -73,7 +73,13 @@ def active_part(
                 notes.append(Note("empty_lines", side=noun, labels=side.rows[side.row_sums == 0]))
                 table = leave_out(axis, np.flatnonzero(active[axis])[side.row_sums == 0])
         check_size(table.shape, table.total)
-        if (total := _find_total(whole, table, active, extra, totals)) is None:
+        try:
+            total = _find_total(whole, table, active, extra, totals)
+        except InputError:
+            if not cells.excerpt:
+                raise
+            total = _find_total(whole, table, active, extra, "drop")
+        if total is None:
             break
         axis, position, note = total
         table = leave_out(axis, position)
@@ -93,7 +99,7 @@ def active_part(
         sample_size = crossed.sample_size and crossed.sample_size * table.total / whole.total
     elif (percentages := percentage_note(table)) is not None:
         notes.append(percentages)
-    elif sample_size is None and sampling.unit == "cases" and table.whole:
+    elif sample_size is None and sampling.unit == "cases" and table.whole and not cells.percentages:
         sample_size = table.total
     extras, given = (supplementary[0], supplementary[1]), (cells.rows, cells.columns)
     return Active(
