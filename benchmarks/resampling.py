@@ -50,7 +50,7 @@ def main() -> None:
         loop = seconds(partial(loop_over_prince, records)) * REFITS / PRINCE_REFITS
         row(name, duration(own), duration(loop), against(loop / own, 25))
 
-    header("Clustering, 10 dimensions", "Time", "Extra memory", "Leaves")
+    header("Clustering, with the test of 10 dimensions", "Time", "Extra memory", "Leaves")
     for name, levels in (("cluster 1,000,000 × 20", [5] * 20), ("cluster 1,000,000 × 5, few profiles", [5] * 5)):
         if chosen(name):
             work = partial(chimap.mca(data.survey(1_000_000, levels), 10).cluster, 5)

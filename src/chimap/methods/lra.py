@@ -113,8 +113,8 @@ def lra(
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
-    table = as_cells(table, exclude=(exclude_rows, exclude_columns))
-    active = active_part(table, supplementary_rows, supplementary_columns, totals=totals, unit=unit)
+    cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
+    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:
         active = replace(active, table=Table.of(logs.copy(), rows, columns))

@@ -105,9 +105,9 @@ def nsca(
     in `ca`.
     """
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
-    table = as_cells(table, exclude=(exclude_rows, exclude_columns))
+    cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(
-        table, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
+        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
     )
     counts, count = active.table, dimensions_wanted(n_components, min(active.table.shape) - 1)
     axes = decompose(_departures(counts, counts.column_masses), count, counts.rows, counts.columns)

@@ -55,7 +55,7 @@ def active_part(
     """Check a table of counts, and set aside what is supplementary, empty or a total."""
     check_choice("totals", totals, TOTALS)
     check_sample_size(sample_size)
-    cells = as_cells(data)
+    cells = data if isinstance(data, Cells) else as_cells(data)
     extra = [mask(cells.rows, supplementary_rows, "row"), mask(cells.columns, supplementary_columns, "column")]
     whole, notes = checked(cells, (extra[0], extra[1])), list(cells.notes)
     active = [~extra[0], ~extra[1]]

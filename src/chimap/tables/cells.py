@@ -55,7 +55,9 @@ def as_cells(
             raise InputError("not_two_way", kind=type(data).__name__, count=values.ndim)
         cells = Cells(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]))
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
-    cells = without(replace(cells, rows=rows, columns=columns), excluded)
+    cells = replace(cells, rows=rows, columns=columns)
+    if any(map(as_list, exclude)):
+        cells = without(cells, excluded)
     check_unique(cells.rows, "row")
     check_unique(cells.columns, "column")
     return cells
