@@ -75,8 +75,9 @@ def real_dimensions(refit: Refit) -> int:
 
 def second_is_real(refit: Refit) -> bool | None:
     """Whether dimension 2 passes, given that the first does. None where that is not quick to know."""
-    if isinstance(draws := refit.quick_second(), bool):
-        return draws
+    if (plain := refit.plain_second()) is not None:
+        return plain
+    draws = refit.quick_draws()
     return None if draws < 20 else bool(_p_values(refit, range(1, 2), min(draws, 400) // 20 * 20 - 1, 0)[0] <= LEVEL)
 
 

@@ -129,8 +129,12 @@ class Refit(ABC):
         """With only so many real dimensions, where samples from such a model can be trusted."""
 
     @abstractmethod
-    def quick_second(self) -> bool | int:
-        """Whether dimension 2 is real, if that is known without noise; or else how many draws are quick to make."""
+    def plain_second(self) -> bool | None:
+        """Whether dimension 2 is real, if that is known without drawing noise."""
+
+    @abstractmethod
+    def quick_draws(self) -> int:
+        """How many draws of noise are quick to make."""
 
     @property
     @abstractmethod

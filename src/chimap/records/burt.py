@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -138,3 +138,18 @@ def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> Burt
             return ImplicitBurt(indicator.as_sparse(), np.ones(people) if weights is None else weights)
     check_memory(2 * indicator.burt_cells, "burt_too_large")
     return ExplicitBurt(indicator.burt(weights) if people else np.zeros((categories, categories)))
+
+
+def burt_lines(burt: Burt, places: Vector) -> Any:
+    """Some whole lines of a Burt table, dense or sparse."""
+    if isinstance(burt, ExplicitBurt):
+        return burt.table[places]
+    answers = burt.indicator
+    if 20 * answers.stored < answers.shape[0] * answers.shape[1]:
+        return (answers.values[:, places].T * burt.weights).tocsr() @ answers.values
+
+    def work(rows: slice) -> Matrix:
+        block = answers.block(rows)
+        return block[:, places].T * burt.weights[rows] @ block
+
+    return answers.sum_parts(work)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from chimap.engine import Matrix, Vector, each
+from chimap.engine import Matrix, Vector, each, ratio
 from chimap.engine.codes import Codes
 from chimap.errors import InputError, check_choice
 from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
@@ -96,6 +96,12 @@ class Survey:
     @property
     def design(self) -> tuple[Vector | None, Vector | None, Vector | None]:
         return self.weights, self.units, self.strata
+
+    def centred_numbers(self, weights: Vector) -> tuple[Vector, Matrix]:
+        """The weighted mean of each number where it is present, and the departures from it, with 0 where it is not."""
+        present = ~np.isnan(self.numbers)
+        means = ratio(weights @ np.nan_to_num(self.numbers), weights @ present)
+        return means, np.where(present, self.numbers - means, 0)
 
     def take(self, which: Vector | slice) -> Survey:
         """The lines at some positions, or under a mask."""

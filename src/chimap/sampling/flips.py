@@ -7,13 +7,15 @@ negative as positive, so the test needs only the matrix of products, and no resa
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from chimap.engine import Compressed, Matrix, Vector, spans
 from chimap.notes import Note
-from chimap.sampling.designs import IndependentUnits, indicator
+from chimap.records.survey import Survey
+from chimap.sampling.designs import IndependentUnits, indicator, line_weights
 from chimap.sampling.runs import p_value, simulate
 from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
 
@@ -108,3 +110,14 @@ def variables_verdict(design: IndependentUnits, standardised: Callable[[Vector],
         if (quick := tested(part / part.sum())).p_value < 1e-6:  # type: ignore[operator]
             return quick
     return tested(_dealt(design, count))
+
+
+def cases_as_units(survey: Survey) -> Survey:
+    """Lines with counts, dealt at random into groups of cases that can stand for units."""
+    counts, random = line_weights(survey), np.random.default_rng(0)
+    if counts.sum() <= 4 * len(counts) * MOST_GROUPS and counts.sum() < 1e7:
+        lines = np.repeat(np.arange(len(counts)), np.ceil(counts).astype(int))
+        return replace(survey.take(lines), weights=(counts / np.ceil(counts))[lines])
+    shares = random.gamma(counts[:, None] / MOST_GROUPS, size=(len(counts), MOST_GROUPS)) + 1e-300
+    lines, groups = np.indices(shares.shape).reshape(2, -1)
+    return replace(survey.take(lines), weights=(shares * (counts / shares.sum(axis=1))[:, None]).ravel(), units=groups)

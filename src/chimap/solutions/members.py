@@ -96,8 +96,7 @@ def answer_totals(
         totals.append(GroupCounts(labels, inside, inside.sum(1), sizes, sizes.sum(), extra, effective))
     if len(numeric):
         present = ~np.isnan(survey.numbers)
-        means = ratio(cases @ np.nan_to_num(survey.numbers), cases @ present)
-        deviations = np.where(present, survey.numbers - means, 0)
+        means, deviations = survey.centred_numbers(cases)
         sums, sizes = (group_sums(groups, size, part, cases).T for part in (deviations, present))
         variances = ratio(cases @ deviations**2, cases @ present)
         effective = sizes_by_group(design, Dense(deviations), groups, size, binary=False)

@@ -14,13 +14,13 @@ from chimap.errors import InputError, check_choice, check_memory
 from chimap.frames import Data
 from chimap.labels import find, object_index, position
 from chimap.notes import Note
-from chimap.records.burt import Burt, ExplicitBurt, burt_of
+from chimap.records.burt import Burt, ExplicitBurt, burt_lines, burt_of
 from chimap.records.lines import Lines
 from chimap.records.opening import Records, open_records
 from chimap.records.survey import Roles, Survey, Unseen, active_lines, check_complete, encode
 from chimap.records.variables import Variable, category_index, offsets_of
 from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, known_size, line_weights
-from chimap.sampling.flips import MOST_GROUPS, variables_verdict
+from chimap.sampling.flips import cases_as_units, variables_verdict
 from chimap.sampling.verdict import Verdict
 from chimap.solutions.base import Solution, sampled, saved
 from chimap.solutions.display import Factors, PointSet, Sites
@@ -153,7 +153,7 @@ class SurveySolution(Solution):
     def test_lines(self, survey: Survey) -> Verdict:
         """Whether any two active variables are associated, from the lines with their design."""
         if self.roles.counted and not self.roles.designed:
-            survey = _as_cases(survey)
+            survey = cases_as_units(survey)
         sizes = [1] * (len(self.roles.numeric) * self.roles.mixed) + [len(own.levels) for own in self.active_variables]
         unnamed = replace(survey, labels=pd.RangeIndex(len(survey))).recoded(self.active_variables)
         scale = 1 if self.roles.mixed else len(sizes) ** 0.5
@@ -231,12 +231,9 @@ class SurveySolution(Solution):
         return replace(self, lines=InMemory(self.survey()), ignore_case=False)
 
     def restored(self) -> Self:
-        if self.lines is None:
-            return replace(self, sampling=Sampling.of(self.roles))
-        survey = self.survey()
-        return replace(
-            self, sampling=Sampling.of(self.roles), burt=burt_of(survey.indicator, survey.weights, explicit=False)
-        )
+        survey = None if self.lines is None else self.survey()
+        burt = None if survey is None else burt_of(survey.indicator, survey.weights, explicit=False)
+        return replace(self, sampling=Sampling.of(self.roles), burt=burt)
 
     def about(self) -> list[str]:
         who, kind = plural(self.row_count, "individual"), "categorical" if self.roles.mixed else "active"
@@ -260,7 +257,7 @@ class SurveySolution(Solution):
         owners = np.searchsorted(self.factors.offsets, places, "right")
         points = PairedPoints(self.columns, self.shares[places], places, owners)
         cost = len(self.shares) if isinstance(burt, ExplicitBurt) else burt.indicator.stored / 100
-        return Pairs(1, points, points, partial(_burt_lines, burt), self.weight, self.weight, self._pair_sizes, cost)
+        return Pairs(1, points, points, partial(burt_lines, burt), self.weight, self.weight, self._pair_sizes, cost)
 
     def members(self, side: int, count: int) -> Members:
         """Individuals are placed when they are needed, so that their coordinates are never all held."""
@@ -288,17 +285,6 @@ class SurveySolution(Solution):
         return [GroupCounts(labels, inside, n * self.shares, self.shares @ members, n, roles == "supplementary")]
 
 
-def _as_cases(survey: Survey) -> Survey:
-    """Lines with counts, dealt at random into groups of cases that can stand for units."""
-    counts, random = line_weights(survey), np.random.default_rng(0)
-    if counts.sum() <= 4 * len(counts) * MOST_GROUPS and counts.sum() < 1e7:
-        lines = np.repeat(np.arange(len(counts)), np.ceil(counts).astype(int))
-        return replace(survey.take(lines), weights=(counts / np.ceil(counts))[lines])
-    shares = random.gamma(counts[:, None] / MOST_GROUPS, size=(len(counts), MOST_GROUPS)) + 1e-300
-    lines, groups = np.indices(shares.shape).reshape(2, -1)
-    return replace(survey.take(lines), weights=(shares * (counts / shares.sum(axis=1))[:, None]).ravel(), units=groups)
-
-
 def answer_counts(survey: Survey) -> pd.Series:
     """The number of lines in each category."""
     counts = (
@@ -313,20 +299,6 @@ def levels_by_line(survey: Survey, name: Hashable) -> pd.Series:
     variable = survey.variables[at]
     answers = pd.Categorical.from_codes(survey.codes[at], pd.Index(variable.spellings), variable.kind == "ordered")
     return pd.Series(answers, name=variable.name)
-
-
-def _burt_lines(burt: Burt, places: Vector) -> Any:
-    if isinstance(burt, ExplicitBurt):
-        return burt.table[places]
-    answers = burt.indicator
-    if 20 * answers.stored < answers.shape[0] * answers.shape[1]:
-        return (answers.values[:, places].T * burt.weights).tocsr() @ answers.values
-
-    def work(rows: slice) -> Matrix:
-        block = answers.block(rows)
-        return block[:, places].T * burt.weights[rows] @ block
-
-    return answers.sum_parts(work)
 
 
 def padded(values: Matrix, fitted: tuple[Variable, ...], survey: Survey, fill: float = 0.0) -> Matrix:

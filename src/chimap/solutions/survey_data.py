@@ -8,7 +8,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from chimap.chunks import Chunks
-from chimap.engine import Dense, Matrix, Vector, ratio
+from chimap.engine import Dense, Matrix, Vector
 from chimap.errors import InputError, check_choice
 from chimap.files.file import as_file
 from chimap.files.levels import MISSING
@@ -87,9 +87,7 @@ def sizes_on_dimensions(design: IndependentUnits, survey: Survey, scores: Matrix
     if survey.codes:
         categories = design.effective_sizes(survey.indicator, scores)
     if survey.numbers.size:
-        present = ~np.isnan(survey.numbers)
-        means = ratio(design.weights @ np.nan_to_num(survey.numbers), design.weights @ present)
-        numbers = design.effective_sizes(Dense(np.where(present, survey.numbers - means, 0)), scores, binary=False)
+        numbers = design.effective_sizes(Dense(survey.centred_numbers(design.weights)[1]), scores, binary=False)
     return categories, numbers
 
 

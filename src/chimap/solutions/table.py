@@ -131,9 +131,9 @@ class TableSolution(Solution):
     def overall_test(self) -> Verdict:
         return Verdict(None, Note("no_test_in_chunks")) if self.table is None else self.sample.verdict
 
-    def with_verdict(self) -> Self:
+    def with_rows(self) -> Self:
         designed = self.sampling.designed and self.table is not None
-        return replace(super().with_verdict(), cell_sizes=self.sample.cell_sizes if designed else None)
+        return replace(super().with_rows(), cell_sizes=self.sample.cell_sizes if designed else None)
 
     def placed(self, lines: Table, axis: int) -> Cloud:
         """Rows, or columns given as rows, as supplementary points."""

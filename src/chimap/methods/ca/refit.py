@@ -99,25 +99,28 @@ class CARefit(Refit):
 
         return NullModel(spectra(cells[None])[0], draw)
 
-    def quick_second(self) -> bool | int:
+    def plain_second(self) -> bool | None:
         """Noise is little more than its longest row and longest column together (Bandeira and van Handel 2016)."""
         solution, sample, table = self.solution, self.solution.sample, self.table
         if solution.sampling.unit != "cases":
             return (Presence.of(self._shown_table, QUICK_CELLS) if solution.is_subset else sample.presence).quick[1]
         if solution.sampling.designed and sample.units is None:
-            return 0
+            return None
         n = sample.units.least_size if solution.sampling.designed and sample.units else solution.test.n
         lengths = [
             (own.cells.product(1 / own.column_masses[:, None])[:, 0] / own.row_sums).max() ** 0.5
             for own in (table, table.T)
         ]
         largest = min(*lengths, max(1, (n * table.row_masses.min() * table.column_masses.min()) ** -0.5))
-        if n * self.eigenvalues[1] > (sum(lengths) + 2 * largest) ** 2:
-            return True
-        redrawn = sample.units.shares.nnz if solution.sampling.designed and sample.units else 0
-        return int(QUICK_SECONDS / (self.numbers * (1e-7 + 1e-9 * self.width) + 2e-8 * redrawn)) * (
-            2 <= solution.test.n < 1e18
-        )
+        return True if n * self.eigenvalues[1] > (sum(lengths) + 2 * largest) ** 2 else None
+
+    def quick_draws(self) -> int:
+        solution, designed = self.solution, self.solution.sampling.designed
+        units = solution.sample.units if designed else None
+        if (designed and units is None) or not 2 <= solution.test.n < 1e18:
+            return 0
+        redrawn = 0 if units is None else units.shares.nnz
+        return int(QUICK_SECONDS / (self.numbers * (1e-7 + 1e-9 * self.width) + 2e-8 * redrawn))
 
     @property
     def stacked(self) -> bool:

@@ -35,9 +35,9 @@ class CASolution(TableSolution):
     kept_real: int | None = saved("real_dimensions", None)
     """How many dimensions pass their test, where that needs records that are no longer at hand."""
 
-    def with_verdict(self) -> Self:
+    def with_rows(self) -> Self:
         real = self.kept_real if self.records is None else real_dimensions(CARefit(self))
-        return replace(super().with_verdict(), kept_real=real)
+        return replace(super().with_rows(), kept_real=real)
 
     def shown(self, axis: int) -> Vector | slice:
         chosen = self.subset_columns if axis else self.subset_rows

@@ -79,25 +79,23 @@ class MCARefit(Refit):
 
         return NullModel(spectra(codes[None])[0], draw)
 
-    def quick_second(self) -> bool | int:
+    def plain_second(self) -> bool | None:
         """Noise is within twice the edge of Marchenko and Pastur's law, and what a rare pair of answers adds."""
         solution, n = self.solution, self.solution.sample_size
-        held = solution.lines is not None and solution.rows_in_memory
         if solution.roles.designed:
-            if not held:
-                return 0
+            if not solution.rows_in_memory:
+                return None
             n = solution.units(self._survey).least_size
         rarest = np.sort(n * solution.shares[solution.active])[:2].clip(1)
-        if (
-            self.eigenvalues[1] / self.floor - 1
-            > 2 * ((1 + (self.width / n) ** 0.5) ** 2 - 1) + 2 / rarest.prod() ** 0.5
-        ):
-            return True
-        if not (held and self.stacked and 2 <= solution.sample_size < 1e18):
+        ceiling = 2 * ((1 + (self.width / n) ** 0.5) ** 2 - 1) + 2 / rarest.prod() ** 0.5
+        return True if self.eigenvalues[1] / self.floor - 1 > ceiling else None
+
+    def quick_draws(self) -> int:
+        solution = self.solution
+        if not (solution.rows_in_memory and self.stacked and 2 <= solution.sample_size < 1e18):
             return 0
-        return int(
-            QUICK_SECONDS / (solution.row_count * (3e-8 + 1e-9 * len(solution.variables) ** 2) + 1e-7 * self.width**2)
-        )
+        seconds = solution.row_count * (3e-8 + 1e-9 * len(solution.variables) ** 2) + 1e-7 * self.width**2
+        return int(QUICK_SECONDS / seconds)
 
     @property
     def stacked(self) -> bool:

@@ -277,8 +277,7 @@ def _with_extras(solution: PCASolution, extras: Survey, numeric: pd.Index) -> PC
     """Place the supplementary variables by the active rows. A missing number counts as the mean."""
     rows, eigenvalues, notes = solution.rows, solution.eigenvalues, []
     r, standard, present = rows.mass.to_numpy(), rows.standard_coordinates, ~np.isnan(extras.numbers)
-    means = ratio(r @ np.nan_to_num(extras.numbers), r @ present)
-    deviations = np.where(present, extras.numbers - means, 0)
+    means, deviations = extras.centred_numbers(r)
     varying = (spreads := np.sqrt(r @ deviations**2)) > 1e-13 * abs(means)
     notes += [] if varying.all() else [Note("constant_numbers", names=numeric[~varying])]
     notes += [] if present[:, varying].all() else [Note("mean_for_missing", names=numeric[varying & ~present.all(0)])]
