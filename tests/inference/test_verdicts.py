@@ -1,6 +1,7 @@
 """Verdicts follow the way that the data were drawn. These are quick, seeded versions of the calibration."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -194,6 +195,12 @@ def test_a_method_with_no_reading_prints_its_design():
 def test_the_test_of_a_whole_table_does_not_vouch_for_a_subset():
     table = [[90, 10, 50, 50], [10, 90, 50, 51], [50, 50, 51, 50]]
     assert "In this sample, dimension 1" in said(chimap.ca(table, subset_columns=[2, 3]))
+
+
+def test_the_report_of_a_weighted_survey_names_its_pairings():
+    chimap.mca(PEOPLE, columns=list("ABC"), **DESIGN).report("report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert "pairings in the data" in page and "effective sample size" not in page
 
 
 def test_a_weighted_crosstab_does_not_pass_for_cases():

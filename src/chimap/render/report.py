@@ -63,7 +63,9 @@ def write_report(
     with atomic(path, solution.inputs) as temporary:
         shared, named = solution.shared(individuals), solution.shares_rows(individuals)
         extra = list(extra) if named else without_private(extra)
-        parts = [*sections(shared, max_points=1), *extra]
+        # The reading and the map of a survey need its individuals, and name none of them.
+        shown = solution if solution.personal else shared
+        parts = [*sections(shared, max_points=1, read=shown), *extra]
         topics = {topic: [section for section in parts if section.topic == topic] for topic in get_args(Topic)}
         topics["about"][0] = replace(topics["about"][0], title="")
         topics["points"] = [section for section in extra if section.topic == "points"]
@@ -74,7 +76,7 @@ def write_report(
             topics=topics,
             tables=full_tables(shared),
             scree=scree_scene(solution),
-            **_maps(solution if solution.personal else shared, view, named),
+            **_maps(shown, view, named),
             **_cells(shared),
         )
         temporary.write_text(page, encoding="utf-8", errors="replace")

@@ -238,7 +238,9 @@ class SurveySolution(Solution):
     def about(self) -> list[str]:
         who, kind = plural(self.row_count, "individual"), "categorical" if self.roles.mixed else "active"
         if self.roles.sampling:
-            who += f", weighted by {quote(self.roles.weight)} (effective sample size {count_text(self.sample_size)})"
+            who += f", weighted by {quote(self.roles.weight)}"
+            # Kish's size knows only the weights, and would flatter a sample of units.
+            who += f" (effective sample size {count_text(self.sample_size)})" * (self.roles.unit is None)
         elif self.roles.counted:
             who = f"{count_text(self.weight)} individuals on {plural(self.row_count, 'line')}"
         variables = plural(len(self.active_variables), f"{kind} variable")

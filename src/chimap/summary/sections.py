@@ -23,14 +23,19 @@ _COLUMNS = {
 MOST_DIMENSIONS = 12
 
 
-def sections(solution: Solution, dims: Iterable[int] | None = None, max_points: int = 50) -> list[Section]:
-    """What was analysed, the reading, the tests, the dimensions, the points and the notes."""
+def sections(
+    solution: Solution, dims: Iterable[int] | None = None, max_points: int = 50, *, read: Solution | None = None
+) -> list[Section]:
+    """What was analysed, the reading, the tests, the dimensions, the points and the notes.
+
+    The reading may be that of another copy, `read`, which still holds the data.
+    """
     check_whole("max_points", max_points)
     kept = len(solution.eigenvalues)
     chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
     return [
         Section("about", solution.title, solution.about()),
-        *([Section("reading", "Reading", sentences, bullets=True)] if (sentences := reading(solution)) else []),
+        *([Section("reading", "Reading", sentences, bullets=True)] if (sentences := reading(read or solution)) else []),
         *solution.tests(),
         *map(eigenvalue_section, solution.inertias()),
         *(_point_sections(solution, chosen, max_points) if chosen else []),
