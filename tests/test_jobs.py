@@ -59,9 +59,9 @@ def test_a_faulty_job_writes_nothing(job, words):
 def test_the_summary_shows_flags_and_leaves_labels_alone():
     (chimap.datasets.smoke().rename(index={"SM": "sample_size"}) / 7).to_csv("shares.csv")
     printed = " ".join(CliRunner().invoke(main, ["ca", "shares.csv"]).stdout.split())
-    assert "p-value without --sample-size, or a --unit" in printed
+    assert "p-value without --base, --sample-size, or a --unit" in printed
     assert " sample_size " in printed
-    assert "without sample_size, or a unit" in " ".join(str(chimap.ca("shares.csv")).split())
+    assert "without base, sample_size, or a unit" in " ".join(str(chimap.ca("shares.csv")).split())
 
 
 def test_every_output_takes_one_finding_or_two_of_a_kind():

@@ -98,5 +98,6 @@ def test_a_feature_is_never_taken_for_the_weights_or_for_a_total():
 
 def test_parameters_take_effect_at_the_next_fit():
     fitted = MCA(3).fit(survey())
-    before = fitted.transform(survey().assign(A="new"))
-    assert_allclose(fitted.set_params(n_components=2, unseen="error").transform(survey().assign(A="new")), before)
+    new = survey().replace({"A": {"a": "new"}})
+    before = fitted.transform(new)
+    assert_allclose(fitted.set_params(n_components=2, unseen="error").transform(new), before)

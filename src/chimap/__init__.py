@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
     from chimap.files.file import File
     from chimap.functions.independence import Independence, independence
+    from chimap.functions.inspection import Inspection, inspect
     from chimap.functions.mosaic import mosaic
     from chimap.functions.tables import crosstab, distances, profiles, read_records, read_table
     from chimap.jobs.job import Job
@@ -35,10 +36,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Bootstrap", "CAResult", "CCAResult", "CategoryCloud", "ChimapWarning", "Cloud", "Clusters", "ConvergenceError",
-    "Description", "FAMDResult", "File", "Finding", "Independence", "InputError", "JCAResult", "Job", "LRAResult",
-    "MCAResult", "NSCAResult", "Note", "NumericCloud", "Outcome", "PCAResult", "Resampling", "Result", "SurveyResult",
-    "TableResult", "ca", "cca", "crosstab", "datasets", "distances", "famd", "independence", "jca", "load", "lra",
-    "mca", "mosaic", "nsca", "pca", "profiles", "read_records", "read_table", "run",
+    "Description", "FAMDResult", "File", "Finding", "Independence", "InputError", "Inspection", "JCAResult", "Job",
+    "LRAResult", "MCAResult", "NSCAResult", "Note", "NumericCloud", "Outcome", "PCAResult", "Resampling", "Result",
+    "SurveyResult", "TableResult", "ca", "cca", "crosstab", "datasets", "distances", "famd", "independence", "inspect",
+    "jca", "load", "lra", "mca", "mosaic", "nsca", "pca", "profiles", "read_records", "read_table", "run",
 ]  # fmt: skip
 
 # Names load on first use, so that `chimap --help` imports no numerical library.
@@ -46,6 +47,7 @@ _HOMES = {
     "engine.cloud": "CategoryCloud Cloud NumericCloud",
     "files.file": "File",
     "functions.independence": "Independence independence",
+    "functions.inspection": "Inspection inspect",
     "functions.mosaic": "mosaic",
     "functions.tables": "crosstab distances profiles read_records read_table",
     "jobs.job": "Job",

@@ -117,7 +117,6 @@ class Streamed(Chunks[Batch]):
     file: File
     parts: tuple[Part, ...]
     columns: tuple[Hashable, ...]
-    numbers: tuple[Hashable, ...]
     on_cluster: bool = False
     known: tuple[Hashable, ...] | None = None
     """Where every column is wanted: all that a file may have."""
@@ -128,7 +127,7 @@ class Streamed(Chunks[Batch]):
         pieces = parts(file, records=records)
         check_options(file, {part.kind for part in pieces}, records=records)
         names = tuple(pieces[0].names())
-        return cls(anchored(file), pieces, names, (), on_cluster, names)
+        return cls(anchored(file), pieces, names, on_cluster, names)
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -144,11 +143,15 @@ class Streamed(Chunks[Batch]):
     def _batches(self, chosen: tuple[Part, ...], start: int) -> Iterator[Batch]:
         empty = True
         for part in chosen:
-            for batch in part.batches(self.columns, self.numbers, self.known):
+            for batch in part.batches(self.columns, self.known):
                 yield replace(batch, start=start)
                 start, empty = start + len(batch.data), False
         if empty:
             yield Batch(pd.DataFrame(columns=list(self.columns)), start=start)
+
+    def every_batch(self) -> Iterator[Batch]:
+        """With whatever columns each file has."""
+        return (batch for part in self.parts for batch in part.batches(part.names(), None))
 
     def map(self, work: Callable[[Batch], T]) -> Iterator[T]:
         self._check()

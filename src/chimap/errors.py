@@ -5,12 +5,12 @@ from __future__ import annotations
 import difflib
 import sys
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from numbers import Integral
 
 from chimap.notes import Note
-from chimap.wording import text
+from chimap.wording import text, typed_text
 
 MEMORY_LIMIT = 4 * 2**30
 """The most bytes that any one result may take."""
@@ -47,7 +47,7 @@ def warn(notes: Iterable[str]) -> None:
 
 def unknown(noun: str, label: object, known: Collection[object]) -> InputError:
     """The error for a label that is not among the known ones, with the nearest."""
-    spellings = {text(other).casefold(): other for other in islice(known, 20_000)}
+    spellings = {form(other).casefold(): other for other in islice(known, 20_000) for form in (text, typed_text)}
     if "," in text(label) and all(part.strip().casefold() in spellings for part in text(label).split(",")):
         return InputError("joined_labels", noun=noun, label=label)
     if nearest := difflib.get_close_matches(text(label).casefold(), spellings, n=1, cutoff=0.5):
@@ -81,3 +81,18 @@ def refuse_unused(purpose: str, **options: object) -> None:
     for option, value in options.items():
         if value is not None:
             raise InputError("unused_option", option=option, purpose=purpose)
+
+
+def refuse_all(faults: Sequence[Note]) -> None:
+    """Report every fault at once, so that one run is enough to learn of them."""
+    if faults:
+        raise (
+            InputError(faults[0])
+            if len(faults) == 1
+            else InputError("several_faults", faults=faults[:20], more=len(faults[20:]))
+        )
+
+
+def first_fault(error: InputError) -> Note:
+    """The note of an error, or the first of several."""
+    return error.note.fields["faults"][0] if error.note.code == "several_faults" else error.note

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from chimap.engine import Vector
 from chimap.errors import InputError, check_choice, unknown
-from chimap.wording import text
+from chimap.wording import text, typed_text
 
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 Side: TypeAlias = Literal["rows", "columns"]
@@ -38,7 +38,7 @@ def spelling(label: object) -> str:
     """The text by which labels match across types, since 1, 1.0 and "1" are one code to a user."""
     if isinstance(label, float | np.floating) and float(label).is_integer():
         return str(int(label))
-    return text(label)
+    return typed_text(label)
 
 
 def find(index: pd.Index, labels: Iterable[Hashable]) -> Vector:
@@ -46,7 +46,7 @@ def find(index: pd.Index, labels: Iterable[Hashable]) -> Vector:
     wanted = labels if isinstance(labels, pd.Index) else object_index(labels)
     places = np.array(index.to_flat_index().get_indexer(wanted.to_flat_index()))
     if (lost := np.flatnonzero(places < 0)).size:
-        spelt = {spelling(label): position for position, label in enumerate(index.tolist())}
+        spelt = {form(label): at for form in (text, spelling) for at, label in enumerate(index.tolist())}
         places[lost] = [spelt.get(spelling(label), -1) for label in wanted[lost].tolist()]
     return places
 
@@ -79,12 +79,13 @@ def is_wildcard(label: object) -> bool:
     return isinstance(label, str) and "*" in label
 
 
-def matching(labels: Iterable[Hashable], pattern: Hashable) -> Vector:
+def matching(labels: Collection[Hashable], pattern: Hashable) -> Vector:
     """The positions of the labels that a wildcard matches. Questions end in ? and hold brackets, so those are plain."""
     if not is_wildcard(pattern):
         return np.empty(0, int)
     matches = re.compile(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", str(pattern)))).match
-    return np.array([at for at, label in enumerate(labels) if matches(spelling(label))], int)
+    by_name = [at for at, label in enumerate(labels) if matches(spelling(label))]
+    return np.array(by_name or [at for at, label in enumerate(labels) if matches(text(label))], int)
 
 
 def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:

@@ -39,6 +39,8 @@ class Section:
     bullets: bool = False
     private: bool = False
     """Whether it tells of single rows, and so goes only where they may."""
+    verbatim: bool = False
+    """Whether its paragraphs are to be copied, and so must not be wrapped."""
 
     @classmethod
     def of_notes(cls, notes: Sequence[str]) -> list[Self]:
@@ -89,7 +91,7 @@ def _wrapped(paragraph: str, bullet: bool = False) -> str:
 
 def _text(section: Section) -> str:
     lines = [printable(section.title)] if section.title else []
-    lines += [_wrapped(paragraph, section.bullets) for paragraph in section.paragraphs]
+    lines += [printable(own) if section.verbatim else _wrapped(own, section.bullets) for own in section.paragraphs]
     if grid := section.grid:
         rows = [list(map(printable, row)) for row in (grid.header, *grid.rows)]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]

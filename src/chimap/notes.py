@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Callable, Collection, Hashable, Mapping, Sized
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, Sized
+from functools import partial
 from typing import Any, Self, TypeAlias
 
 from chimap.messages import WORDS
-from chimap.wording import listing, named, plural, quote, size
+from chimap.wording import listing, named, plural, quote, size, typed_text
 
 Spelling: TypeAlias = Callable[[str], str]
 """What a shell calls the library's arguments and functions, such as "--sample-size" for "sample_size"."""
@@ -59,12 +60,17 @@ class _Wording(string.Formatter):
     """`str.format`, with the further forms that `chimap.messages` lists."""
 
     def __init__(self, spelling: Spelling) -> None:
-        self.spelling = spelling
+        self.spelling, self.quoted = spelling, partial(quote)
 
     def of(self, code: str, fields: Mapping[str, object]) -> str:
         if code not in WORDS:
             return code
         return self.vformat(re.sub(r"`([^`]+)`", lambda term: self.spelling(term[1]), WORDS[code]), (), fields)
+
+    def get_value(self, key: int | str, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
+        # A name may have to be typed, so it is given whole. A cell may be an essay.
+        self.quoted = partial(quote, most=60 if str(key).startswith("cell") else 1000, form=typed_text)
+        return kwargs[str(key)]
 
     def format_field(self, value: Any, spec: str) -> str:
         form, _, rest = spec.partition(" ")
@@ -73,11 +79,11 @@ class _Wording(string.Formatter):
         count = len(value) if isinstance(value, Sized) else value
         match form:
             case "quote":
-                return NOT_NAMED if value is None else quote(value)
+                return NOT_NAMED if value is None else self.quoted(value)
             case "list":
-                return NOT_NAMED if isinstance(value, range) else listing(value, int(rest or 5))
+                return NOT_NAMED if isinstance(value, range) else listing(value, int(rest or 5), self.quoted)
             case "named":
-                return plural(count, rest) if isinstance(value, range) else named(rest, value)
+                return plural(count, rest) if isinstance(value, range) else named(rest, value, self.quoted)
             case "count":
                 return plural(count, rest)
             case "one":
@@ -86,6 +92,8 @@ class _Wording(string.Formatter):
                 return rest if count else ""
             case "else":
                 return str(value or rest)
+            case "join" if isinstance(value, range):
+                return NOT_NAMED
             case "join":
                 return rest.join(self.format_field(part, "") for part in value)
             case "option":

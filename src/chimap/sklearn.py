@@ -170,13 +170,15 @@ class MCA(_Transformer):
 
     def fit_transform(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> Matrix:
         self.fit(X, sample_weight=sample_weight)
-        every_line = sample_weight is None and self.missing in ("level", "passive")
+        omitted = self.result_._solution.omitted
+        every_line = sample_weight is None and not (omitted and len(omitted.positions))
         return self._output(self.result_.rows) if every_line else self.transform(X)
 
     def transform(self, X: Data) -> Matrix:
         # scikit-learn has checked any names, and otherwise goes by position.
         records = self._records(X, reset=False).set_axis(self._columns, axis=1)
-        return self._output(self.result_.project_rows(records, unseen=self._unseen))
+        # A sample with no answer goes to the centre, since later steps would refuse NaN.
+        return np.nan_to_num(self._output(self.result_.project_rows(records, unseen=self._unseen)), copy=False)
 
     def _records(self, X: Data, *, reset: bool) -> pd.DataFrame:
         """In a sparse matrix of codes, 0 is an answer like any other."""

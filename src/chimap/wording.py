@@ -2,15 +2,34 @@
 
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import islice
+from typing import Self
 
 _PLURALS = {"leaf": "leaves", "species": "species", "is": "are"}
 
 
-def text(label: object) -> str:
-    """A label as people read it: the category ('sex', 'F') is "sex: F"."""
+class LabelledName(str):
+    """The name of a variable that has a `label`, as in SPSS. Programs see the name, and readers the label."""
+
+    label: str
+
+    def __new__(cls, name: str, label: str = "") -> Self:
+        own = super().__new__(cls, name)
+        own.label = label or name
+        return own
+
+
+def typed_text(label: object) -> str:
+    """A label as people type it: the category ('sex', 'F') is "sex: F"."""
     return ": ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+
+def text(label: object) -> str:
+    """A label as people read it, with any variable label in place of the name."""
+    if isinstance(label, tuple):
+        return ": ".join(map(text, label))
+    return label.label if isinstance(label, LabelledName) else str(label)
 
 
 def printable(line: str) -> str:
@@ -18,15 +37,15 @@ def printable(line: str) -> str:
     return line if line.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", line)
 
 
-def quote(label: object) -> str:
-    """A label as a message shows it."""
-    shown = text(label)
-    return f"'{shown if len(shown) <= 60 else shown[:59] + '…'}'"
+def quote(label: object, most: int = 60, form: Callable[[object], str] = text) -> str:
+    """A label as a sentence shows it."""
+    shown = form(label)
+    return f"'{shown if len(shown) <= most else shown[: most - 1] + '…'}'"
 
 
-def listing(labels: Collection[object], most: int = 5) -> str:
+def listing(labels: Collection[object], most: int = 5, quoted: Callable[[object], str] = quote) -> str:
     """Quoted labels in a phrase, cut short with a count: 'a', 'b' and 7 more."""
-    shown = [quote(label) for label in islice(labels, most)]
+    shown = [quoted(label) for label in islice(labels, most)]
     if len(labels) > most:
         shown.append(f"{len(labels) - most:,} more")
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
@@ -50,9 +69,9 @@ def plural(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun if count == 1 else plural_of(noun)}"
 
 
-def named(noun: str, labels: Collection[object]) -> str:
+def named(noun: str, labels: Collection[object], quoted: Callable[[object], str] = quote) -> str:
     """Labels with their noun: "row 'a'", "rows 'a' and 'b'"."""
-    return f"{noun if len(labels) == 1 else plural_of(noun)} {listing(labels)}"
+    return f"{noun if len(labels) == 1 else plural_of(noun)} {listing(labels, 5, quoted)}"
 
 
 def p_text(p_value: float) -> str:

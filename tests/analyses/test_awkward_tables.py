@@ -87,7 +87,7 @@ def test_lines_that_only_happen_to_add_up_are_kept(table):
     assert (len(result.rows), len(result.columns)) == np.shape(table)
 
 
-@pytest.mark.parametrize("name", ["Total", "Sum", "All", "Base", "Base: all adults", "Grand Total", "TOTAL (n=500)"])
+@pytest.mark.parametrize("name", ["Total", "Sum", "All", "Grand Total", "TOTAL (n=500)"])
 def test_a_total_that_does_not_add_up_is_a_question(name):
     table = CLEAN.copy()
     table.loc[name] = [150, 130, 60, 40]

@@ -190,3 +190,16 @@ def test_a_heywood_case_in_jca_is_named_and_held_in_bounds():
     assert "variable 'A'" in result.notes[0]
     assert "never settle" in result.notes[0]
     assert result.singular_values[1] < 0.6
+
+
+def test_famd_places_supplementary_variables_as_it_does_active_ones():
+    records = survey().assign(x=np.random.default_rng(0).normal(size=len(survey())))
+    wanted = chimap.famd(records, 3)
+    result = chimap.famd(records.assign(twin=records.A, y=-records.x), 3, supplementary_columns="twin", numeric="y")
+    assert_allclose(result.rows.principal, wanted.rows.principal)
+    for member in ("principal", "cos2", "v_test"):
+        assert_allclose(getattr(result.supplementary_columns, member), getattr(wanted.columns, member).loc["A"])
+    assert_allclose(result.supplementary_numeric.correlation, -wanted.numeric.correlation)
+    assert_allclose(result.variables.contribution.sum(), 1)
+    assert_allclose(result.project_rows(records).principal, wanted.rows.principal, atol=1e-12)
+    assert result.p_value == wanted.p_value and len(result.cluster(n_clusters=2).labels) == len(records)

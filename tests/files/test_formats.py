@@ -15,7 +15,7 @@ from scipy import io, sparse
 import chimap
 from chimap import File, InputError, read_records, read_table
 from chimap.files.formats import unused_options
-from chimap.files.records import load_records
+from chimap.records.opening import open_records
 from chimap.tables import as_cells
 
 ROWS = [["Brand", 2019, 2020, 2021], ["x", 1, 2, 3], ["y", 4, 5, 7]]
@@ -148,7 +148,7 @@ def test_spss_labels_are_in_code_order_and_declared_codes_are_missing(noted):
     assert frame["view"].cat.categories.tolist() == ["low", "other (2)", "high", "other (4)", "5"]
     assert frame["view"].cat.codes.tolist() == [2, 0, 1, -1, 3, 4] * 2
     assert frame["age"].tolist() == given["age"].tolist()
-    assert notes == ["Read the codes that f.sav declares missing in column 'view' as missing."]
+    assert notes == ["Read the codes that f.sav declares missing as missing."]
 
 
 def test_stata_labels_and_missing_codes():
@@ -244,7 +244,7 @@ def test_an_option_is_refused_just_where_it_can_have_no_effect(saved, name, unus
     unused = {*unused.split(), "empty" if records else "case"}
     assert set(unused_options(File(name, **EVERY_OPTION), records=records)) == unused
     assert unused_options(File(name), records=records) == []
-    load = load_records if records else as_cells
+    load = open_records if records else as_cells
     for option, value in EVERY_OPTION.items():
         if option in unused:
             with pytest.raises(InputError, match=f"^{option} would have no effect on {name}"):

@@ -34,9 +34,10 @@ EXPECTED = {
     "line.csv": ("more than 16.0 MB", "npz"),
     "wide.csv": ("more than 250,000 columns", "npz"),
     "packed.xlsx": ("at least 3.0 GB", "Save the data as CSV"),
-    "far.xlsx": ("reach XFD1048576", "new workbook"),
+    "far.xlsx": ("spans too many cells", "new workbook"),
     "long.parquet": ("would take about 4.8 GB", "streamed"),
     "huge.mtx": ("would take about 16.0 TB", "Leave out"),
+    "tall.mtx": ("200,000,000 rows", "Leave out"),
     "huge.npz": ("would take about 48.0 TB", "Leave out"),
 }
 
@@ -60,6 +61,7 @@ def messages(tmp_path_factory):
     part = pa.table({str(at): pa.nulls(10**7) for at in range(60)})
     parquet.write_table(part, folder / "long.parquet")
     (folder / "huge.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n9 9 {10**12}\n1 1 1\n")
+    (folder / "tall.mtx").write_text("%%MatrixMarket matrix coordinate real general\n200000000 9 1\n1 1 1\n")
     np.savez(folder / "huge.npz", format=b"coo", shape=[10**12, 2], row=[0], col=[0], data=[1])
     done = subprocess.run([sys.executable, "-c", READER, *EXPECTED], cwd=folder, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stderr.decode()

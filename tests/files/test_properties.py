@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.io import mmwrite
 
 from chimap import File, InputError, read_records, read_table
-from chimap.files.text_stream import stream_batches, stream_columns
+from chimap.files.records import text_batches
 
 WORDS = [
     "Black",
@@ -83,7 +83,7 @@ def test_a_random_table_comes_back(saved):
 def test_random_records_come_back(saved):
     for seed in range(150):
         names, rows, content = random_records(random.Random(seed))
-        found = read_records(saved(content)).astype(object)
+        found = read_records(saved(content), na=[]).astype(object)
         assert (found.columns.tolist(), found.where(found.notna(), "").to_numpy().tolist()) == (names, rows), content
 
 
@@ -98,8 +98,7 @@ def damaged(chance, content):
 
 
 def stream(path):
-    names = stream_columns(File(path))
-    return list(stream_batches(File(path), names[:1], names[1:2]))
+    return list(text_batches(File(path)))
 
 
 def outcomes(path, readers):

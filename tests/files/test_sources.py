@@ -33,13 +33,14 @@ def test_notes_on_a_table_can_hide_its_rows(saved):
 @pytest.mark.parametrize(
     ("cells", "last", "hidden"),
     [
-        (["Ann", "ann", "Bob"], "", "In column 'x', merged (not named) into (not named): they differ"),
+        (["Ann", "ann", "Bob"], "", "In column 'x', merged (not named): they differ"),
         ([*range(40), "Ann"], "", "Column 'x' is read as text, since among its numbers it holds (not named). If"),
-        ([*range(40), "NA"], "", "Read (not named) among the numbers of column 'x' as missing."),
         ([1, 2, 3], "Total,6\n", "Left out the line (not named): it holds totals."),
     ],
 )
 def test_notes_on_records_can_hide_their_cells(saved, cells, last, hidden):
-    (note,) = open_records(saved("group,x\n" + "".join(f"g,{cell}\n" for cell in cells) + last)).held.batch.notes
+    lines = open_records(saved("group,x\n" + "".join(f"g,{cell}\n" for cell in cells) + last)).held
+    assert len(lines["x"].series) == len(cells)
+    (note,) = lines.log.notes(["x"])
     assert note.anonymous().startswith(hidden)
     assert (note.anonymous(public=["x"]) == note) == (not last)

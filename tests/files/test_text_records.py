@@ -4,14 +4,13 @@ import gzip
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 from chimap import File, InputError, read_records, read_table
 from chimap.files import text
-from chimap.files.levels import tidy_levels
-from chimap.files.records import load_records
-from chimap.files.text_stream import stream_batches, stream_columns
+from chimap.files.records import text_batches, text_names
+from chimap.records.opening import open_records
+from chimap.records.survey import Roles
 
 CLEAN = "sex,answer,age\nF,yes,31\nM,no,45\nF,not sure,27\nM,yes,\n"
 FORMS = {
@@ -34,13 +33,17 @@ def column(saved, cells, **options):
 
 
 def streamed(path, columns, numbers=(), **options):
-    batches = stream_batches(File(path, **options), list(columns), list(numbers))
-    return pa.concat_tables(batch.data for batch in batches).to_pydict()
+    records = open_records(File(path + "*", **options))
+    chunks = list(records.chunks(Roles(tuple(columns), numeric=tuple(numbers))))
+    texts = {name: [cell for own in chunks for cell in own.batch.data[name].to_pylist()] for name in columns}
+    return texts | {
+        name: [cell if cell == cell else None for own in chunks for cell in own[name].numbers()] for name in numbers
+    }
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(text, "BLOCK", 4000)
+    monkeypatch.setattr(text, "BLOCK", 5600)
     monkeypatch.setattr(text, "PIECE", 500)
 
 
@@ -54,7 +57,7 @@ def test_a_form_gives_the_clean_records_whole_and_streamed(saved, noted, form):
     frame, notes = noted(read_records, path := saved(FORMS[form]))
     pd.testing.assert_frame_equal(frame, pd.DataFrame(expected))
     assert notes == []
-    assert stream_columns(File(path)) == list(expected)
+    assert text_names(File(path)) == list(expected)
     assert streamed(path, ["sex"], ["age"])["age"] == [31, 45, 27, None]
 
 
@@ -65,8 +68,10 @@ def test_a_form_gives_the_clean_records_whole_and_streamed(saved, noted, form):
         (["1.0", "2.0", "3"], [1, 2, 3], "int64"),
         (["1,5", "2", "1.000,25"], [1.5, 2, 1000.25], "float64"),
         (["01", "1", "2"], ["01", "1", "2"], "category"),
-        (["NA", "None", "null", "nan"], ["NA", "None", "null", "nan"], "category"),
-        (["1", "2", "NA"], ["1", "2", "NA"], "category"),
+        (['"NA"', "None", "null"], ["NA", "None", "null"], "category"),
+        (["1", "2", '"NA"'], ["1", "2", "NA"], "category"),
+        (["１", "２０", "３.５"], [1, 20, 3.5], "float64"),
+        (["0,5", "0.25", "2"], [0.5, 0.25, 2], "float64"),
         (["1", "2", "inf"], ["1", "2", "inf"], "category"),
         (["9" * 20, "9" * 19 + "8"], ["9" * 20, "9" * 19 + "8"], "category"),
         ([2**60, 2**60 + 1], [2**60, 2**60 + 1], "int64"),
@@ -85,7 +90,7 @@ def test_levels_are_in_natural_order(saved):
 def test_na_among_measurements_is_missing_with_a_note(saved, noted):
     found, notes = noted(column, saved, ["1.5", "NA", "2.25"])
     np.testing.assert_array_equal(found, [1.5, np.nan, 2.25])
-    assert notes == ["Read 'NA' among the numbers of column 'a' as missing."]
+    assert notes == ["Read 'NA' in column 'a' as missing. If it is an answer, set na=[]."]
 
 
 def test_a_word_among_measurements_is_noted_with_its_place(saved, noted):
@@ -101,7 +106,7 @@ def test_curly_and_straight_apostrophes_are_one(saved):
 
 def test_a_numeral_with_two_readings_is_settled_by_another_column_or_refused(saved):
     assert read_records(saved("a;b\n1.200;0,5\n300;2\n"))["a"].tolist() == [1200, 300]
-    with pytest.raises(InputError, match=r"line 3, column 1 holds '1\.200'.*Set decimal"):
+    with pytest.raises(InputError, match=r"line 3, column 1\) holds '1\.200'.*Set decimal"):
         column(saved, ["300", "1.200"])
 
 
@@ -120,19 +125,13 @@ def test_case_that_may_carry_meaning_offers_both_readings(saved, cells):
     assert column(saved, cells, case="merge")[:2].nunique() == 1
 
 
-def test_unused_missing_and_other_levels_pass_through_and_have_no_say():
-    levels, counts = ["1", " 2", "x", "(missing)", 7], np.array([1, 1, 0, 3, 1])
-    assert tidy_levels("a", levels, counts, "detect") == ([1, 2, "x", "(missing)", 7], [])
-    assert tidy_levels("a", ["AaBb", "aabb", "c"], np.array([0, 1, 1]), "detect") == (["AaBb", "aabb", "c"], [])
-
-
 @pytest.mark.parametrize(
     "content", [",a,b\nr1,x,1\nr2,y,2\n", "a,b\nr1,x,1\nr2,y,2\n", '"a" "b"\n"r1" "x" 1\n"r2" "y" 2\n']
 )
 def test_a_first_column_without_a_name_labels_the_lines(saved, content):
     frame = read_records(path := saved(content))
     assert (frame.index.tolist(), frame.columns.tolist()) == (["r1", "r2"], ["a", "b"])
-    (batch,) = stream_batches(File(path), ["a"], [])
+    (batch,) = text_batches(File(path))
     assert batch.data[batch.label_column].to_pylist() == ["r1", "r2"]
 
 
@@ -144,8 +143,9 @@ def test_blank_and_repeated_names(saved, noted):
     frame, notes = noted(read_records, saved("a,,c\nx,u,1\nx,v,2\ny,u,3\n"))
     assert (frame.shape, frame.columns[1]) == ((3, 3), "column 2")
     assert "'column 2'" in notes[0]
-    with pytest.raises(InputError, match=r"Columns 1 and 3 of f\.csv are both named 'a'"):
-        read_records(saved("a,b,a\nx,u,1\ny,v,2\n"))
+    frame, (note,) = noted(read_records, saved("a,b,a\nx,u,1\ny,v,2\n"))
+    assert frame.columns.tolist() == ["a", "b", "a (column 3)"] and "'a (column 3)'" in note
+    assert read_records(saved(",b\nx,u\nx,v\n")).columns.tolist() == ["column 1", "b"]
     with pytest.raises(InputError, match="has no name, yet its values repeat"):
         read_records(saved("a,b\nx,u,1\nx,v,2\n"))
 
@@ -189,13 +189,12 @@ LONG = ["Title", "", "a;b;w", *(f'{at % 7:02};"two\nlines {at % 3}";{at},5' for 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_batches_hold_every_line_and_know_their_places(saved, small_blocks, pack):
     content = pack("\n".join([*LONG, "", "Source: a panel"]).encode())
-    batches = list(stream_batches(File(path := saved(content)), ["a", "b"], ["w"]))
-    assert len(batches) > 5
+    batches = list(text_batches(File(path := saved(content))))
+    assert len(batches) > 4
     assert sum(batch.size for batch in batches) == len(content)
-    assert batches[0].data.schema.types == [pa.dictionary(pa.int32(), pa.string())] * 2 + [pa.float64()]
-    found, whole = pa.concat_tables(batch.data for batch in batches).to_pydict(), load_records(File(path))
-    assert found["w"] == whole.data["w"].tolist() == [at + 0.5 for at in range(1500)]
-    assert found["a"] == whole.data["a"].tolist()
+    found, whole = streamed(path, ["a"], ["w"]), open_records(path).held.batch
+    assert found["w"] == read_records(path)["w"].tolist() == [at + 0.5 for at in range(1500)]
+    assert found["a"] == read_records(path)["a"].tolist()
     assert batches[-1].where(len(batches[-1].data) - 1, "w") == whole.where(1499, "w") == "f.csv, line 3002, column 3"
 
 
@@ -206,27 +205,61 @@ def test_batches_hold_every_line_and_know_their_places(saved, small_blocks, pack
         (b"Note: no data", "f.csv, line 2004 has 1 cell "),
         (b"01;x;1;9", "f.csv, line 2004 has 4 cells"),
         (b"01;caf\xe9;1", "f.csv, line 2004 holds a byte that is not utf-8. Set encoding"),
-        (b"01;x;many", r"Column 'w' \(f.csv, line 2004, column 3\) holds 'many'"),
+        (b"01;x;many", r"Column 'w' \(.*f.csv, line 2004, column 3\) holds 'many'"),
     ],
 )
 def test_a_bad_line_in_a_stream_is_named(saved, small_blocks, line, message):
     lines = [line.encode() for line in LONG]
     with pytest.raises(InputError, match=message):
-        streamed(saved(b"\n".join([*lines[:1003], line, *lines[1003:]])), ["a"], ["w"])
+        streamed(saved(b"\n".join([*lines[:1003], line, *lines[1003:]])), ["a"], ["w"], encoding="utf-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_stream_decodes_across_blocks(saved, small_blocks, encoding):
     path = saved("a,b\r\n" + "ééé€,1\r\n" * 3000, encoding=encoding)
-    assert streamed(path, ["a"], encoding=encoding) == {"a": ["ééé€"] * 3000}
-
-
-def test_a_stream_names_the_file_that_lacks_a_column(saved):
-    with pytest.raises(InputError, match=r"f\.csv: There is no column 'sax'"):
-        streamed(saved(CLEAN), ["sax"])
+    assert streamed(path, ["a"], encoding=encoding) == streamed(path, ["a"]) == {"a": ["ééé€"] * 3000}
 
 
 def test_a_long_column_of_identifiers_stays_text_but_one_of_many_words_does_not(saved):
     frame = read_records(saved("id,word\n" + "".join(f"R{at} ,w{at % 30_000}\n" for at in range(100_000))))
     assert not isinstance(frame["id"].dtype, pd.CategoricalDtype)
     assert (frame["id"].iloc[-1], len(frame["word"].cat.categories)) == ("R99999", 30_000)
+
+
+def answers(count=40):
+    return [f"{'xyz'[at % 3]},{'uv'[at % 2]},{at % 5 + 1},{'pq'[at % 7 > 2]}\n" for at in range(count)]
+
+
+def test_a_first_line_of_answers_is_a_case_unless_the_user_says_otherwise(saved, noted):
+    frame, (note,) = noted(read_records, path := saved("".join(answers())))
+    assert (frame.shape, frame.columns[0], "header=True" in note) == ((40, 4), "column 1", True)
+    assert read_records(path, header=True).shape == (39, 4)
+    ticks = "".join(f"{'TV' * (at % 2)},{'Radio' * (at % 3 > 0)},{'Web' * (at % 5 > 0)}\n" for at in range(40))
+    assert read_records(saved("TV,Radio,Web\n" + ticks)).columns.tolist() == ["TV", "Radio", "Web"]
+
+
+def test_a_second_line_of_names_is_no_case(saved, noted):
+    frame, (note,) = noted(read_records, saved("a,Rate these,,d\nResponse,Taste,Price,Response\n" + "".join(answers())))
+    assert (len(frame), frame.columns.tolist()) == (40, ["a", "Rate these: Taste", "Rate these: Price", "d"])
+    assert "header=True" in note
+
+
+def test_a_header_of_many_lines_in_quotes_is_passed_over_whole(saved):
+    wording, keys = ",".join(['"' + "line\n" * 80 + '"'] * 4), ",".join(['"{""ImportId"":""Q""}"'] * 4)
+    assert len(read_records(saved(f"a,b,c,d\n{wording}\n{keys}\n" + "".join(answers())))) == 40
+
+
+@pytest.mark.parametrize("below", ["\nfirst,12,9,14\nsecond,18,21,16\n", ",,,\nMean,,2.93,\nCount,40,40,40\n"])
+def test_figures_below_the_records_are_no_cases(saved, noted, below):
+    frame, (note,) = noted(read_records, path := saved("a,b,c,d\n" + "".join(answers()) + below))
+    assert (len(frame), "line 43" in note) == (40, True)
+    assert len(read_records(path, cells="A:D")) > 41
+
+
+def test_cases_after_a_blank_line_are_cases(saved):
+    assert len(read_records(saved("a,b,c,d\n" + "".join(answers()) + "\nw,u,9,p\n"))) == 41
+
+
+def test_a_cell_may_be_long_and_an_inch_mark_opens_no_quote(saved, small_blocks):
+    body = 'x,5" nail\n' + 'y,"one\n""two"", three"\nz,plain\n' * 2000 + f'x,"{"word, " * 40_000}"\n'
+    assert [len(own) for own in streamed(saved("a,b\n" + body), ["a", "b"]).values()] == [4002, 4002]

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import chimap
-from chimap import File, InputError, read_table
+from chimap import File, InputError, ca, read_table
 from chimap.files.formats import format_of
 from chimap.tables import as_cells
 
@@ -228,18 +228,21 @@ def test_a_place_counts_titles_blank_lines_and_line_breaks_in_cells(saved):
         ("Brown,Blue,Green\n68,20,5\n119,84,29\n26,17,14\n", "'Brown', holds '68'.*Add a column of row labels"),
         ("Black,68,20,5\nRed,26,17,14\nBlond,7,94,16\n", "look like counts and not a header"),
         ("68,20,5\n26,17,14\n7,94,16\n", "look like counts and not a header"),
-        (",a,b,Remarks\nx,1,2,seen\ny,3,4,seen\n", r"Column 'Remarks' \(f.csv, line 2, column 4\) holds text"),
+        (
+            ",a,b,Remarks\nx,1,2,seen\ny,3,4,seen\n",
+            r"'Remarks' holds text \(f.csv, line 2, column 4\).*exclude_columns",
+        ),
         (CLEAN + "Q4: price,12", "line 5 has 2 cells"),
         ("    a  b  c\nx   1     3\ny   3  5  6\nz   3  5  7\n", "line 2 has 3 cells where 4"),
         ("d,w,n\n1,5,2\n2,6,1\n3,5,1\n3,6,4\n4,7,1\n", "--row d --column w --counts n$"),
-        (CLEAN + "\nSex,u,v,w\nF,1,2,3\nM,4,5,7\n", r"line 6, column 2\) holds 'u'"),
+        (CLEAN + "\nSex,u,v,w\nF,1,2,3\nM,4,5,7\n", "holds 2 tables"),
         (",a,b\n", "no lines of data"),
         ("a:b\nx:1\ny:2\n", "only one column.*set delimiter"),
         ("Hair,Eye,Freq\nx,a,1\nx,b,2\ny,a,3\ny,b,3\n", "chimap ca f.csv --row Hair --column Eye --counts Freq$"),
         ("doc,word,uses\n1,1,7\n1,2,2\n2,1,3\n2,2,3\n", "chimap ca f.csv --row doc --column word --counts uses$"),
-        ("id,Hair,Eye colour\n1,x,a\n2,x,b\n3,y,a\n4,x,a\n", "chimap ca f.csv --row Hair --column 'Eye colour'$"),
-        ("id,A,B,C\n1,x,a,u\n2,x,b,u\n3,y,a,v\n4,x,a,u\n", "chimap mca f.csv --row-labels id$"),
-        ("A,B,C\n1,2,1\n1,2,1\n2,1,1\n2,2,3\n1,1,2\n", "chimap mca f.csv$"),
+        ("id,Hair,Eye colour\n1,x,a\n2,x,b\n3,y,a\n4,x,a\n", 'chimap ca f.csv --row Hair --column "Eye colour"$'),
+        ("id,A,B,C\n1,x,a,u\n2,x,b,u\n3,y,a,v\n4,x,a,u\n", "inspect gives the command"),
+        ("A,B,C\n1,2,1\n1,2,1\n2,1,1\n2,2,3\n1,1,2\n", "--row A --column B"),
     ],
 )
 def test_an_error_names_the_culprit(saved, text, message):
@@ -249,4 +252,4 @@ def test_an_error_names_the_culprit(saved, text, message):
 
 def test_numbered_lines_of_small_codes_are_noted(saved, noted):
     lines = "".join(f"{at},{at % 3 + 1},{at % 5 + 1}\n" for at in range(40))
-    assert "chimap mca f.csv" in noted(read_table, saved("id,A,B\n" + lines))[1][0]
+    assert "answer codes" in noted(ca, saved("id,A,B\n" + lines))[1][0]

@@ -85,8 +85,9 @@ def test_no_note_on_a_table_in_blocks_names_a_withheld_row(tmp_path):
 def test_no_note_quotes_the_names_of_respondents(tmp_path):
     names = [f"Name {at % 40}" for at in range(79)]
     survey().assign(name=[*names, "NAME 7"]).to_csv(tmp_path / "people.csv", index=False)
-    result = chimap.mca(tmp_path / "people.csv", exclude="name")
-    assert "NAME 7" in str(result.notes) and "NAME 7" not in json.dumps(result.to_dict())
+    for options in ({"exclude": "name"}, {"unit": "name"}, {"row_labels": "name"}):
+        result = chimap.mca(tmp_path / "people.csv", **options)
+        assert "name 7" not in (str(result.notes) + json.dumps(result.to_dict())).lower()
 
 
 def test_a_report_shows_a_density_that_passes_over_an_outlier(tmp_path):

@@ -177,15 +177,16 @@ def test_files_of_every_format_open_whole_for_all_time(path, tmp_path):
 
 @pytest.mark.parametrize("method", FITS)
 def test_the_entries_of_format_2_do_not_drift(method, tmp_path):
-    def outline(path):
+    def outline(path, **more):
         entries = json.loads(zipfile.ZipFile(path).read("model.json"))["entries"]
-        return {
+        return more | {
             name: sorted(node.get("fields", ())) if isinstance(node, dict) else None for name, node in entries.items()
         }
 
     FITS[method]().save(tmp_path / "model.chimap", individuals=True)
     kept = Path(__file__).parent / "format_2" / f"{method}{'_individuals' * (method in PERSONAL)}.chimap"
-    assert outline(kept).items() <= outline(tmp_path / "model.chimap").items()
+    # Levels now keep the texts that they stand for, so nothing reads `ignore_case`.
+    assert outline(kept).items() <= outline(tmp_path / "model.chimap", ignore_case=None).items()
 
 
 def test_a_note_whose_code_has_gone_keeps_its_words(tmp_path, monkeypatch):

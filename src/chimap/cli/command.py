@@ -15,7 +15,11 @@ from chimap.methods import METHODS
 from chimap.notes import Note
 from chimap.wording import for_console, printable
 
-_PHRASES = {"individuals=True": "--individuals", "project_rows": "chimap project", "write_rows": "-o FILE.parquet"}
+_PHRASES = {
+    "individuals=True": "--individuals", "project_rows": "chimap project", "write_rows": "-o FILE.parquet",
+    "na=[]": "--no-na", "header=True": "--header", "header=False": "--no-header", "table": "--table",
+    "value_labels=False": "--no-value-labels", "weighted=False": "--unweighted",
+}  # fmt: skip
 
 
 class Command(click.Command):
@@ -47,7 +51,7 @@ class Command(click.Command):
 
     def spelling(self, term: str) -> str:
         """What this command calls an argument or a function of the library."""
-        if term in METHODS or term == "crosstab":
+        if term in METHODS or term in ("crosstab", "inspect"):
             return f"chimap {term}"
         return _PHRASES.get(term) or self.flags.get(term, term)
 

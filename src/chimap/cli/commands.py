@@ -20,6 +20,7 @@ from chimap.frames import Data
 from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
 from chimap.jobs.running import PICTURES, Outcome, plot_names, run, run_crosstab, run_test
+from chimap.layout import Summary
 from chimap.records.survey import Unseen
 from chimap.results import FindingOptions, Method, load, registered
 from chimap.results.clusters import Clusters
@@ -47,6 +48,7 @@ def command_named(name: str, about: str) -> Command | None:
                 o.many("exclude_columns"),
                 o.TOTALS_OPTION,
                 o.one("sample_size", type=float),
+                o.one("base"),
             ],
             "Output": [output, o.JSON],
         }
@@ -54,10 +56,12 @@ def command_named(name: str, about: str) -> Command | None:
     if name == "crosstab":
         about = _with_examples(about, ["crosstab cases.csv --row Hair --column Eye -o table.xlsx"])
         sections = {
-            "Table": [*o.FROM_RECORDS, o.TOTALS_OPTION],
+            "Table": [*o.FROM_RECORDS, o.many("exclude_rows"), o.many("exclude_columns"), o.TOTALS_OPTION],
             "Output": [o.outputs("Write .csv, .parquet or .xlsx.")],
         }
         return Command(name, about, _crosstab, ["records"], sections | {"Reading": [*o.READING, o.SCHEDULER]})
+    if name == "inspect":
+        return Command(name, about, _inspect, ["file"], {"Output": [o.JSON], "Reading": o.READING})
     if name == "show":
         output_options = o.output_options(plot_names(TableResult, SurveyResult))
         return Command(name, about, _show, ["model"], {"Output": output_options})
@@ -74,7 +78,7 @@ def _method_command(name: str, method: Method, about: str) -> Command:
     design = o.DESIGN * (method.takes_table and "unit" in method.parameters)
     apart = {*method.sources, *(option.name for option in design + o.FROM_RECORDS * method.takes_table)}
     own = (o.of_parameter(method, parameter) for parameter in method.parameters if parameter not in apart)
-    reading = [option for option in o.READING if method.takes_table or option.name != "empty"]
+    reading = [option for option in o.READING if method.takes_table or option.name not in ("empty", "which_table")]
     reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
     sections = {
         "Analysis": [option for option in own if option] + design,
@@ -98,7 +102,11 @@ def _take(given: Given, names: Iterable[str | None]) -> Any:
 
 def _source(path: str, given: Given) -> File | OnCluster:
     """The file with its reading options, on a cluster if one is named."""
-    file = File(path, **_take(given, (option.name for option in o.READING)))
+    reading = _take(given, (option.name for option in o.READING))
+    if reading.pop("no_na", False):
+        refuse_unused("missing values, which --no-na turns off", na=reading.get("na"))
+        reading["na"] = ()
+    file = File(path, table=reading.pop("which_table", None), **reading)
     if (address := given.pop("scheduler", None)) is None:
         return file
     try:
@@ -119,13 +127,24 @@ def _analyse(name: str, method: Method, /, **given: Any) -> None:
             refuse_unused("a second file", **_take(given, [f"{source}_sheet"]))
             continue
         # A reading option goes to each file that has a use for it.
-        shared: Given = {key: given[key] for key in ("encoding", "delimiter", "decimal", "case") if key in given}
+        shared: Given = {key: given[key] for key in ("encoding", "delimiter", "decimal", "case", "na") if key in given}
         idle = unused_options(File(other, **shared), records=True)
         if (sheet := given.pop(f"{source}_sheet", None)) and unused_options(File(other, sheet), records=True):
             refuse_unused("a workbook", **{f"{source}_sheet": sheet})
         given[source] = File(other, sheet, **_take(dict(shared), shared.keys() - idle))
         _take(given, set(unused_options(File(path, **shared), records="row" in given)) - set(idle))
     _deliver(_source(path, given), name, given, method.parameters)
+
+
+def _inspect(file: str, as_json: bool, **given: Any) -> None:
+    from chimap.functions.inspection import inspect
+
+    found = inspect(cast(File, _source(file, given)))
+    command = cast(Command, click.get_current_context().command)
+    # The notes speak of the options of the command that fits.
+    fitting = command_named(found.method, "") if found.method else None
+    sections = [own.worded((fitting or command).spelling) for own in found.sections()]
+    echo(json.dumps(found.to_dict()) if as_json else str(Summary(sections)))
 
 
 def _show(model: str, **given: Any) -> None:

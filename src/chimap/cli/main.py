@@ -8,6 +8,7 @@ import chimap
 from chimap.methods import METHODS
 
 OTHERS = {
+    "inspect": "Show what a file holds, and the command that fits it.",
     "independence": "Test whether the rows and columns of a table are independent.",
     "crosstab": "Count cases by two variables, or show how a table is read.",
     "show": "Summarise, draw or export a saved model.",
@@ -40,6 +41,7 @@ def main() -> None:
     """Correspondence analysis: from a table of counts, or a survey, to a map of its associations.
 
     \b
+      chimap inspect data.xlsx
       chimap ca table.csv -o report.html
       chimap mca survey.csv --weights weight -o map.png
 

@@ -14,13 +14,14 @@ from chimap.records.variables import Bins
 from chimap.results import Method
 from chimap.solutions.display import SCALINGS
 from chimap.tables import TOTALS
+from chimap.tables.bases import Base
 
 _SHARED = {
     "supplementary_rows": ("LABEL", "A row to place without letting it shape the map."),
     "supplementary_columns": ("NAME", "A column to place without letting it shape the map."),
     "exclude_rows": ("LABEL", "A row to leave out; * stands for any characters."),
     "exclude_columns": ("NAME", "A column to leave out."),
-    "totals": ("", "Leave out lines that add up; also those only named so; or neither."),
+    "totals": ("", "Leave out totals, nets and bases; also a total that does not add up; or nothing."),
     "sample_size": ("N", "The number of cases behind cells that are not counts."),
     "columns": ("VAR", "A column to analyse; by default, all."),
     "exclude": ("VAR", "A column to leave out."),
@@ -34,6 +35,8 @@ _SHARED = {
     "unseen": ("", "What to do with a level that the analysis never saw."),
     "passive": ("VAR=LEVEL", "A category that should not shape the map."),
     "bins": ("VAR=BINS", "Classes for a number: age=4 for quartiles, or age=18,30,65,inf."),
+    "split": ("TEXT", "What separates several answers in a cell, such as ;"),
+    "base": ("BASE", "For percentages: the number of people asked, or the label of the line that holds it."),
     "seed": ("N", "Of the random draws. [default: 0]"),
 }
 """The value's name and the help, for options that many commands have. Others take the help of their docstring."""
@@ -66,6 +69,11 @@ def choice(name: str, values: Sequence[str], about: str = "", default: object = 
 def flag(name: str, about: str) -> click.Option:
     """An option with no value."""
     return _option(name, "", about, is_flag=True, default=None)
+
+
+def switch(name: str, flags: str, about: str) -> click.Option:
+    """An option that is on, off, or left to the library."""
+    return _option(name, "", about, flags=[flags], default=None)
 
 
 def _option(
@@ -113,7 +121,7 @@ def of_parameter(method: Method, name: str) -> click.Option | None:
         return choice(name, get_args(hint), about, default)
     if hint in (Labels, Labels | None):
         return many(name, "LABEL", about)
-    if hint in (Hashable | None, Weights, str, str | None):
+    if hint in (Base, Hashable | None, Weights, str, str | None):
         return one(name, "VAR", about)
     if hint in (Mapping[Hashable, Labels] | None, Mapping[Hashable, Bins] | None):
         return many(name, callback=_bins if name == "bins" else _passive)
@@ -140,12 +148,10 @@ def output_options(plots: Sequence[str]) -> list[click.Option]:
         one("title", "TEXT", "Of the picture and the report."),
         many("flip", "DIM", "A dimension to reverse.", type=int),
         one("max_points", "N", "Cut the summary's tables to the points that matter most. [default: 50]", type=int),
-        _option(
+        switch(
             "individuals",
-            "",
+            "--individuals/--no-individuals",
             "Whether reports, workbooks, JSON and models hold single rows. [default: those of a table, but no people]",
-            flags=["--individuals/--no-individuals"],
-            default=None,
         ),
     ]
 
@@ -173,6 +179,13 @@ READING = [
     one("decimal", "", "The decimal mark. [default: found]", type=click.Choice([".", ","])),
     choice("case", ("detect", "merge", "keep"), "Whether levels that differ only in letter case are one."),
     choice("empty", ("missing", "zero"), "What an empty cell of a table means."),
+    one("cells", "RANGE", "The part of the sheet to read, with its header, such as A5:H26."),
+    one("which_table", "TITLE", "One of several tables on a sheet, by title or number.", flags=["--table"]),
+    switch("header", "--header/--no-header", "Whether a line of names comes first. [default: found]"),
+    many("na", "TEXT", "What stands for a missing value. [default: NA, NaN and #N/A, unquoted]"),
+    flag("no_na", "Keep every text as an answer."),
+    switch("value_labels", "--value-labels/--no-value-labels", "Whether SPSS and Stata codes become their labels."),
+    switch("weighted", "--weighted/--unweighted", "Whether the weight variable that an SPSS file declares is used."),
 ]
 FINDINGS = [
     many("tests", "", "What to test.", flags=["--test"], type=click.Choice(["model", "terms", "margin", "dimensions"])),

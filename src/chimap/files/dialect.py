@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from chimap.errors import InputError
+from chimap.files.blocks import LINE_LIMIT
 from chimap.files.layout import Row, usual_width
 from chimap.files.levels import tidy
 from chimap.files.numerals import is_numeral
 
+csv.field_size_limit(max(csv.field_size_limit(), LINE_LIMIT))
 _RULE = re.compile(r"[-=_+| ]*(---|===)[-=_+| ]*|```\w*")
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ SparseCells: TypeAlias = "sparse.csr_array | sparse.csc_array | sparse.coo_array
 """These stand for every SciPy format, since the stubs give their base class no methods."""
 CellValues: TypeAlias = "Matrix | SparseCells | pd.DataFrame"
 Exclusion: TypeAlias = "Callable[[list[str] | pd.Index, int], Vector]"
-"""From the labels of the rows (0) or of the columns (1): which of them to leave unread."""
+"""From the labels of the rows (0), of the columns (1) or of only some columns (2): which to leave unread."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,29 @@ class File:
     """What an empty cell of a table means."""
     case: Literal["detect", "merge", "keep"] = "detect"
     """Whether levels that differ only in letter case are one level."""
+    _: KW_ONLY
+    cells: str | None = None
+    """The range to read, such as "A5:H26", with its header."""
+    table: str | int | None = None
+    """One of several tables on a sheet, by its title or its number from 1."""
+    header: bool | None = None
+    """Whether a line of names comes first."""
+    na: Iterable[str | float] | str | float | None = None
+    """What stands for a missing value. By default, an unquoted NA, NaN or #N/A in text and workbooks."""
+    value_labels: bool = True
+    """Whether the codes of SPSS and Stata become their labels."""
+    weighted: bool = True
+    """Whether the weight variable that an SPSS file declares is used."""
+
+    def __post_init__(self) -> None:
+        if self.na is not None:
+            several = isinstance(self.na, Iterable) and not isinstance(self.na, str)
+            object.__setattr__(self, "na", tuple(map(str, self.na if several else [self.na])))  # type: ignore[arg-type]
+
+    @property
+    def missing_words(self) -> tuple[str, ...] | None:
+        """`na`, in the form that it is kept in."""
+        return cast("tuple[str, ...] | None", self.na)
 
 
 def as_file(data: object) -> File | None:
@@ -69,7 +92,7 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Some or all of the lines of a record file."""
+    """Some or all of the lines of a record file, with text as it was typed."""
 
     data: pd.DataFrame | pa.Table
     notes: tuple[Note, ...] = ()
@@ -81,6 +104,30 @@ class Batch:
     """The number of lines in earlier batches."""
     size: int = 0
     """About how many of the file's bytes the batch stands for, to show progress."""
+    _: KW_ONLY
+    source: str = ""
+    """The file, and the sheet of a workbook."""
+    untyped: bool = False
+    """Whether the format has only text, so that words must stand for missing values."""
+    decimal: str | None = None
+    """The decimal mark that the format implies, for numerals that read both ways."""
+    blank: Vector | None = None
+    """Which lines hold nothing in any column."""
+    column_notes: Mapping[Hashable, Note] = field(default_factory=dict)
+    """What to say of a column if it is used."""
+    declared: Collection[Hashable] = ()
+    """The Arrow columns whose dictionaries are categories, and not just a way to store text."""
+    codes: Mapping[Hashable, Mapping[str, float]] = field(default_factory=dict)
+    """The number behind each level of a variable that has value labels."""
+    weight: Hashable | None = None
+    """The column by which the file says that it is weighted."""
+
+    @property
+    def names(self) -> list[Hashable]:
+        """Of its columns, without one that labels the lines."""
+        if isinstance(self.data, pd.DataFrame):
+            return list(self.data.columns)
+        return [name for name in self.data.column_names if name != self.label_column]
 
 
 def part_of(values: CellValues, rows: Vector | slice, columns: Vector) -> CellValues:

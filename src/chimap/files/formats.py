@@ -37,6 +37,7 @@ _SIGNATURES = {
     "spss": rb"\$FL[23]",
     "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "mtx": rb"%%MatrixMarket",
+    "a sheet of Excel 4 or earlier": rb"\x09[\x00\x02\x04][\x04\x06]\x00",
     "zip": rb"PK\x03\x04",
     "a PDF document": rb"%PDF-",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
@@ -46,7 +47,10 @@ _USERS = {
     "sheet": {"workbook"},
     "encoding": {"text", "spss", "stata"},
     "delimiter": {"text"},
-    **{option: set(NOUNS) - {"mtx", "npz"} for option in ("decimal", "empty", "case")},
+    **{option: {"text", "workbook"} for option in ("cells", "table", "header")},
+    "value_labels": {"spss", "stata"},
+    "weighted": {"spss"},
+    **{option: set(NOUNS) - {"mtx", "npz"} for option in ("decimal", "empty", "case", "na")},
 }
 """The formats that have a use for each option. Those with types of their own may still hold numbers as text."""
 
@@ -104,6 +108,6 @@ def check_options(file: File, kinds: Collection[str], *, records: bool) -> None:
 
 
 def _unused(file: File, kinds: Collection[str], records: bool) -> list[str]:
-    idle = "empty" if records else "case"
-    usable = {option for option, users in _USERS.items() if users.intersection(kinds) and option != idle}
+    idle = ("empty", "table") if records else ("case", "weighted")
+    usable = {option for option, users in _USERS.items() if users.intersection(kinds) and option not in idle}
     return [option for option in _USERS if option not in usable and getattr(file, option) != getattr(File, option)]

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
-from chimap.files.layout import Header, Row, find_foot
-from chimap.files.levels import tidy
+from chimap.files.layout import Header, Row, find_foot, find_tally
+from chimap.files.levels import strings, tidy
 from chimap.notes import Note
 
 FOOT = 60
@@ -39,12 +39,14 @@ class CellGrid:
     notes: tuple[Note, ...] = ()
     points: bool = False
     """Whether a point in every cell is enough to show that it is the decimal mark."""
-    spaced: bool = False
-    """Whether empty rows are usual as spacing, and so need no note."""
     printed: bool = False
     """Whether this is aligned text."""
     ragged: Mapping[int, int] = field(default_factory=dict)
     """The number of cells in each row that has too few or too many."""
+    labelled: bool = False
+    """Whether the header and the first column are known to hold labels, whatever they look like."""
+    unsaved: frozenset[tuple[int, int]] = frozenset()
+    """The line and column of each formula that was saved without its value."""
 
     def where(self, row: int, column: int) -> str:
         return f"{self.source}, {self.address(self.line(int(row)), int(column))}"
@@ -79,8 +81,28 @@ class CellGrid:
             empty &= np.asarray(pc.is_null(column))
         return empty
 
-    def without_foot(self) -> CellGrid:
-        """Less the blank rows and footnotes at the end."""
+    def holds(self, words: Sequence[str]) -> set[str]:
+        """Those of some words that fill a cell."""
+        texts = [getattr(chunk, "dictionary", chunk) for column in self.body.columns for chunk in column.chunks]
+        cells = pa.chunked_array(texts, pa.string())
+        return set(strings(cells.filter(pc.is_in(cells, pa.array(words))).unique()))
+
+    def without_foot(self, *, records: bool) -> CellGrid:
+        """Less the blank rows and footnotes at the end, and any figures that sum up records."""
+        grid = self._without_remarks()
+        if not records or (count := len(grid.body)) < 12:
+            return grid
+        start = max(0, count - 4 * FOOT)
+        tail = grid.body[start:].select(range(min(40, grid.body.num_columns)))
+        columns = [column.cast(pa.string()).to_pylist() for column in tail.columns]
+        end = start + find_tally(columns, lambda at: grid.line(start + at) > grid.line(start + at - 1) + 1)
+        if end == count:
+            return grid
+        first = end + int(np.argmin(replace(grid, body=grid.body[end:]).empty_rows(range(tail.num_columns))))
+        note = Note("tally_below", source=grid.source, line=grid.line(first))
+        return replace(grid, body=grid.body[:end], notes=(*grid.notes, note))
+
+    def _without_remarks(self) -> CellGrid:
         count, last = len(self.body), self.body[-1:].columns
         if not count or (
             count - 1 not in self.ragged
@@ -131,4 +153,4 @@ def stacked(grids: Sequence[CellGrid]) -> CellGrid:
     ragged = {
         start + row: cells for start, grid in zip(starts, grids, strict=False) for row, cells in grid.ragged.items()
     }
-    return replace(grids[0], body=pa.concat_tables(grid.body for grid in grids), line=line, ragged=ragged)
+    return replace(grids[-1], body=pa.concat_tables(grid.body for grid in grids), line=line, ragged=ragged)

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, islice, pairwise, takewhile
 from typing import TypeAlias
 
 from chimap.files.numerals import is_numeral
@@ -26,6 +26,12 @@ class Header:
     """The row just above, which may name a variable or groups of columns."""
     start: int = 0
     """The number of the first line of data."""
+    short: bool = False
+    """Whether the names were one too few, and were taken to leave out the first column."""
+    absent: bool = False
+    """Whether the names are made up, since the file has none."""
+    extra: int = 0
+    """How many further lines of names or wordings were found among what seemed to be records."""
 
 
 def filled(row: Row) -> int:
@@ -43,14 +49,23 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(lengths, key=lambda length: (lengths[length] * min(length, 8), length), default=1)
 
 
-def find_header(head: Sequence[tuple[int, Row]]) -> Header | None:
+def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, records: bool) -> Header | None:
     """Among numbered rows, the first that names most of the columns in use. None if no data follow it."""
     head = [(number, row) for number, row in head if any(row) and not all(map(_RULE.fullmatch, row))]
+    width = usual_width([row for _, row in head])
+    full = [(number, row) for number, row in head if len(row) == width and filled(row) >= min(2, width)]
+    if full and (present is False or (present is None and records and _is_case(*(row for _, row in full)))):
+        names = [f"column {at + 1}" if any(row[at] for _, row in full) else "" for at in range(width)]
+        return Header(names, [""] * width, full[0][0], absent=True)
     head = head[_preamble(head) :]
     rows = [row for _, row in head]
     width = usual_width(rows)
     body = [row for row in rows if len(row) == width and filled(row) > 1] or rows[1:]
     used = [at for at in range(width) if any(row[at] for row in body if at < len(row))]
+
+    # Someone's workings may stand beside long records.
+    dense = [at for at in used if 3 * sum(bool(row[at]) for row in body if at < len(row)) > len(body)]
+    used = dense if records and len(body) > 50 and len(dense) > 1 else used
 
     def names_most(row: Row, above: Row) -> bool:
         if len(used) < 2:
@@ -74,7 +89,7 @@ def find_header(head: Sequence[tuple[int, Row]]) -> Header | None:
         position += worded and filled(lower) > filled(rows[position][used[0] + 1 :])
     names = rows[position]
     reach = max((_extent(row) for row in rows[position + 1 :] if len(row) == width), default=0)
-    if len(names) == width - 1 and _extent(names) == reach - 1:
+    if short := len(names) == width - 1 and _extent(names) == reach - 1:
         names = ["", *names]
     width = max(width, _extent(names))
     above = rows[position - 1] if position else []
@@ -83,7 +98,57 @@ def find_header(head: Sequence[tuple[int, Row]]) -> Header | None:
     position += next((at for at, row in enumerate(nearby) if row[0].startswith('{"ImportId"')), 0)
     if position + 1 == len(rows):
         return None
-    return Header(_padded(names, width), _padded(above, width), head[position + 1][0])
+    if records and present is None and not rows[position][0].startswith('{"ImportId"'):
+        more = _lower_names(rows[position + 1 :], width)
+        if more and len(more) + position + 1 < len(rows):
+            upper = [name or over for name, over in zip(_padded(names, width), _padded(above, width), strict=True)]
+            names = _joined(upper if filled(above) > 1 else _padded(names, width), more[0])
+            return Header(names, [""] * width, head[position + len(more) + 1][0], short, extra=len(more))
+    return Header(_padded(names, width), _padded(above, width), head[position + 1][0], short)
+
+
+def _is_case(first: Row, *below: Row) -> bool:
+    """Whether a first line of records holds their own answers, or measurements, where names would be."""
+    numbers = [float(cell) for cell in first if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell)]
+    if len(below) < 7 or not first[0] or (len(numbers) > len(first) / 2 and all(a < b for a, b in pairwise(numbers))):
+        return False
+    votes = []
+    for name, *cells in islice(zip(first, *(row for row in below if row != first), strict=True), 100):
+        answers = set(cells) - {""}
+        # A tick may be the name of its own column.
+        if name and len(answers) > 1 and (len(answers) < len(cells) / 2 or all(map(is_numeral, cells[:10]))):
+            votes.append(name in answers or (is_numeral(name) and all(map(is_numeral, answers))))
+    return len(votes) > 1 and sum(votes) >= 0.8 * len(votes)
+
+
+def _lower_names(rows: Sequence[Row], width: int) -> list[Row]:
+    """The first one or two rows of records, if they hold words that are no answers, as survey tools put there."""
+    below = [row for row in rows[2:] if len(row) == width]
+    if len(below) < 15:
+        return []
+    columns = [set(column) - {""} for column in zip(*(row[:400] for row in below), strict=True)]
+    numeric = [bool(own) and sum(map(is_numeral, islice(own, 10))) > 0.8 * min(10, len(own)) for own in columns]
+    lower = []
+    for row in takewhile(lambda row: len(row) == width, rows[:2]):
+        judged = [at for at, own in enumerate(columns) if row[at] and (numeric[at] or 0 < len(own) < len(below) / 4)]
+        strange = sum(
+            row[at] not in columns[at] and len(row[at]) > 3 and not is_numeral(row[at]) and row[at] != "#N/A"
+            for at in judged
+        )
+        if strange < 3 or strange < len(judged) * (0.7 if row[0] or not columns[0] else 0.3):
+            break
+        lower.append(row)
+    return lower
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    """A question that spans several columns is joined to the name of each. One column keeps its upper name."""
+    questions = carried_on(upper)
+    spans = [not name or not following for name, following in zip(upper, [*upper[1:], "end"], strict=True)]
+    return [
+        ": ".join(filter(None, (question, own))) if own and span else name
+        for name, question, own, span in zip(upper, questions, lower, spans, strict=True)
+    ]
 
 
 def _preamble(head: Sequence[tuple[int, Row]]) -> int:
@@ -104,6 +169,11 @@ def _preamble(head: Sequence[tuple[int, Row]]) -> int:
     return 0
 
 
+def carried_on(names: Iterable[str]) -> Row:
+    """A name stands for every line up to the next name."""
+    return list(accumulate(names, lambda last, name: name or last, initial=""))[1:]
+
+
 def _padded(row: Row, width: int) -> Row:
     return row[:width] + [""] * (width - len(row))
 
@@ -116,6 +186,11 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     counts = [int(cell) for cell in row[1:] if cell.isdecimal() and len(cell) < 19]
     steps = {(later > earlier) - (later < earlier) for earlier, later in pairwise(counts)}
     return len(words) < 2 and (len(steps) > 1 or 0 in steps)
+
+
+def is_footnote(text: str) -> bool:
+    """Whether a line of words is a remark on what stands above it."""
+    return bool(_FOOTNOTE.match(text) or _CREDIT.match(text))
 
 
 def _is_credit(row: Row) -> bool:
@@ -148,3 +223,29 @@ def find_foot(rows: Sequence[Row], ragged: Callable[[int], bool], apart: Callabl
                 break
         end = at + 1
     return end
+
+
+def find_tally(columns: Sequence[Sequence[str | None]], apart: Callable[[int], bool]) -> int:
+    """How many of the last rows of records are cases, and not counts or means that someone put below them.
+
+    Such rows come after a blank one, and hold numbers that are none of the answers of their columns.
+    """
+    count = len(columns[0])
+    cases = max(count // 2, count - 60)
+    answers = {at: set(column[:cases]) - {None} for at, column in enumerate(columns)}
+    questions = {at: own for at, own in answers.items() if 1 < len(own) <= cases / 3}
+
+    def strangers(row: int) -> list[str] | None:
+        """The cells of a row that are no answers, unless most are."""
+        cells = {at: cell for at in questions if (cell := columns[at][row])}
+        unknown = [cell for at, cell in cells.items() if cell not in questions[at]]
+        return unknown if 3 * len(unknown) >= 2 * len(cells) else None
+
+    start = count
+    while start > cases and strangers(start - 1) is not None:
+        start -= 1
+    for row in range(start, count):
+        figures = sum(is_numeral(cell) for below in range(row, count) for cell in strangers(below) or ())
+        if figures > 1 and (not any(column[row] for column in columns) or apart(row)):
+            return row
+    return count

@@ -9,20 +9,18 @@ from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
-from chimap.files.numerals import NOT_AVAILABLE, all_whole, cast, decimal_mark, matches, read_numbers
+from chimap.files.numerals import QUOTED, cast, matches
 from chimap.notes import Note
 
 Strings: TypeAlias = "pa.Array[pa.Scalar[pa.lib.StringType]]"
 
 MISSING = "(missing)"
-FEW_CODES = 10
-"""More whole numbers than this in a column are measurements, among which NA is no answer."""
-_NO_NUMBER = rf"^[\s\x{{a0}}]*({'|'.join(NOT_AVAILABLE)})?\s*$"
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\ufeff"))
 
 
@@ -61,7 +59,7 @@ def tidy_all(texts: ArrowColumn) -> Strings:
 def typography_aside(texts: Strings) -> Strings:
     """Tidy texts with plain apostrophes, letters of the usual width, and no full stop after the last word."""
     plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")  # type: ignore[attr-defined]
-    return pc.replace_substring_regex(plain, r"(\pL)\.$", r"\1")
+    return pc.replace_substring_regex(plain, r"(\pL)\.$", r"\1") if pc.any(pc.ends_with(plain, ".")).as_py() else plain
 
 
 def line_labels(texts: ArrowColumn) -> ArrowColumn:
@@ -75,45 +73,6 @@ def natural_key(level: str) -> tuple[Sequence[str | int], str]:
     parts: list[Any] = re.split(r"([0-9]{1,18})", level)
     parts[1::2] = map(int, parts[1::2])
     return parts, level
-
-
-def parsed_numbers(name: Hashable, texts: ArrowColumn, mark: str) -> tuple[ArrowColumn, list[Note]] | None:
-    """Texts as an Arrow array of numbers, if they all are numerals, and none a code such as 01 that would change."""
-    first = texts[:50].drop_null()
-    if texts.null_count == len(texts) or not (matches(first) | matches(first, _NO_NUMBER)).all():
-        return None
-    # Arrow would also take 0x1F for a number.
-    if matches(texts.filter(pc.starts_with(pc.ascii_ltrim(texts, " "), "0")), "^ *0[0-9xX]").any():
-        return None
-    if (whole := cast(texts, pa.int64())) is not None:
-        return whole, []
-    numbers = read_numbers(texts, mark)
-    others = set(map(tidy, strings(pc.unique(texts.filter(~np.isfinite(numbers))).drop_null()))) - {""}
-    if not others.issubset(NOT_AVAILABLE) or np.isnan(numbers).all():
-        return None
-    # Floats would merge identifiers that are too long for them.
-    if matches(texts.filter(abs(numbers) >= 2**53), r"^\s*[0-9]+\s*$").any():
-        return None
-    exact = all_whole(numbers)
-    if others and exact and len(np.unique(numbers[~np.isnan(numbers)])) <= FEW_CODES:
-        return None
-    notes = [Note("read_as_missing", column=name, cells=sorted(others))] if others else []
-    column = pa.array(numbers, from_pandas=True)
-    return column.cast(pa.int64()) if exact else column, notes
-
-
-def tidy_levels(
-    name: Hashable, levels: Sequence[Hashable], counts: Vector, case: str, decimal: str | None = None
-) -> tuple[list[Hashable], list[Note]]:
-    """What each level should be called, and any notes. Levels that are unused, missing or not text stay as they are."""
-    used = [at for at, level in enumerate(levels) if isinstance(level, str) and level != MISSING and counts[at]]
-    texts = pa.array([levels[at] for at in used], pa.string())
-    mark = decimal or decimal_mark(texts)[0] or "."
-    tidied, notes = parsed_numbers(name, texts, mark) or merged(name, texts, counts[used], case)
-    called = list(levels)
-    for at, level in zip(used, tidied.to_pylist(), strict=True):
-        called[at] = MISSING if level in (None, "") else level
-    return called, notes
 
 
 def merged(name: Hashable, texts: ArrowColumn, counts: Vector, case: str) -> tuple[ArrowColumn, list[Note]]:
@@ -136,17 +95,28 @@ def merged(name: Hashable, texts: ArrowColumn, counts: Vector, case: str) -> tup
         alone = len(set(keys.dictionary.to_pylist()) - {""}) == 1
         for spellings in sorted(map(sorted, groups.values())):
             if len(typography_aside(pa.array(spellings)).unique()) > 1 and (
-                alone or not all(map(_ordinary_case, spellings))
+                alone or not ordinary_case(pa.array(spellings)).all()
             ):
                 raise InputError("case_unclear", column=name, cells=spellings)
     chosen = {code: max(sorted(group, reverse=True), key=group.__getitem__) for code, group in groups.items()}
     for at in shared:
         called[at] = chosen[codes[at]]
-    changed = sorted(raw[at] for at in shared if raw[at] != called[at])
+    changed: dict[str, list[str]] = defaultdict(list)
+    for level, spelt in sorted({(called[at], raw[at].replace(QUOTED, "")) for at in shared}):
+        changed[level] += [spelt] * (spelt != level)
+    pairs = [Note("merged_pair", column=name, cells=own, cell=level) for level, own in changed.items() if own]
     by_case = any(len(group) > 1 for group in groups.values())
-    note = Note("merged_spellings", column=name, cells=changed, cells_kept=sorted(chosen.values()), by_case=by_case)
-    return pa.array(called, pa.string()), [note]
+    note = Note("merged_spellings", column=name, cell_pairs=pairs[:5], more=len(pairs[5:]), by_case=by_case)
+    return pa.array(called, pa.string()), [note] if pairs else []
 
 
-def _ordinary_case(text: str) -> bool:
-    return all(word in (word.lower(), word.upper(), word.capitalize()) for word in re.findall(r"[^\W\d_]+", text))
+def ordinary_case(texts: Strings) -> Vector:
+    """Which texts have only words in small letters, in capitals, or with a first capital."""
+    return ~matches(texts, r"\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}")
+
+
+def pandas_column(column: ArrowColumn) -> pd.Series:
+    """For pandas, in which whole numbers stay whole although some are missing."""
+    if not column.null_count or not pa.types.is_integer(column.type):
+        return column.to_pandas()
+    return pd.Series(pd.arrays.IntegerArray(np.array(column.fill_null(0)), np.array(column.is_null())))  # type: ignore[arg-type]

@@ -13,7 +13,9 @@ from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
 
 NOT_AVAILABLE = ("NA", "NaN", "nan", "#N/A")
-"""What R, pandas and Excel write for a missing number."""
+"""What R, pandas and Excel write for a missing value."""
+QUOTED = "\u200b"
+"""Follows such a word where it stood in quotes, and so is an answer. Tidying removes it."""
 _SPACES = " \u00a0\u202f\u2009'’"
 
 
@@ -36,6 +38,10 @@ def is_numeral(cell: str) -> bool:
 
 def matches(texts: ArrowColumn, pattern: str = _EITHER) -> Vector:
     """Which of an Arrow array of texts match a pattern: by default, which are numerals."""
+    if len(texts) <= 200 and "\\p" not in pattern and "\\x{" not in pattern:
+        # Arrow compiles a pattern at every call, which takes longer than this.
+        search = re.compile(pattern, re.ASCII).search
+        return np.array([text is not None and search(text) is not None for text in texts.to_pylist()], bool)
     return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
 
 
@@ -48,10 +54,16 @@ def cast(texts: ArrowColumn, kind: pa.DataType) -> ArrowColumn | None:
         return None
 
 
+def _narrow(texts: ArrowColumn) -> ArrowColumn:
+    """With the full-width digits of Chinese and Japanese keyboards as plain ones."""
+    wide = matches(texts, "[０-９]") if not np.asarray(pc.string_is_ascii(texts).fill_null(True)).all() else np.zeros(1)
+    return pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts) if wide.any() else texts  # type: ignore[attr-defined]
+
+
 def read_numbers(texts: ArrowColumn, mark: str) -> Vector:
     """Texts as floats, with NaN for each that is empty or no number."""
     if mark == "," or (numbers := cast(texts, pa.float64())) is None:
-        texts = pc.if_else(pc.match_substring_regex(texts, _PATTERNS[mark]), texts, None)
+        texts = pc.if_else(pa.array(matches(texts := _narrow(texts), _PATTERNS[mark])), texts, None)
         texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), f"[^-0-9eE{mark}]", "")
         numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64())
     return np.array(numbers, float)
@@ -61,13 +73,18 @@ def decimal_mark(texts: ArrowColumn) -> tuple[str | None, int | None]:
     """The mark that the numerals show. If none does, the position of one that reads both ways, such as 1,234."""
     doubtful = None
     for start in range(0, len(texts), 20_000):
-        part = texts[start : start + 20_000]
+        part = _narrow(texts[start : start + 20_000])
         point, comma = (matches(part, pattern) for pattern in _PATTERNS.values())
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ",", None
-        if doubtful is None and (both := point & matches(part, "[.,]")).any():
+        if doubtful is None and (both := reads_both_ways(part)).any():
             doubtful = start + int(both.argmax())
     return None, doubtful
+
+
+def reads_both_ways(texts: ArrowColumn) -> Vector:
+    """Which texts are numerals such as 1,234, whose value depends on the decimal mark."""
+    return matches(texts, _PATTERNS["."]) & matches(texts, _PATTERNS[","]) & matches(texts, "[.,]")
 
 
 def two_readings(place: str, cell: str) -> InputError:

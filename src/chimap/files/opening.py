@@ -60,16 +60,14 @@ def opened(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
         raise InputError("unreadable", source=name_of(file), reason=error.strerror or str(error)) from error
 
 
-def whole_text(file: File, chunk: int) -> list[bytes]:
-    """All the bytes of a text file that is within the limit, in chunks."""
-    with opened(file) as handle, open(local_path(file), "rb") as packed:
-        length = packed.seek(0, os.SEEK_END)
+def check_whole_text(file: File) -> None:
+    """Refuse a text file that is too large to read whole."""
+    with opened(file) as handle:
+        length = local_path(file).stat().st_size
         if isinstance(handle, gzip.GzipFile) and length > WHOLE_LIMIT // 1032:
             # Deflate packs at most 1,032 to 1. The size in a gzip trailer wraps round at 4 GB, so it is measured.
             length = handle.seek(WHOLE_LIMIT + 10**8)
-            handle.seek(0)
-        check_unpacked(file, length, Note("stream_instead"))
-        return list(iter(lambda: handle.read(chunk), b""))
+    check_unpacked(file, length, Note("stream_instead"))
 
 
 def check_unpacked(file: File, length: int, remedy: Note) -> None:

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +20,7 @@ from chimap.errors import InputError
 from chimap.files.file import Batch, File, as_file
 from chimap.files.formats import format_of
 from chimap.files.levels import natural_key
+from chimap.files.records import read_batch, text_batches, text_names
 
 if TYPE_CHECKING:
     import pyarrow.parquet as pq
@@ -46,12 +46,19 @@ def matches(file: File) -> tuple[str, ...]:
     if os.path.isfile(path):
         return (os.path.abspath(path),)
     if os.path.isdir(path):
-        # As in Arrow and Spark, a name that starts with an underscore is a working file.
-        inside = glob.glob("**/*.parquet", root_dir=path, recursive=True)
-        names = [os.path.join(path, name) for name in inside if not any(own[0] == "_" for own in PurePath(name).parts)]
+        from pyarrow import dataset
+
+        listed = dataset.dataset(os.path.abspath(path), schema=pa.schema([])).files
+        names = [name for name in listed if PurePath(name).suffix in (".parquet", ".pq", ".parq", "")]
+        names = [name for name in names if PurePath(name).suffix or _starts_as_parquet(name)]
     else:
         names = glob.glob(path, recursive=True)
     return tuple(sorted((os.path.abspath(name) for name in names if os.path.isfile(name)), key=natural_key))
+
+
+def _starts_as_parquet(path: str) -> bool:
+    with open(path, "rb") as handle:
+        return handle.read(4) == b"PAR1"
 
 
 def anchored(file: File) -> File:
@@ -70,7 +77,7 @@ def paths_of(*inputs: object) -> tuple[str, ...]:
 def is_large(file: File) -> bool:
     """Whether a single file is too large to read whole, and of a format that need not be."""
     path = os.path.expanduser(file.path)
-    if not os.path.isfile(path) or os.path.getsize(path) < 2**17:
+    if not os.path.isfile(path) or os.path.getsize(path) < 2**17 or file.cells:
         return False
     if (kind := format_of(file)) == "parquet":
         metadata = _parquet(path).metadata
@@ -117,36 +124,25 @@ class Part:
         if self.kind == "parquet":
             schema = _parquet(self.path).schema_arrow
             return [name for name in (*schema.names, *dict(self.keys)) if name not in _index_columns(schema)]
-        if self.kind == "text" and is_large(self.file):
-            from chimap.files.text_stream import stream_columns
+        return text_names(self.file) if self._streams else self._whole().names
 
-            return stream_columns(self.file)
-        return list(self._whole().data.columns)
+    @property
+    def _streams(self) -> bool:
+        return self.kind == "text" and not self.file.cells
 
     def _whole(self) -> Batch:
-        from chimap.files.records import records_of
+        return replace(read_batch(self.file, self.kind), size=self.size)
 
-        # Spellings are settled once, over all the files.
-        return replace(records_of(replace(self.file, case="keep"), self.kind), size=self.size)
-
-    def batches(
-        self, columns: Sequence[Hashable], numbers: Sequence[Hashable], known: Sequence[Hashable] | None
-    ) -> Iterator[Batch]:
+    def batches(self, columns: Sequence[Hashable], known: Sequence[Hashable] | None) -> Iterator[Batch]:
         """At least the named columns, a bounded number of lines at a time. A column that is not `known` is an error."""
         self.check()
-        if self.kind == "parquet" or is_large(self.file):
+        if self.kind == "parquet":
             self._require(columns, known, self.names())
-            names = list(map(str, columns))
-            if self.kind == "parquet":
-                yield from _ahead(self._parquet_batches(names))
-            else:
-                from chimap.files.text_stream import stream_batches
-
-                yield from _ahead(stream_batches(self.file, names, list(map(str, numbers))))
+            yield from _ahead(self._parquet_batches(list(map(str, columns))))
         else:
-            batch = self._whole()
-            self._require(columns, known, list(batch.data.columns))
-            yield batch
+            for batch in _ahead(text_batches(self.file)) if self._streams else [self._whole()]:
+                self._require(columns, known, batch.names)
+                yield batch
         self.check()
 
     def _require(
@@ -160,7 +156,8 @@ class Part:
     def _parquet_batches(self, columns: list[str]) -> Iterator[Batch]:
         schema, keys = _parquet(self.path).schema_arrow, [(name, key) for name, key in self.keys if name in columns]
         columns = [name for name in columns if name in schema.names] or schema.names[:1]
-        text = [name for name in columns if _is_coded_text(schema.field(name).type)]
+        text = [name for name in columns if schema.field(name).type in (pa.string(), pa.large_string())]
+        declared = [name for name in columns if pa.types.is_dictionary(schema.field(name).type)]
         reader = _parquet(self.path, read_dictionary=text, buffer_size=2**20)
         wanted, line = [*columns, *_index_columns(schema)], self.first_line
         try:
@@ -171,7 +168,9 @@ class Part:
                 table, label = _labelled(pa.table(batch), schema, line)
                 for name, key in keys:
                     table = table.append_column(name, pa.repeat(pa.scalar(key, pa.string()), len(table)))
-                yield Batch(table, (), partial(_parquet_place, self.path, line), label, size=size)
+                yield Batch(
+                    table, (), partial(_parquet_place, self.path, line), label, 0, size, decimal=".", declared=declared
+                )
                 line += len(batch)
         except (pa.ArrowException, OSError) as error:
             raise InputError("damaged_parquet", source=self.path, line=line, reason=str(error)) from error
@@ -187,22 +186,29 @@ def parts(file: File, *, records: bool) -> tuple[Part, ...]:
         for kind, marker in (("Delta", "_delta_log"), ("Iceberg", "metadata/*.metadata.json")):
             if glob.glob(marker, root_dir=folder):
                 raise InputError("logged_table", source=os.fspath(file.path), kind=kind)
-    for path in paths:
-        own = replace(file, path=path)
-        whole = Part(own, format_of(own), stamp(path), os.path.getsize(path))
-        if records and whole.kind == "parquet":
-            whole = replace(whole, keys=_partition_keys(path, root))
-        pieces += _parquet_parts(whole) if whole.kind == "parquet" else [whole]
+    wholes = [
+        Part(own := replace(file, path=path), format_of(own), stamp(path), os.path.getsize(path)) for path in paths
+    ]
+    keys = _partition_keys(paths, root) if records and all(whole.kind == "parquet" for whole in wholes) else {}
+    for whole in wholes:
+        pieces += _parquet_parts(replace(whole, keys=keys.get(whole.path, ()))) if whole.kind == "parquet" else [whole]
     return tuple(pieces)
 
 
-def _partition_keys(path: str, root: str) -> tuple[tuple[str, str | None], ...]:
-    """Hive's keys, from the folders below the `root`, unless the file holds them too."""
-    pairs = [unquote(folder).split("=", 1) for folder in PurePath(path).relative_to(root).parts[:-1] if "=" in folder]
-    held = _parquet(path).schema_arrow.names if pairs else []
-    return tuple(
-        (name, None if key == "__HIVE_DEFAULT_PARTITION__" else key) for name, key in pairs if name not in held
-    )
+def _partition_keys(paths: Sequence[str], root: str) -> dict[str, tuple[tuple[str, str | None], ...]]:
+    """Hive's keys for each file, from the folders below the `root`, unless the files hold them too."""
+    if not any("=" in os.path.dirname(os.path.relpath(path, root)) for path in paths):
+        return {}
+    from pyarrow import dataset
+
+    held = _parquet(paths[0]).schema_arrow.names
+    folders = [PurePath(os.path.relpath(path, root)).parent.as_posix() + "/" for path in paths]
+    names = dict.fromkeys(name for folder in folders for name in re.findall("([^/=]+)=", folder) if name not in held)
+    hive = dataset.HivePartitioning(pa.schema(dict.fromkeys(names, pa.string())))
+    return {
+        path: tuple((names | dataset.get_partition_keys(hive.parse(folder))).items())
+        for path, folder in zip(paths, folders, strict=True)
+    }
 
 
 def _parquet_parts(whole: Part) -> list[Part]:
@@ -225,14 +231,6 @@ def _parquet(path: str, read_dictionary: list[str] | None = None, buffer_size: i
         return pq.ParquetFile(path, pre_buffer=False, read_dictionary=read_dictionary, buffer_size=buffer_size)
     except (pa.ArrowException, OSError) as error:
         raise InputError("not_parquet", source=path, reason=str(error)) from error
-
-
-def _is_coded_text(kind: pa.DataType) -> bool:
-    """Whether to read a column as Parquet stores it, which is twice as fast as restoring its type."""
-
-    if pa.types.is_dictionary(kind) and not kind.ordered:
-        kind = kind.value_type
-    return kind in (pa.string(), pa.large_string())
 
 
 def _index_columns(schema: pa.Schema) -> list[str]:

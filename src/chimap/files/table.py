@@ -1,36 +1,44 @@
-"""A wide table from a file."""
+"""A wide table from a file of any format."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import accumulate, compress
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from chimap.engine import Matrix
 from chimap.errors import InputError
+from chimap.files.counts import cells_of, is_number, with_zeros
+from chimap.files.figures import Figures
 from chimap.files.file import Cells, Exclusion, File, without
 from chimap.files.formats import check_options, format_of
 from chimap.files.grid import CellGrid
-from chimap.files.layout import Header, filled
-from chimap.files.levels import strings, tidy, tidy_all
-from chimap.files.numerals import all_whole, cast, decimal_mark, matches, read_numbers, two_readings
-from chimap.files.opening import name_of
-from chimap.files.shape import TOTAL, check_labels, codes_note, holds_text, refuse_records
-from chimap.files.text import read_text
+from chimap.files.layout import Header
+from chimap.files.levels import tidy
+from chimap.files.numerals import matches
+from chimap.files.opening import local_path, name_of
+from chimap.files.shape import holds_text
+from chimap.files.sheet import Sheet
+from chimap.files.tabulation import chosen_table, counts_of
+from chimap.files.text import read_text, text_sheet
 from chimap.notes import Note
+from chimap.roles.names import PERCENT_CELLS
 
-_PLACEHOLDER = re.compile(
-    r"(row|column) labels|(zeilen|spalten)beschriftungen|étiquettes de \w+|unnamed: 0", re.IGNORECASE
+LAID_OUT_BYTES = 4 * 10**6
+"""A larger text file was written by a program, and is one plain table."""
+_UNREAD = (
+    "stray_byte",
+    "unknown_encoding",
+    "bad_delimiter",
+    "open_quote",
+    "file_too_large",
+    "line_too_long",
+    "too_many_columns",
 )
-"""What pivot tables and pandas write where a variable's name would be."""
-_BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
-"""What stands in a printed table, or in one from R, for an empty cell."""
 
 
 def load_table(file: File, excluded: Exclusion) -> Cells:
@@ -38,18 +46,87 @@ def load_table(file: File, excluded: Exclusion) -> Cells:
     kind = format_of(file)
     check_options(file, [kind], records=False)
     if kind == "text":
-        return _from_grid(read_text(file, records=False), file, excluded)
+        small = file.table is not None or local_path(file).stat().st_size < LAID_OUT_BYTES
+        return _laid_out(
+            partial(read_text, file, records=False), partial(text_sheet, file) if small else None, file, excluded
+        )
     if kind == "workbook":
-        from chimap.files.workbook import read_workbook
+        from chimap.files.workbook import chosen_sheet
 
-        return _from_grid(read_workbook(file, _first_of_numbers), file, excluded)
+        sheet, grid, others = chosen_sheet(file, _first_of_numbers, records=False)
+        try:
+            cells = _laid_out(lambda: grid, lambda: sheet, file, excluded)
+        except InputError as error:
+            raise InputError("several_faults", faults=[error.note, *others], more=0) if others else error from None
+        return replace(cells, notes=(*cells.notes, *others))
     if kind in ("mtx", "npz"):
         from chimap.files.sparse import read_sparse
 
         return without(read_sparse(file, kind), excluded)
     from chimap.files.frames import read_frame
 
-    return _from_frame(*read_frame(file, kind), file, excluded)
+    batch = read_frame(file, kind)
+    assert isinstance(batch.data, pd.DataFrame)
+    return _from_frame(batch.data, tuple(dict.fromkeys(batch.column_notes.values())), file, excluded)
+
+
+def table_sheet(file: File) -> Sheet:
+    """The text file, or the sheet of a workbook, from which a table is read."""
+    if format_of(file) == "text":
+        return text_sheet(file)
+    from chimap.files.workbook import chosen_sheet
+
+    return chosen_sheet(file, _first_of_numbers, records=False)[0]
+
+
+def _laid_out(
+    plain: Callable[[], CellGrid], sheet: Callable[[], Sheet] | None, file: File, excluded: Exclusion
+) -> Cells:
+    """A plain table under one header; or, where the file shows that it is more, the counts of one of its tables."""
+    cells: Cells | InputError
+    try:
+        cells = cells_of(plain(), file, excluded)
+        if file.table is None and _is_plain(cells):
+            return cells
+    except InputError as error:
+        if (cells := error).note.code in _UNREAD:
+            raise
+    figures = None if sheet is None or file.header is False else Figures.of(sheet())
+    if figures and not any(counts_of(figures, table) for table in figures.tables[:3]):
+        figures = None
+    if figures and (grid := counts_of(figures, table := chosen_table(figures, file.table))):
+        dressed = figures.marked.any() or len(table.header) > 1 or figures.stub > 1 + _blank_columns(figures)
+        dressed = dressed or len(figures.tables) > 1 or len(grid.notes) > len(figures.sheet.notes)
+        if (
+            dressed
+            or len(grid.in_use()) < (figures.texts[table.rows] != "").any(axis=0).sum()
+            or any(map(figures.is_base, table.rows))
+        ):
+            return cells_of(grid, file, excluded)
+    elif figures and len(figures.tables) > 1 and file.table is not None:
+        lines = [figures.sheet.lines[row] for row in (*table.header, *table.rows)]
+        raise InputError("unclear_table", source=figures.sheet.source, lines=f"{lines[0]}:{lines[-1]}")
+    if isinstance(cells, InputError):
+        raise cells
+    if file.table is not None and not figures and str(file.table) != "1":
+        raise InputError("no_such_table", source=name_of(file), wanted=file.table, count=0, tables=[])
+    return cells
+
+
+def _blank_columns(figures: Figures) -> int:
+    return int((figures.texts[:, : figures.stub] == "").all(axis=0).sum())
+
+
+def _is_plain(cells: Cells) -> bool:
+    """Whether there is no sign of a second table, or of percentages beside the counts."""
+    if not cells.rows.is_unique or any(note.code in ("unfilled_lines", "some_percentages") for note in cells.notes):
+        return False
+    values = np.asarray(cells.values)[:200, :200]
+    if any(PERCENT_CELLS.fullmatch(label.rpartition(": ")[2]) for label in cells.columns[:3]):
+        return False
+    shares = (values <= 1).all(axis=1) & (values != np.rint(values)).any(axis=1)
+    years = ((values >= 1800) & (values <= 2100)).all(axis=1)
+    return not (years.any() or 0.3 < shares.mean() < 0.6)
 
 
 def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
@@ -57,7 +134,10 @@ def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
         used = grid.in_use()
         return len(used) > 2 and not any(holds_text(grid, at) for at in used[1:200])
 
-    return next(filter(is_table, grids), grids[0])
+    def has_figures(grid: CellGrid) -> bool:
+        return sum(int(matches(grid.texts(at)[:200]).sum() > 2) for at in grid.in_use()[1:200]) > 2
+
+    return next(chain(filter(is_table, grids), filter(has_figures, grids), grids))
 
 
 def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File, excluded: Exclusion) -> Cells:
@@ -74,154 +154,8 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File, exclud
     names = [tidy(str(label)) for label in frame.columns]
     try:
         columns = [pa.array(column.astype(int) if column.dtype == bool else column) for _, column in frame.items()]
-        columns = [column if _is_number(column.type) else column.cast(pa.string()) for column in columns]
+        columns = [column if is_number(column.type) else column.cast(pa.string()) for column in columns]
     except pa.ArrowException as error:
         raise InputError("nested_counts", source=name) from error
     body, header = pa.table(columns, names), Header(names, [""] * len(names))
-    return _from_grid(CellGrid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file, excluded)
-
-
-def _is_number(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
-
-
-def _from_grid(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
-    grid = grid.keep(~grid.empty_rows(used := grid.in_use()))
-    if not len(grid.body):
-        raise InputError("no_data", source=grid.source)
-    if len(used) < 2:
-        raise InputError("one_column", source=grid.source)
-    grid, used, variables = _with_variables(grid, used)
-    side, used = used[0], used[1:]
-    labels = tidy_all(grid.texts(side).fill_null(""))  # type: ignore[arg-type]
-    rows, columns = strings(labels), _column_labels(grid, used)
-    whole = len(rows), len(columns)
-    if not (wanted := ~excluded(rows, 0)).all():
-        grid, labels, rows = grid.keep(wanted), labels.filter(pa.array(wanted)), list(compress(rows, wanted))
-    wanted = ~excluded(columns, 1)
-    used, columns = list(compress(used, wanted)), list(compress(columns, wanted))
-    if not rows or not columns:
-        raise InputError("table_too_small", height=len(rows), width=len(columns))
-    refuse_records(grid, file, [side, *used])
-    values, signed = read_counts(grid, file, used, rows, columns)
-    plain = 0 if signed is None else int((~signed & (values > 0)).sum())
-    notes = [Note("some_percentages", count=plain)] if plain else []
-    notes += check_labels(grid, grid.header.names[side], rows[:2000], columns) + codes_note(values, rows, file)
-
-    kept = [np.arange(len(rows)), np.arange(len(used))]
-    if values.dtype.kind == "f" and file.empty != "zero":
-        # A heading within the table, or a column that was never filled in.
-        gaps = np.isnan(values)
-        for axis, (noun, names) in enumerate((("row", rows), ("column", columns))):
-            if (empty := gaps.all(axis=1 - axis)).any():
-                notes.append(Note("unfilled_lines", side=noun, labels=[names[at] for at in kept[axis][empty]]))
-                kept[axis], values = kept[axis][~empty], values.compress(~empty, axis)
-    index = pd.Index(labels.take(kept[0]).to_pandas(), name=variables[0])
-    if "" in rows and (row := rows.index("")) in kept[0]:
-        raise InputError("unlabelled_row", place=grid.where(row, side))
-    if "" in columns and (column := columns.index("")) in kept[1]:
-        row = int(np.asarray(grid.body.column(used[column]).is_valid()).argmax())
-        raise InputError("unlabelled_column", place=grid.where(row, used[column]))
-    return Cells(
-        with_zeros(values, file),
-        index,
-        pd.Index([columns[at] for at in kept[1]], name=variables[1]),
-        (*grid.notes, *notes),
-        lambda row, column: grid.where(kept[0][row], used[kept[1][column]]),
-        excerpt=whole != (len(rows), len(columns)),
-        percentages=signed is not None and bool(signed.sum() > plain),
-    )
-
-
-def _with_variables(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int], list[str | None]]:
-    """The names of the row and column variables, and the grid less any cells that only held them."""
-    names, above = grid.header.names, grid.header.above
-    down = names[used[0]]
-    over = [above[at] for at in used[1:] if above[at] and not TOTAL.fullmatch(above[at])]
-    across = over[0] if len(over) == 1 and over[0].count(" ") < 3 else ""
-    side = grid.texts(used[0])
-    if (
-        len(used) > 3
-        and not names[used[1]]
-        and len({cell for cell in strings(side[:200].drop_null()) if not TOTAL.fullmatch(cell)}) == 1
-    ):
-        # SPSS gives the row variable a column of its own, in which only the last row says "Total".
-        down, labels = tidy(side.drop_null()[0].as_py()), pc.coalesce(grid.texts(used[1]), side)
-        grid, used = replace(grid, body=grid.body.set_column(used[1], "labels", labels)), used[1:]
-    elif grid.printed and down and not filled(above[used[1] :]) and not any(grid.rows(0, 1)[0][used[1] :]):
-        # pandas prints the column variable in the corner, and the row variable on a line below it.
-        across, down = down, tidy(side[0].as_py())
-        grid = grid.keep(np.arange(len(side)) > 0)
-    elif down.count("\\") == 1:
-        down, across = map(str.strip, down.split("\\"))
-    return grid, used, [name if name and not _PLACEHOLDER.fullmatch(name) else None for name in (down, across)]
-
-
-def _column_labels(grid: CellGrid, used: list[int]) -> list[str]:
-    """A cell of the row above stands in for an empty label, and tells apart labels that repeat from group to group."""
-    above = [grid.header.above[at] for at in used]
-    labels = [grid.header.names[at] or over for at, over in zip(used, above, strict=True)]
-    if len(set(labels)) == len(labels) or filled(above) < 2:
-        return labels
-    groups: Iterable[str] = accumulate(above, lambda last, group: group or last)
-    return [label if group in ("", label) else f"{group}: {label}" for group, label in zip(groups, labels, strict=True)]
-
-
-def read_counts(
-    grid: CellGrid, file: File, used: list[int], rows: list[str], columns: list[str]
-) -> tuple[Matrix, Matrix | None]:
-    """The `used` columns as an array, with NaN where empty; and which cells have a per cent sign, if any has."""
-    shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
-    if all(cell.type != pa.string() for cell in cells):
-        return np.array([np.asarray(cell) for cell in cells]).T, None
-    texts = pa.chunked_array([chunk for cell in cells for chunk in cell.cast(pa.string()).chunks], pa.string())
-    # Arrow would take 0x10 for a number.
-    if not _holds(texts, b"x", b"X") and (whole := cast(texts, pa.int64())) is not None:
-        return np.asarray(whole).reshape(shape).T, None
-
-    def place(position: int) -> Note:
-        column, row = divmod(position, shape[1])
-        return Note("cell_at", row=rows[row], column=columns[column], place=grid.where(row, used[column]))
-
-    mark, doubtful = (file.decimal, None) if file.decimal else decimal_mark(texts)
-    if doubtful is not None and (mark := grid.decimal) is None:
-        fits = [mark for mark in ".," if _has_totals(np.nan_to_num(read_numbers(texts, mark)).reshape(shape))]
-        if len(fits) == 1:
-            mark = fits[0]
-        elif grid.points and matches(texts.drop_null(), r"\.").all():
-            mark = "."
-        else:
-            raise two_readings(place(doubtful), texts[doubtful].as_py())
-    numbers = read_numbers(texts, mark or ".")
-    unread = np.flatnonzero(np.isnan(numbers))
-    if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):  # type: ignore[arg-type]
-        first = int(stray[(stray % shape[1]).argmin()])
-        cell = texts[first].as_py().strip()
-        at_fault = mark if matches(pa.array([cell]))[0] else None
-        raise InputError("not_a_count", place=place(first), cell=cell, mark=at_fault, others=len(stray) - 1)
-    signed = matches(texts, "%").reshape(shape).T if _holds(texts, b"%") else None
-    return numbers.reshape(shape).T, signed if signed is not None and signed.any() else None
-
-
-def _holds(texts: pa.ChunkedArray[pa.StringScalar], *signs: bytes) -> bool:
-    """Whether any text may hold one of these characters. It is far quicker than a search of each."""
-    buffers = (raw.to_pybytes() for chunk in texts.chunks if (raw := chunk.buffers()[2]))
-    return any(sign in raw for raw in buffers for sign in signs)
-
-
-def _has_totals(values: Matrix) -> bool:
-    """Whether the first or the last row or column is the sum of two or more others."""
-    sides = ((side, side.sum(axis=0) / 2) for side in (values, values.T) if len(side) > 2)
-    return any(np.allclose(side[end], halves, rtol=1e-9, atol=0) for side, halves in sides for end in (0, -1))
-
-
-def with_zeros(values: Matrix, file: File) -> Matrix:
-    """With 0 for empty cells, if the user says so or the table's totals add up without them; as integers if whole."""
-    if values.dtype.kind != "f":
-        return values
-    if (gaps := np.isnan(values)).any():
-        zeroed = np.where(gaps, 0, values)
-        if file.empty != "zero" and not _has_totals(zeroed):
-            return values
-        values = zeroed
-    return values.astype(np.int64) if all_whole(values[:50]) and all_whole(values) else values
+    return cells_of(CellGrid(name, header, body, int, lambda row, _: f"row {row + 1}", ".", notes), file, excluded)

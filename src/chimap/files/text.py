@@ -2,22 +2,26 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.csv
 
 from chimap.errors import InputError
-from chimap.files.blocks import Block, guess_encoding, occurrences, whole_lines
+from chimap.files.blocks import Block, open_quote, whole_lines
 from chimap.files.dialect import Dialect, find_dialect
 from chimap.files.file import File
 from chimap.files.grid import FOOT, CellGrid, body_of, schema_of, stacked
 from chimap.files.layout import Row, find_header
-from chimap.files.opening import name_of, whole_text
+from chimap.files.numerals import NOT_AVAILABLE, QUOTED
+from chimap.files.opening import check_whole_text, name_of, opened
+from chimap.files.sheet import Sheet
+from chimap.notes import Note
 
 BLOCK = 2**24
 """The bytes that are split at a time."""
@@ -36,33 +40,47 @@ class Text:
     dialect: Dialect
     blocks: Iterator[Block]
     """All that lies below the header. It can be read once."""
+    notes: list[Note]
+    """It grows as blocks are read."""
+    position: Callable[[], int]
+    """How many of the bytes on disk have been read."""
+    records: bool
 
-    def grids(self, coded: Iterable[bool]) -> Iterator[CellGrid]:
+    def grids(self) -> Iterator[CellGrid]:
         """A grid for each block. Footnotes are left out, and any other irregular line is an error."""
-        schema = schema_of(coded)
+        # Answers that repeat are coded by a dictionary.
+        schema = schema_of(self.records and len(own.unique()) < len(own) / 2 for own in self.head.body.columns)
         held = replace(self.head, body=schema.empty_table())
         for grid in self._overlapped(schema):
             # Footnotes may begin in one block and end in a short last one.
-            if len(grid.body) > FOOT and len(held.body):
+            if len(grid.body) > 2 * FOOT and len(held.body):
                 held.check_lines()
                 yield held
                 held = grid
             else:
                 held = stacked([held, grid]) if len(held.body) else grid
-        held = held.without_foot()
+        held = held.without_foot(records=self.records)
         held.check_lines()
-        yield held
+        yield replace(held, notes=(*self.notes, *held.notes))
 
     def _overlapped(self, schema: pa.Schema) -> Iterator[CellGrid]:
         """Each block is split while the next is read and cut."""
         with ThreadPoolExecutor(2) as pool:
             pending = deque[Future[CellGrid]]()
             for block in self.blocks:
-                pending.append(pool.submit(self._split, block, schema))
+                pending.append(pool.submit(self._with_quoted_words, block, schema))
                 # Small blocks wait in twos, so that no thread is idle between them.
                 while len(pending) > 1 + (len(block.data) < BLOCK // 2):
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
+
+    def _with_quoted_words(self, block: Block, schema: pa.Schema) -> CellGrid:
+        """Parsers drop the quotes that make "NA" an answer, so where there are any it is given a mark that lasts."""
+        grid, data = self._split(block, schema), block.data
+        if self.records and b'"' in data:
+            for word in grid.holds(NOT_AVAILABLE):
+                data = data.replace(f'"{word}"'.encode(), f'"{word}{QUOTED}"'.encode())
+        return grid if len(data) == len(block.data) else self._split(Block(block.line, data), schema)
 
     def _split(self, block: Block, schema: pa.Schema) -> CellGrid:
         """Arrow splits regular lines fast, but it neither numbers lines nor takes those of another length."""
@@ -76,7 +94,7 @@ class Text:
             return replace(self.head, body=body, line=lambda row: lines()[row])
         if len(data) > 2 * PIECE:
             chunks = (data[at : at + PIECE] for at in range(0, len(data), PIECE))
-            pieces = list(whole_lines(chunks, name, line=block.line))
+            pieces = list(whole_lines(chunks, name, "utf-8", [], block.line))
             if len(pieces) > 1:
                 return stacked([self._split(piece, schema) for piece in pieces])
         numbered, width = list(rows()), len(schema)
@@ -91,7 +109,7 @@ class Text:
         return replace(self.head, body=body_of(cells, schema), line=numbers.__getitem__, ragged=ragged)
 
     def _regular(self, data: bytes, schema: pa.Schema) -> pa.Table | None:
-        if self.dialect.aligned or self.dialect.padded or len(schema) < 2 or occurrences(data, b'"') % 2:
+        if self.dialect.aligned or self.dialect.padded or len(schema) < 2 or open_quote(data, len(data)) is not None:
             return None
         try:
             return pyarrow.csv.read_csv(
@@ -112,21 +130,37 @@ class Text:
             return None
 
 
-def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
-    """Find the dialect and the header in the first lines."""
+@contextmanager
+def open_text(file: File, chunk: int, *, records: bool) -> Iterator[Text]:
+    """Find the dialect and the header in the first lines. The rest is read so many bytes at a time."""
+    with opened(file) as handle:
+        notes: list[Note] = []
+        blocks = whole_lines(iter(partial(handle.read, chunk), b""), name_of(file), file.encoding, notes)
+        head, dialect, rest = _head(file, blocks, records)
+        yield Text(head, dialect, chain([rest], blocks), notes, getattr(handle, "fileobj", handle).tell, records)
+
+
+def _head(file: File, blocks: Iterator[Block], records: bool) -> tuple[CellGrid, Dialect, Block]:
+    """The first rows, the dialect, and what lies below the header in the blocks that were taken."""
     name = name_of(file)
-    blocks = whole_lines(chunks, name, encoding)
     data = b"".join(block.data for block in islice(blocks, 1))
     if len(data) < PIECE:  # The last line comes by itself if it has no end.
         data += b"".join(block.data for block in islice(blocks, 1))
-    ends = [0, *(match.end() for match in islice(_LINE_END.finditer(data), 200)), len(data)]
-    stop = next((end for end in ends[12:-1] if end > PIECE // 4), ends[min(200, len(ends) - 1)])
+    ends, rows = [0], 0
+    for match in islice(_LINE_END.finditer(data), 5000):
+        ends.append(match.end())
+        rows += open_quote(data, ends[-1]) is None
+        if rows == 200 or (rows >= 12 and ends[-1] > PIECE // (1 if records else 4)):
+            break
+    else:
+        ends.append(ends[-1] if len(ends) > 5000 else len(data))
+    stop = ends[-1]
     if max(data.count(mark, 0, stop) for mark in b",;\t| ") > 13 * COLUMN_LIMIT:
         raise InputError("too_many_columns", source=name, limit=COLUMN_LIMIT)
     head = data[:stop].decode()
     dialect = find_dialect(head, file.delimiter)
     numbered = dialect.head_rows(head)
-    if (header := find_header(numbered)) is None:
+    if (header := find_header(numbered, file.header, records=records)) is None:
         for _ in dialect.rows(head, name):
             pass  # An open quote is the likelier cause, and has its own message.
         raise InputError("no_data", source=name)
@@ -137,17 +171,33 @@ def open_text(file: File, chunks: Iterable[bytes], encoding: str) -> Text:
     decimal = "." if dialect.delimiter == "," else None
     first = CellGrid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
     first = replace(first, points=dialect.delimiter != ";", printed=bool(dialect.aligned))
-    return Text(first, dialect, chain([Block(numbers[0], data[ends[numbers[0] - 1] :])], blocks))
+    return first, dialect, Block(numbers[0], data[ends[numbers[0] - 1] :])
 
 
 def read_text(file: File, *, records: bool) -> CellGrid:
-    """A whole text file. For `records`, the columns whose answers repeat are coded by a dictionary."""
+    """A whole text file."""
+    if file.cells is not None:
+        if (grid := text_sheet(file).grid(file, records=records)) is None:
+            raise InputError("no_data", source=name_of(file))
+        return grid
+    check_whole_text(file)
     # Small blocks are copied within the cache. A table may be so wide that it needs large ones.
-    chunks = whole_text(file, BLOCK // 8 if records else BLOCK)
-    encoding, notes = (file.encoding, ()) if file.encoding else guess_encoding(chunks, name_of(file))
-    text = open_text(file, (chunks.pop(0) for _ in range(len(chunks))), encoding)
-    coded = [records and len(column.unique()) < len(column) / 2 for column in text.head.body.columns]
-    return replace(stacked(list(text.grids(coded))), notes=notes)
+    with open_text(file, BLOCK // 8 if records else BLOCK, records=records) as text:
+        return stacked(list(text.grids()))
+
+
+def text_sheet(file: File) -> Sheet:
+    """A whole text file, split line by line."""
+    check_whole_text(file)
+    name, notes = name_of(file), list[Note]()
+    with opened(file) as handle:
+        whole = b"".join(block.data for block in whole_lines([handle.read()], name, file.encoding, notes)).decode()
+    dialect = find_dialect("".join(whole[: 4 * PIECE].splitlines(True)[:200]), file.delimiter)
+    numbered = list(dialect.rows(whole, name))
+    rows, lines = [row for _, row in numbered], [line for line, _ in numbered]
+    return Sheet(name, rows, lines, _address, 0, "." if dialect.delimiter == "," else None, tuple(notes)).cropped(
+        file.cells
+    )
 
 
 def _address(line: int, column: int) -> str:

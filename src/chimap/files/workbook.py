@@ -1,67 +1,69 @@
-"""The sheets of xlsx, xls and ods workbooks, as grids."""
+"""The sheets of xlsx, xls and ods workbooks."""
 
 import datetime
-import re
 import zipfile
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import ExitStack
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from chimap.errors import InputError, check_memory, unknown
+from chimap.errors import InputError, unknown
 from chimap.files.file import File
-from chimap.files.grid import CellGrid, body_of, schema_of
-from chimap.files.layout import find_header
-from chimap.files.levels import tidy
+from chimap.files.grid import CellGrid
+from chimap.files.numerals import is_numeral
 from chimap.files.opening import check_unpacked, local_path, name_of, parsing
+from chimap.files.sheet import Sheet, column_letters
+from chimap.files.xlsx import XlsxMarks
 from chimap.notes import Note
 from chimap.wording import quote
 
 
-def read_workbook(file: File, prefer: Callable[[list[CellGrid]], CellGrid]) -> CellGrid:
-    """The sheet that was asked for; or else, of the visible sheets that hold data, the one to `prefer`."""
-    with parsing(file, "workbook"), open(local_path(file), "rb") as handle:
-        merges = _check_size(file)
-        handle.seek(0)
+def read_sheets(file: File, *, records: bool) -> dict[str, Sheet]:
+    """The sheet that was asked for, or else all that are visible."""
+    with parsing(file, "workbook"), open(path := local_path(file), "rb") as handle, ExitStack() as stack:
+        archive = stack.enter_context(zipfile.ZipFile(path)) if zipfile.is_zipfile(path) else None
+        members = archive.infolist() if archive else []
+        check_unpacked(file, sum(member.file_size for member in members), Note("new_workbook"))
+        merges = all(member.filename != "content.xml" for member in members)
         book = CalamineWorkbook.from_filelike(handle)
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        marks = XlsxMarks(archive) if archive and "xl/workbook.xml" in archive.namelist() else None
+        worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if file.sheet is None:
-            names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            names = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
-            names = [_sheet_name(file, [sheet.name for sheet in sheets])]
-        read = {name: _grid(file, book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in names}
-    grids = {name: grid for name, grid in read.items() if grid is not None}
+            names = [_sheet_name(file, [sheet.name for sheet in worksheets])]
+        try:
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in names)
+            return {own.name: _sheet(file, own, marks, merges, records).cropped(file.cells) for own in sheets}
+        except CalamineError as error:
+            if "limit exceeded" not in str(error):
+                raise
+            raise InputError("sheet_too_large", source=name_of(file), reason=str(error)) from error
+
+
+def sheet_names(file: File) -> list[str]:
+    """Of the visible sheets."""
+    with parsing(file, "workbook"), open(local_path(file), "rb") as handle:
+        sheets = CalamineWorkbook.from_filelike(handle).sheets_metadata
+    return [
+        own.name for own in sheets if own.typ == SheetTypeEnum.WorkSheet and own.visible == SheetVisibleEnum.Visible
+    ]
+
+
+def chosen_sheet(
+    file: File, prefer: Callable[[list[CellGrid]], CellGrid], *, records: bool
+) -> tuple[Sheet, CellGrid, list[Note]]:
+    """Of the sheets that hold data, the one to `prefer`, with its grid and a note on the others."""
+    sheets = read_sheets(file, records=records)
+    grids = {name: grid for name, sheet in sheets.items() if (grid := sheet.grid(file, records=records))}
     if not grids:
-        raise InputError("no_data", source=name_of(file) if file.sheet is None else _source(file, names[0]))
+        raise InputError("no_data", source=name_of(file) if file.sheet is None else next(iter(sheets.values())).source)
     # A sheet of remarks is one column wide, or one line long.
     grids = {name: grid for name, grid in grids.items() if min(len(grid.in_use()), len(grid.body)) > 1} or grids
     chosen = prefer(list(grids.values()))
-    if others := [name for name, grid in grids.items() if grid is not chosen]:
-        return replace(chosen, notes=(Note("other_sheets", source=chosen.source, sheets=others),))
-    return chosen
-
-
-def _source(file: File, sheet: str) -> str:
-    return f"{name_of(file)}, sheet {quote(sheet)}"
-
-
-def _check_size(file: File) -> bool:
-    """Refuse what would not fit, and say whether the format can tell its merged cells."""
-    if not zipfile.is_zipfile(local_path(file)):
-        return True
-    with zipfile.ZipFile(local_path(file)) as archive:
-        check_unpacked(file, sum(member.file_size for member in archive.infolist()), Note("new_workbook"))
-        for member in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                with archive.open(member) as sheet:
-                    span = re.search(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(4096))
-                if span:
-                    columns = sum((letter - 64) * 26**place for place, letter in enumerate(span[1][::-1]))
-                    # Every cell of the rectangle is held, empty or not, at about five times the size of a number.
-                    corner = (span[1] + span[2]).decode()
-                    check_memory(5 * columns * int(span[2]), "sheet_too_large", source=name_of(file), corner=corner)
-        return "content.xml" not in archive.namelist()
+    (name,), others = [own for own in grids if grids[own] is chosen], [own for own in grids if grids[own] is not chosen]
+    return sheets[name], chosen, [Note("other_sheets", source=chosen.source, sheets=others)] if others else []
 
 
 def _sheet_name(file: File, names: list[str]) -> str:
@@ -75,33 +77,32 @@ def _sheet_name(file: File, names: list[str]) -> str:
     return names[int(wanted) - 1]
 
 
-def _grid(file: File, sheet: CalamineSheet, merges: bool) -> CellGrid | None:
-    if sheet.start is None:
-        return None
-    top, left = sheet.start
+def _sheet(file: File, sheet: CalamineSheet, marks: XlsxMarks | None, merges: bool, records: bool) -> Sheet:
+    top, left = sheet.start or (0, 0)
     cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
-    # A label merged down a column stands for each of its rows.
+    # A label merged down a column stands for each of its rows, but a count was counted once.
     for (first, column), (last, _) in sheet.merged_cell_ranges if merges else ():
         if first >= top and 0 <= column - left < sheet.width:
-            spanned = cells[first - top : last - top + 1]
-            for row in spanned[1:]:
-                row[column - left] = spanned[0][column - left]
+            head, *spanned = cells[first - top : last - top + 1] or [[]]
+            for row in spanned:
+                if records or column == left or not is_numeral(_text(head[column - left], ".")):
+                    row[column - left] = head[column - left]
     mark = file.decimal or "."
     rows = [[cell if type(cell) is str else _text(cell, mark) for cell in row] for row in cells]
-    header = find_header([(at, [tidy(cell) for cell in row]) for at, row in enumerate(rows[:200])])
-    if header is None:
-        return None
-    start = header.start
-    fractions = any(type(cell) is float and not cell.is_integer() for row in cells[start:] for cell in row)
-    return CellGrid(
-        _source(file, sheet.name),
-        header,
-        body_of(rows[start:], schema_of([False] * len(header.names))),
-        lambda row: top + start + row + 1,
-        lambda line, column: f"cell {_letters(left + column)}{line}",
-        mark if fractions else None,
-        spaced=True,
-    ).without_foot()
+    fractions = any(type(cell) is float and not cell.is_integer() for row in cells for cell in row)
+    percentages, unsaved = marks.of(sheet.name, fractions) if marks else (frozenset(), frozenset())
+    for line, column in percentages | unsaved:
+        if 0 <= (down := line - 1 - top) < len(rows) and 0 <= (at := column - left) < sheet.width:
+            if (line, column) in unsaved:
+                rows[down][at] = ""
+            elif type(cell := cells[down][at]) is float:
+                rows[down][at] = _text(round(100 * cell, 10), mark) + "%"
+    source, lines = f"{name_of(file)}, sheet {quote(sheet.name)}", range(top + 1, top + 1 + len(rows))
+    return Sheet(source, rows, lines, _address, left, mark if fractions else None, (), unsaved)
+
+
+def _address(line: int, column: int) -> str:
+    return f"cell {column_letters(column)}{line}"
 
 
 def _text(cell: object, mark: str) -> str:
@@ -113,7 +114,3 @@ def _text(cell: object, mark: str) -> str:
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return cell.value if isinstance(cell, CellError) else str(cell)
-
-
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)

@@ -21,6 +21,7 @@ from chimap.sampling.table import TableSample
 from chimap.sampling.verdict import chi2_tail
 from chimap.summary.sheets import plain
 from chimap.tables import Table, Totals, active_part, as_cells
+from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
 from chimap.wording import count_text, p_text
 
@@ -139,13 +140,14 @@ def independence(
     exclude_rows: Labels = (),
     exclude_columns: Labels = (),
     sample_size: float | None = None,
+    base: Base = None,
     totals: Totals = "detect",
     permutations: int = 0,
     seed: int = 0,
 ) -> Independence:
     """Test whether rows and columns are independent, and give the residuals.
 
-    `row`, `column`, `counts`, `weights`, `missing`, `unit`, `strata` and the exclusions are as in `ca`.
+    `row`, `column`, `counts`, `weights`, `missing`, `unit`, `strata`, `base` and the exclusions are as in `ca`.
 
     Args:
         table: A frame, array, sparse array or path.
@@ -157,7 +159,7 @@ def independence(
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
     cells, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
     cells = as_cells(cells, exclude=(exclude_rows, exclude_columns))
-    active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit)
+    active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit, base=base)
     warn(active.notes)
     sample = TableSample.of(active)
     by_permutation = sample.permutation_p_value(permutations, seed) if permutations else None

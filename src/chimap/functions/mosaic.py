@@ -14,7 +14,7 @@ from chimap.labels import Labels, Side
 from chimap.records.lines import Lines
 from chimap.records.opening import assign_roles, open_records, with_weights
 from chimap.records.survey import Roles, Survey, active_lines
-from chimap.records.tally import tally_records
+from chimap.records.tallying import tally_records
 from chimap.records.variables import Variable
 from chimap.sampling.designs import line_weights
 from chimap.sampling.table import TableSample
@@ -67,8 +67,8 @@ def mosaic(
 
 
 def _of_records(data: Data, names: Labels | None, counts: Weights, weights: Weights, by: Side) -> MosaicScene:
-    records, weight = with_weights(open_records(data), counts, weights)
-    roles = assign_roles(records, columns=names, weight=weight, sampling=weights is not None)
+    records, weighting = with_weights(open_records(data), counts, weights, names)
+    roles = assign_roles(records, columns=names, weighting=weighting)
     if not 2 <= len(roles.active) <= 4:
         raise InputError("mosaic_variables", count=len(roles.active), names=roles.active)
     tallied = tally_records(records, roles, constants=True)
@@ -76,9 +76,7 @@ def _of_records(data: Data, names: Labels | None, counts: Weights, weights: Weig
     if by == "columns":
         variables = (variables[1], variables[0], *variables[2:])
     check_tiles(variables)
-    cells = np.sum(
-        list(tallied.lines.map(partial(_counted, roles, variables, tallied.tally.weight, records.ignore_case))), axis=0
-    )
+    cells = np.sum(list(tallied.lines.map(partial(_counted, roles, variables, tallied.tally.weight))), axis=0)
     warn(tallied.notes)
     shares, squares = cells.reshape([2, *(len(variable.levels) for variable in variables)])
     return (
@@ -88,11 +86,9 @@ def _of_records(data: Data, names: Labels | None, counts: Weights, weights: Weig
     )
 
 
-def _counted(
-    roles: Roles, variables: tuple[Variable, ...], total: float, ignore_case: bool, chunk: Lines | Survey
-) -> Matrix:
+def _counted(roles: Roles, variables: tuple[Variable, ...], total: float, chunk: Lines | Survey) -> Matrix:
     """For each cell: the sum of its lines' shares of the `total` weight, and of their squares."""
-    survey = active_lines(chunk, roles).recoded(variables, ignore_case=ignore_case)
+    survey = active_lines(chunk, roles).recoded(variables)
     shape = [len(variable.levels) for variable in variables]
     cells, shares = np.ravel_multi_index(survey.codes, shape), line_weights(survey) / total
     return np.array([np.bincount(cells, shares**power, int(np.prod(shape))) for power in (1, 2)])

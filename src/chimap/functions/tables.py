@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Sparse, spans
+from chimap.engine import Sparse, each, spans
 from chimap.errors import InputError, check_choice, check_memory, refuse_unused, warn
 from chimap.files.file import Cells, File
 from chimap.frames import Data, FilePath, Weights
-from chimap.labels import Side
+from chimap.labels import Labels, Side
+from chimap.notes import Note
 from chimap.records.opening import open_records
 from chimap.tables import Table, Totals, active_part, as_cells, without_totals
 from chimap.tables.crosstab import Crossing, as_frame, cross
@@ -31,8 +32,16 @@ def read_table(
     encoding: str | None = None,
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
+    cells: str | None = None,
+    table: str | int | None = None,
+    header: bool | None = None,
+    na: Iterable[str | float] | None = None,
+    exclude_rows: Labels = (),
+    exclude_columns: Labels = (),
 ) -> pd.DataFrame:
-    """Read a two-way table, finding it among titles and footnotes, and leaving out its totals.
+    """Read a two-way table, finding it among titles and footnotes, and leaving out its totals, bases and nets.
+
+    `cells`, `table`, `header` and `na` are as in `File`, and the exclusions as in `ca`.
 
     Args:
         path: A text file, workbook, Parquet, Feather, SPSS, Stata, Matrix Market or npz file; "-" is standard input.
@@ -46,15 +55,20 @@ def read_table(
         delimiter: Overrides the delimiter that was found.
         decimal: Overrides the decimal mark that was found.
     """
-    file = File(path, sheet, encoding, delimiter, decimal, empty)
+    layout: dict[str, Any] = {"cells": cells, "table": table, "header": header, "na": na}
+    file = File(path, sheet, encoding, delimiter, decimal, empty, **layout)
     if row is not None or column is not None or counts is not None:
         if row is None or column is None:
             raise InputError("needs_row_and_column")
         refuse_unused("a wide table", totals=None if totals == "detect" else totals)
+        refuse_unused("a wide table", exclude_rows=exclude_rows or None, exclude_columns=exclude_columns or None)
         return crosstab(file, row, column, counts=counts)
-    cells = without_totals(as_cells(file), totals)
-    warn(cells.notes)
-    return as_frame(cells)
+    read = without_totals(as_cells(file, exclude=(exclude_rows, exclude_columns)), totals)
+    warn(read.notes)
+    frame = as_frame(read)
+    if read.percentages:
+        frame.attrs["chimap"] = {"percentages": frame.sum().sum()}
+    return frame
 
 
 def read_records(
@@ -66,8 +80,12 @@ def read_records(
     encoding: str | None = None,
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
+    cells: str | None = None,
+    header: bool | None = None,
+    na: Iterable[str | float] | None = None,
+    value_labels: bool = True,
 ) -> pd.DataFrame:
-    """Read one line per case. Text becomes categorical, and only an empty cell is missing.
+    """Read one line per case. Text becomes categorical. The options from `cells` on are those of `File`.
 
     Args:
         path: A text file, workbook, Parquet, Feather, SPSS or Stata file; "-" is standard input.
@@ -78,15 +96,22 @@ def read_records(
         delimiter: Overrides the delimiter that was found.
         decimal: Overrides the decimal mark that was found.
     """
-    records = open_records(File(path, sheet, encoding, delimiter, decimal, case=case), whole=True)
-    assert records.held is not None
-    warn(records.held.batch.notes)
-    frame = records.held.batch.data
-    assert isinstance(frame, pd.DataFrame)
-    if row_labels is None:
-        return frame
-    name = records.one(row_labels)
-    return frame.drop(columns=[name]).set_axis(records.held.labels(name))
+    file = File(path, sheet, encoding, delimiter, decimal, case=case, cells=cells, header=header, na=na)
+    records = open_records(replace(file, value_labels=value_labels), whole=True)
+    lines, label = records.held, None if row_labels is None else records.one(row_labels)
+    assert lines is not None
+    names = records.names if label is None else records.names.drop([label])
+    lines.log.file_notes.clear()
+    columns = each(lambda name: lines[name].series, list(names), len(lines) * len(names))
+    frame = pd.DataFrame({at: column.array for at, column in enumerate(columns)}, lines.labels(label), copy=False)
+    notes, blank = [*lines.batch.notes, *sorted(lines.log.notes(names))], lines.batch.blank
+    # Where every question is sometimes unanswered, a row of empty cells is a case that answered none.
+    if blank is not None and blank.any() and not (frame.isna().sum() > blank.sum()).all():
+        notes.append(Note("blank_lines", count=int(blank.sum())))
+        kept = lines.take(np.flatnonzero(~blank))
+        frame = pd.DataFrame({at: kept[name].series.array for at, name in enumerate(names)}, kept.labels(label))
+    warn(notes)
+    return frame.set_axis(names, axis=1)
 
 
 def crosstab(

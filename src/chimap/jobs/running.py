@@ -165,7 +165,8 @@ def run_crosstab(job: Job) -> pd.DataFrame:
 
     job.check_outputs((".csv", ".parquet", ".xlsx"))
     source, options = job.table()
-    cells = without_totals(as_cells(source), options.get("totals", "detect"))
+    exclude = options.get("exclude_rows", ()), options.get("exclude_columns", ())
+    cells = without_totals(as_cells(source, exclude=exclude), options.get("totals", "detect"))
     warn(cells.notes)
     table = as_frame(cells)
     for path in job.outputs:

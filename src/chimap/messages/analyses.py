@@ -104,12 +104,9 @@ WORDS = {
     "constant_columns": "Left out {names:named column}: a constant cannot be standardised.",
     "all_constant": "Every column is constant, so there is nothing to analyse.",
     "equal_rows": "All the rows are the same, so there are no dimensions to show.",
-    "pca_text": "There are no numbers in {names:named column}. Name such columns in `exclude` or "
-    "`supplementary_columns`, or analyse numbers and categories together with `famd`.",
     "pca_scale": "The numbers are too large or too small to square. Express them in other units.",
     "pca_weight_count": "{option:option} holds {given:count number} for {count:count {noun}}.",
     "pca_bad_weight": "The weight of {noun} {label:quote} is {value:g}, but must be a number from 0 up.",
-    "fill_or_omit_site": "Fill it in, or leave out the site or the variable.",
     "site_identifier": "Variable {name:quote} has a different level at every site ({levels:list 3}), so it would "
     "explain everything. Leave it out of the constraints, or name it in `row_labels` if it labels the sites.",
     "constraint_and_condition": "{names:list} cannot be both a constraint and a condition.",
@@ -135,7 +132,8 @@ WORDS = {
     "by_rao_scott": "By Rao and Scott's test",
     "by_signs": "By random signs for the units",
     "by_presence": "By random tables with as many presences in each row and column",
-    "no_test_of_fractions": "The cells are not counts of cases, so there is no p-value without `sample_size`, or a "
+    "no_test_of_fractions": "The cells are not counts of cases, so there is no p-value without `base`, `sample_size`, "
+    "or a "
     "`unit` of rows or columns.",
     "no_test_of_weights": "The cells are weighted counts, so there is no p-value. Analyse the records, with `row`, "
     "`column` and `weights`.",
@@ -156,4 +154,14 @@ WORDS = {
     "untested_dimension": "{opposition} Whether it is more than noise takes `test_dimensions`.",
     "clusters_of_noise": "No dimension is shown to be more than noise, so these clusters may be only noise too.",
     "few_units": "{first} That test finds too much among so few units, so go by random signs for them: {p}.",
+    "pca_text": "Text in {names:named column} cannot be analysed by `pca`. Name it in `exclude`, `row_labels` or "
+    "`supplementary_columns`, or use "
+    "`famd`.{labelled:if  To analyse the codes behind value labels, set `value_labels=False`.}",
+    "numbered_sites": "The sites are only numbered by {columns:named column}. Name it in `row_labels`, or name the "
+    "`constraints`.",
+    "by_questions": "By the strongest of the banner's {count:,} comparisons, allowing for their number",
+    "environment_sheet": "Took {source} for the environment, since it has a line for each site.",
+    "fill_or_omit_site": "Fill it in, name the site in `exclude_rows`, or choose other `constraints`.",
+    "no_numbers": "There are no numbers in {names:named column}. Name such columns in `exclude` or "
+    "`supplementary_columns`, or analyse numbers and categories together with `famd`.",
 }

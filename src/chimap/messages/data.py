@@ -16,8 +16,8 @@ WORDS = {
     "negative_cell": "{place} holds {number:g}, but {noun}s cannot be negative." + _OTHERS,
     "infinite_cell": "{place} holds {number:g}, but cells must be finite." + _OTHERS,
     "text_cell": "{place} holds {cell:quote}, which is not a number." + _OTHERS,
-    "empty_cell": '{place} is empty. Fill it in, or set `empty` to "zero" when reading the file if empty cells mean 0.'
-    + _OTHERS,
+    "empty_cell": '{place} is empty. Fill it in, or set `empty` to "zero" when reading the file if empty cells mean 0, '
+    "or leave out its line with `exclude_rows` or `exclude_columns`." + _OTHERS,
     "missing_cell": "{place} is missing. Fill it in, with fillna(0) if missing cells mean 0." + _OTHERS,
     # Tables
     "not_two_way": "A table has rows and columns, but this {kind} has {count:count dimension}. Give a frame, a two-way "
@@ -40,12 +40,9 @@ WORDS = {
     "many_empty_rows": "Left out {count:count empty row}, the first being {rows:list}.",
     "total_left_out": 'Left out {labels:named {side}}: it is the sum of the other {side}s. Set `totals` to "keep" to '
     "analyse it.",
-    "total_dropped": 'Left out {labels:named {side}}, since `totals` is "drop".',
+    "total_dropped": 'Left out {labels:named {side}}: it is named as a total. Set `totals` to "keep" to analyse it.',
     "false_total": "{side:capital} {label:quote} looks like a total, but it is not the sum of the other {side}s. Set "
     '`totals` to "drop" to leave it out, or to "keep" to analyse it.',
-    "percentages": "Each {side} sums to {whole}, so the cells look like percentages{shares:if  or shares}: the "
-    "{side}s' real masses are lost, and each weighs the same. Use the counts if you have them. A test needs "
-    "`sample_size`.",
     "new_table": "the table of new {side}s",
     "unlabelled_new_table": "Without labels, {owner} needs {wanted:count {side}}, but it has {count:,}.",
     "no_profile": "No profile can be made of the empty {labels:named {side}}. Leave out empty lines.",
@@ -57,8 +54,6 @@ WORDS = {
     "dask_records": "Of the Dask collections, only a frame holds records, and not for `famd`, `pca` or `cca`.",
     "not_records": "Records are a frame or a path, and this {kind} cannot be made a frame.",
     "nested_answers": "Column {column:quote} holds lists or the like, not answers. Leave it out.",
-    "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, or name the column in `categorical`.",
-    "not_finite": "{place} holds {cell:quote}, which is not a finite number.",
     "extreme_scale": "Column {column:quote} holds numbers too {size} to analyse: the largest in size is {largest:g}, "
     "and must be from 1e-100 to 1e+100. Give it in other units.",
     "missing_value": "{place} is missing. {remedy}",
@@ -89,21 +84,11 @@ WORDS = {
     "{column:quote}. If it is a question, rename it, or in `mca` name it in `categorical`.",
     "forgotten_weights": "Column {column:quote} is analysed as a variable. If it weighs the lines, name it in "
     "`weights`.",
-    "identifier": "Column {column:quote} looks like an identifier. Name it in `row_labels` to label the lines, or in "
-    "`exclude` to leave it out.",
     "table_for_answers": "Every column holds numbers that differ from line to line, so these look like a table and not "
     "like answers. Analyse counts with `ca` and measurements with `pca`, or name codes in "
     "`categorical`.",
-    "many_codes": "Took each of the many numbers in {columns:named column} for a category. Name a measurement in "
-    "`numeric` or `bins`, and a code in `categorical`.",
     "many_values": "has {count:,} different values in {lines:,.0f} lines",
     "many_numbers": "holds {count:,} different numbers{fractions:if , with fractions}",
-    "not_categorical": "Column {column:quote} {sign}, so it looks like an identifier, free text or a measurement"
-    "{others:if  (likewise {others:list})}. Name it {weighs:if in `weights` or `counts` if it weighs the lines, }"
-    "in `row_labels` to label the lines, in `exclude` to leave it out, "
-    "{mca:if in `numeric` to correlate it with an MCA's dimensions, in `bins` to make classes of it, }"
-    "or in `categorical` to analyse it as it is."
-    "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}",
     "empty_key": "{place} is empty, and every line needs its {option:option}.",
     "design_by_name": "{option:option} takes the name of a column. Add the values to the records as one.",
     "strata_of_counts": "With `counts`, `strata` needs `unit`, since a line does not stand for one unit.",
@@ -115,4 +100,65 @@ WORDS = {
     "layers as a table.",
     "self_constrained": "{names:list} would be both species and environment. If one table holds both, give it once "
     "and name the `constraints`. Otherwise choose another sheet for the environment.",
+    "identifier": "{columns:one Column|Columns} {columns:list 50} "
+    "{columns:one looks like an identifier|look like identifiers}. Name {columns:one it|one} in `row_labels` to label "
+    "the lines, or in `exclude` to leave it out.",
+    "not_categorical": "Column {column:quote} {sign}, so it looks like an identifier, free text or a "
+    "measurement{others:if  (likewise {others:list 50})}. Name it "
+    "{weighs:if in `weights` or `counts` if it weighs the lines, }in `row_labels` to label the lines, in `exclude` to "
+    "leave it out, "
+    "{mca:if in `numeric` to correlate it with an MCA's dimensions, in `bins` to make classes of it, }"
+    "or in "
+    "`categorical` to analyse it as it "
+    "is.{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}{others:if  `inspect` gives "
+    "a command that fits the file.}",
+    "not_finite": "{place} holds {cell:quote}, which is not a finite "
+    "number.{file:if  Correct it, or name it in `na` if it means missing.}",
+    "many_codes": "Took each of the many numbers or dates in {columns:named column} for a category. Name a "
+    "measurement in `numeric` or `bins`, and a code in `categorical`.",
+    "blank_lines": "Left out {count:count line} with no answer at all.",
+    "no_values": "is empty",
+    "few_values": "has few values",
+    "many_dates": "holds {count:,} different dates",
+    "lists_answers": 'lists several answers in a cell, with "{separator}" between them',
+    "several_answers": 'Cells of {columns:named column} list several answers. In `mca`, set `split` to "{separator}" '
+    "to make a variable of each answer. Or name the column in `exclude` to leave it out, or in `categorical` to take "
+    "each combination for a level.",
+    "nothing_to_split": 'No analysed column lists answers with "{separator}" between them. Correct `split`, or leave '
+    "it out.",
+    "bad_separator": '`split` is what stands between the answers in a cell, such as ";", and cannot be {value!r}.',
+    "other_coding": "In the new data, no level of {columns:named variable} is one that the analysis saw, such as "
+    "{levels:list 3}. Code the answers as they were coded then.",
+    "named_as": "is named as {kind}",
+    "adds_up": "is the sum of the {count:,} lines next to it",
+    "numbers_lines": "only tells the rows apart",
+    "holds_years": "holds years",
+    "lines_left_out": 'Left out {labels:named {side}}: {why}. Set `totals` to "keep" to analyse every line.',
+    "are_bases": "a base is the number of people asked",
+    "are_nets": "a net or a subtotal counts the people of other lines again",
+    "are_subtotals": "a subtotal is the sum of the lines next to it",
+    "are_totals": "a total counts the people of the other lines again",
+    "are_statistics": "a statistic is no count",
+    "percentages_of_base": "The cells are percentages, and were turned into counts by their base.",
+    "percentages": "Each {side} sums to {whole}, so the cells look like percentages{shares:if  or shares}: the "
+    "{side}s' real masses are lost, and each weighs the same. Use the counts if you have them, or give the number of "
+    "people behind each {side} as `base`.",
+    "not_percentages": "With a base the cells are percentages, but one is {number:g}. If they are counts, leave out "
+    "`base`.",
+    "bad_base": "`base` must be a positive number, a Series of them by column or by row, or the label of a line, not "
+    "{value!r}.",
+    "unmatched_base": "`base` needs a number for every column or for every row, and has them for {labels:list}.",
+    "banner": "The {side}s are a banner of several questions, which counts each person {times:.1f} times. The test "
+    "counts them once.",
+    "column_reason": "{column:quote} {reason}",
+    "not_counts": "Not every column holds counts: {reasons:join ; }. Name {columns:one it|them} in `exclude_columns`, "
+    'or set `totals` to "keep" to analyse every line.',
+    "answer_codes": "The rows are numbered and the cells are small whole numbers, so they may be records of answer "
+    "codes and not counts. If so, name two variables as `row` and `column`, or use `mca`.",
+    "the_environment": "the environment{source:if  ({source})}",
+    "may_be_total": "The {labels:named {side}} is as large and as average as a total would be. If it is one, name it "
+    "in "
+    "{option:option}.",
+    "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, "
+    "{file:if name it in `na` if it means missing, }or name the column in `categorical`.",
 }

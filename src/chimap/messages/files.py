@@ -20,14 +20,12 @@ WORDS = {
     "damaged_file": "{source} is cut short or damaged: it is not a whole {kind} ({reason}). Save it again.",
     "nul_byte": "it holds a NUL byte",
     "needs_pyreadstat": 'Reading {source}, a {kind}, needs an extra. Install it with: pip install "chimap[spss]"',
-    "in_file": "{source}: {fault}",
     # Limits
     "file_too_large": "{source} comes to at least {length:bytes} when unpacked, and the limit for reading it whole is "
     "{limit:bytes}. {remedy}",
     "stream_instead": "Records of any length are streamed by `mca` and `crosstab`; save a table as Parquet, or as npz "
     "if sparse.",
     "new_workbook": _NEW_WORKBOOK,
-    "sheet_too_large": "{source}, whose cells reach {corner}, {too_large}. " + _NEW_WORKBOOK,
     "frame_too_large": "The {lines:,} lines by {columns:,} columns of {source} {too_large}. Parquet and CSV records of "
     "any length are streamed by `mca` and `crosstab`.",
     "sparse_too_large": "The table of {height:,} rows by {width:,} columns in {source} " + _RAREST,
@@ -46,8 +44,6 @@ WORDS = {
     # Text and sheets
     "guessed_encoding": "{source} is not UTF-8, and was read as {encoding}. If its labels look wrong, set `encoding`.",
     "unknown_encoding": 'There is no encoding {encoding!r}. Try "utf-8", "utf-16" or "cp1252".',
-    "stray_byte": "{source}, line {line} holds a byte that is not {encoding}. Set `encoding` to the one that the file "
-    'was saved in, such as "cp1252" or "utf-16".',
     "bad_delimiter": '`delimiter` cannot be {delimiter!r}. Give one character, "tab" or "space".',
     "open_quote": "{source}, line {line} opens a quote that is never closed. Close it, or remove it.",
     "long_line": "{source}, line {line} has {count:count cell} where {width:,} are expected. Put quotes round any cell "
@@ -64,44 +60,87 @@ WORDS = {
     "nested_counts": "{source} holds lists or the like, not counts. Save only the table.",
     "one_column": "{source} has only one column, but a table has labels and two or more columns of counts. If its "
     "cells were not told apart, set `delimiter`.",
-    "unlabelled_row": "A row has no label ({place}). Give it one, or delete it.",
-    "unlabelled_column": "A column has no label above it ({place}). Give it one, or delete it.",
     "unfilled_lines": "Left out {labels:named {side}}, with nothing filled in.",
-    "not_a_count": '{place} holds {cell:quote}, which is not a number{mark:if  with "{mark}" as the decimal mark}. '
-    "Correct it.{others:if  The same goes for {others:count other cell}.}",
     "some_percentages": "Some cells are percentages, and {count:count is} not. Check that counts are not mixed in.",
-    "text_column": "{place} holds text, which in a table only the first column may. Move it there if it labels the "
-    "rows, or else delete it.",
     "records_for_table": "{source} looks like one line per {unit}, not a table of counts: {sign}. Name two variables "
-    "as `row` and `column`: {ca}{mca:if \nTo analyse them all: {mca}}",
-    "holds_text": "column {column:quote} holds text{alone:if  (if this is a table, delete that column)}",
+    "as `row` and `column`: {ca}{more:if \n`inspect` gives the command that analyses them all.}",
     "labels_repeat": "the values in its first column repeat",
-    "counts_for_header": "The first line of {source} holds {cells:list}, which look like counts and not a header. Add "
-    "a line of column labels above them. " + _CORNER,
     "counts_for_labels": "The first column of {source}, {column:quote}, holds {cells:list}, which look like counts and "
     "not labels. Add a column of row labels before it. " + _CORNER,
     "numeric_header": "Took {columns:list} for column labels. If they are counts, add a header above them.",
     "numeric_labels": "Took column {column:quote} for row labels. If it holds counts, add a column of labels before "
     "it.",
-    "answer_codes": "The rows are numbered and every cell is from 1 to 10, so the cells may be answer codes and not "
-    "counts. If so, use `mca`: {command}",
     # Records
     "table_for_records": "{source} is a {kind}, which holds a table and not records. Analyse it with `ca`.",
     "nameless_first_column": "Column {number} of {source} has no name, yet its values repeat, so it does not label the "
     "lines. Give every column a name in the header.",
-    "nameless_columns": "{source} leaves columns without a name, so they are called {columns:list}.",
-    "same_name": "Columns {first} and {second} of {source} are both named {column:quote}. Rename one of them.",
-    "blank_lines": "Left out the rows of {source} in which every cell is empty.",
     "totals_line": "Left out the line {row:quote}{row_place:if  ({row_place})}: it holds totals.",
-    "declared_missing": "Read the codes that {source} declares missing in {columns:named column} as missing.",
-    "read_as_missing": "Read {cells:list} among the numbers of column {column:quote} as missing.",
     "stray_word": "Column {column:quote} is read as text, since among its numbers it holds {cell:quote}"
     "{cell_place:if  ({cell_place})}. If it is a measurement, correct that cell or leave it empty.",
-    "not_a_measurement": "{place} holds {cell:quote}, which is not a number. Correct it, or leave the cell empty.",
     "case_unclear": "Column {column:quote} holds {cells:list}, which differ only in letter case. Set `case` to "
     '"keep" if they are different levels, or to "merge" if they are one.',
-    "merged_spellings": "In column {column:quote}, merged {cells:list} into {cells_kept:list}: they differ only in "
-    'spacing, letter case or typography.{by_case:if  Set `case` to "keep" to keep letter case apart.}',
     "logged_table": "{source} is a table in the {kind} format, whose folder also holds files that its log has "
     "deleted. Load it with that format's own library, and give the frame.",
+    "stray_byte": "{source}, line {line} holds a byte that is not {encoding}. Set `encoding` to the one that the file "
+    "was saved in, such as {others:join , }.",
+    "nameless_column": "A column of {source} has no name, so it is called {column:quote}.",
+    "same_name": "Several columns of {source} are named {column:quote}, so after the first they are called "
+    "{columns:list}.",
+    "declared_missing": "Read the codes that {source} declares missing as missing.",
+    "read_as_missing": "Read {words:list} in {columns:named column} as missing. If it is an answer, set `na=[]`.",
+    "merged_pair": "{cells:list} into {cell:quote}",
+    "merged_spellings": "In column {column:quote}, merged {cell_pairs:join ; }{more:if , and so on for "
+    "{more:count more level}}: they differ only in spacing, letter case or "
+    'typography.{by_case:if  Set `case` to "keep" to keep letter case apart.}',
+    "no_header": "The first line of {source} holds answers, so it was read as a case and the columns are numbered. If "
+    "it is a header, set `header=True`.",
+    "tally_below": "Left out the figures below the records of {source}, from line {line} on. If they are cases, name "
+    "the whole range in `cells`.",
+    "read_by_codes": "Read column {column:quote} as its codes, which run from {levels:join  to }.",
+    "declared_weight": "Took column {column:quote} for the {noun} of each line, as the file declares. To analyse the "
+    "lines unweighted, set `weighted=False`.",
+    "text_column": "{columns:one Column|Columns} {columns:list 50} {columns:one holds|hold} text ({place}), which in "
+    "a table only the first column may. Name {columns:one it|them} in `exclude_columns`, or give the range of the "
+    "table as `cells`. If each line is a case, name two variables as `row` and `column`, or use `mca`.",
+    "holds_text": "{columns:named column} {columns:one holds|hold} "
+    "text{alone:if  (if this is a table, name such columns in `exclude_columns`)}",
+    "sheet_too_large": "A sheet of {source} spans too many cells ({reason}). Save the data as CSV, or copy them to a "
+    "new workbook.",
+    "unlabelled_row": "A row has no label ({place}). Give it one, or give the range of the table as `cells`.",
+    "unlabelled_column": "A column has no label above it ({place}). Give it one, or give the range of the table as "
+    "`cells`.",
+    "counts_for_header": "The first line of {source} holds {cells:list}, which look like counts and not a header. If "
+    "they are, set `header=False`, and if they are labels, `header=True`.",
+    "not_a_count": '{place} holds {cell:quote}, which is not a number{mark:if  with "{mark}" as the decimal mark}. '
+    "Correct it, name it in `na` if it stands for an empty cell, or leave out its line with `exclude_rows` or "
+    "`exclude_columns`.{others:if  The same goes for {others:count other cell}.}",
+    "bad_cells": '`cells` is a range such as "A5:H26", and cannot be {value!r}.',
+    "numbered_table": "{number}. {title:else (no title)}",
+    "several_tables": "{source} holds {count:,} tables. Choose one with `table`, by its number or by words of its "
+    "title:\n{tables:join \n}{more:if \n`inspect` lists the other {more:,}.}",
+    "no_such_table": "In {source}, {count:count table} {count:one matches|match} {wanted:quote}. Set `table` to a "
+    "number, or to words of one title.{tables:if \n}{tables:join \n}",
+    "counts_of_pairs": "Each answer has several lines of figures. Read its {noun}.",
+    "joined_stub": "Row labels repeat, so each was joined to that of its group, as in {row:quote}.",
+    "numbered_rows": "No column of {source} holds labels, so its rows are numbered.",
+    "unsaved_count": "The formula at {place} was saved without its value. Open the workbook in a spreadsheet, and "
+    "save it again.",
+    "unsaved_answers": "Column {column:quote} holds formulas that were saved without their values ({place}), which "
+    "were read as missing. Open the workbook in a spreadsheet, and save it again.",
+    "more_header": "Took {count:count more line} under the header of {source} for names, and not for answers. If only "
+    "one line holds names, set `header=True`.",
+    "repeated_rows": "The labels in the first column of {source} repeat. If it is a table, name {columns:list} in "
+    "`exclude_columns`, and its rows are numbered. If each line is a case, name two variables as `row` and `column`, "
+    "or use `mca`.",
+    "unclear_table": "That table of {source} has no header, or no labels that tell its rows apart. Give its range as "
+    '`cells`, such as "{lines}".',
+    "no_command": "No analysis fits: there are fewer than two variables.",
+    "inspects_files": "`inspect` takes a path or a `File`, not a {kind}.",
+    "guessed_answer": "The command guesses the answer to this: {question}",
+    "holds_words": "holds text, or labels that repeat",
+    "holds_lists": "holds lists or the like",
+    "about_table": "A table of {height:count row} by {width:count column}, with a total of {total}.",
+    "about_records": "Records of {columns:count column}, with "
+    "{lines:count line}{first:if  in the first batch, from which this was judged}.",
+    "not_a_table": "It was taken for records, since it cannot be read as a table: {why}",
 }

@@ -9,4 +9,5 @@ WORDS = {
     "not_whole": "{option:option} must be a whole number from {least} up, not {value!r}.",
     "unused_option": "{option:option} would have no effect: it is only for {purpose}. Leave it out.",
     "too_large": "would take about {needed:bytes}, and the limit is {limit:bytes}",
+    "several_faults": "{faults:join \n}{more:if \nThere {more:one is|are} {more:count more fault}.}",
 }

@@ -43,6 +43,7 @@ class FAMDSolution(SurveySolution):
     """The numeric variables, at their correlations."""
     means: Vector = saved("means")
     scales: Vector = saved("scales")
+    supplementary_numeric: NumericCloud | None = saved("supplementary_numeric", None)
 
     @property
     def eigenvalues(self) -> Vector:
@@ -50,30 +51,49 @@ class FAMDSolution(SurveySolution):
 
     @cached_property
     def factors(self) -> Factors:
-        coordinates = self.columns.coordinates / np.sqrt(self.eigenvalues)
-        tests = cast(CategoryCloud, self.columns).test_factors * np.sqrt(self.eigenvalues)
-        means = CategoryCloud(self.columns.labels, coordinates, self.eigenvalues, None, self.shares, test_factors=tests)
-        return Factors(self.variables, self.shares, len(self.variables), means)
+        clouds = cast(list[CategoryCloud], list(filter(None, (self.columns, self.supplementary_columns))))
+        singular = np.sqrt(self.eigenvalues)
+        coordinates = np.vstack([cloud.coordinates for cloud in clouds]) / singular
+        tests = np.vstack([np.asarray(cloud.test_factors) for cloud in clouds]) * singular
+        labels = category_index(self.variables)
+        means = CategoryCloud(labels, coordinates, self.eigenvalues, None, self.shares, test_factors=tests)
+        return Factors(self.variables, self.shares, len(self.active_variables), means)
+
+    @property
+    def active_shares(self) -> Vector:
+        return self.shares[: len(self.columns)]
 
     @property
     def r2(self) -> pd.DataFrame:
         """Squared correlations of the numeric variables, then η² of the categorical ones."""
-        return pd.concat([self.numeric.principal**2, self.factors.eta2]).rename_axis("variable")
+        return pd.concat(
+            [*(own.principal**2 for own in filter(None, (self.numeric, self.supplementary_numeric))), self.factors.eta2]
+        ).set_axis(object_index([*self.roles.numeric, *self.factors.names], "variable"))
 
     def row_matrix(self, survey: Survey) -> tuple[Weighted, Matrix]:
-        storage = Concatenated(Dense((survey.numbers - self.means) / self.scales), survey.indicator)
-        matrix = _matrix(storage, padded(self.shares, self.variables, survey, 1.0), 1.0, 1.0)
-        weights = np.concatenate([np.ones(len(self.means)), padded(np.ones(len(self.shares)), self.variables, survey)])
-        categories = self.columns.standard_coordinates * np.sqrt(self.shares)[:, None]
-        standard = np.vstack([self.numeric.standard_coordinates, padded(categories, self.variables, survey)])
+        fitted, shares = self.active_variables, self.active_shares
+        storage = Concatenated(
+            Dense((survey.numbers[:, : len(self.means)] - self.means) / self.scales), survey.indicator
+        )
+        matrix = _matrix(storage, padded(shares, fitted, survey, 1.0), 1.0, 1.0)
+        weights = np.concatenate([np.ones(len(self.means)), padded(np.ones(len(shares)), fitted, survey)])
+        categories = self.columns.standard_coordinates * np.sqrt(shares)[:, None]
+        standard = np.vstack([self.numeric.standard_coordinates, padded(categories, fitted, survey)])
         return replace(matrix, column_weights=weights), standard
 
     def about(self) -> list[str]:
-        kinds = {"numbers": self.numeric.labels, "categories": self.factors.names}
+        kinds = {"numbers": self.numeric.labels, "categories": self.factors.names[: len(self.active_variables)]}
         return super().about() + [f"Read as {kind}: {listing(names, 30)}." for kind, names in kinds.items()]
 
     def point_sets(self) -> list[PointSet]:
-        return [*super().point_sets(), PointSet("numeric", "Numeric variables", self.numeric, arrows="correlations")]
+        sets = [*super().point_sets(), PointSet("numeric", "Numeric variables", self.numeric, arrows="correlations")]
+        if extra := self.supplementary_numeric:
+            sets.append(
+                PointSet(
+                    "supplementary_numeric", "Supplementary numbers", extra, 1, "supplementary", arrows="correlations"
+                )
+            )
+        return sets
 
     def value_tables(self) -> list[ValueTable]:
         return [ValueTable("variables", self.r2, "Variables (squared correlation or eta squared)", "r2_")]
@@ -81,7 +101,10 @@ class FAMDSolution(SurveySolution):
     def contributors(self) -> PointSet:
         numbers, levels = self.numeric, self.columns
         coordinates = np.vstack([numbers.coordinates, levels.coordinates / np.sqrt(self.eigenvalues)])
-        labels, masses = numbers.labels.append(levels.labels.to_flat_index()), np.r_[np.ones(len(numbers)), self.shares]
+        labels, masses = (
+            numbers.labels.append(levels.labels.to_flat_index()),
+            np.r_[np.ones(len(numbers)), self.active_shares],
+        )
         return PointSet("columns", "Numbers and categories", Cloud(labels, coordinates, self.eigenvalues, None, masses))
 
     def between(self, scaling: str) -> str:
@@ -109,9 +132,14 @@ class FAMDResult(SurveyResult):
 
     @property
     def variables(self) -> Variables:
-        """`r2` and `contribution` of every variable."""
-        r2 = self._solution.r2
-        return Variables(r2, r2.div(self._solution.eigenvalues))
+        """`r2` of every variable, and `contribution` of the active ones."""
+        r2, roles = self._solution.r2, self._solution.roles
+        return Variables(r2, r2[r2.index.isin([*roles.active, *roles.active_numbers])].div(self._solution.eigenvalues))
+
+    @property
+    def supplementary_numeric(self) -> NumericCloud:
+        """The numbers that were named in `numeric`: see its `correlation`."""
+        return NumericCloud.of(self._or_empty(self._solution.supplementary_numeric))
 
 
 @method()
@@ -121,6 +149,8 @@ def famd(
     *,
     categorical: Labels = (),
     supplementary_rows: Labels = (),
+    supplementary_columns: Labels = (),
+    numeric: Labels = (),
     columns: Labels | None = None,
     counts: Weights = None,
     weights: Weights = None,
@@ -135,23 +165,26 @@ def famd(
 
     A column of numbers is a number unless `categorical` names it. A missing number is an error unless `missing`
     is "drop". Other arguments are as in `mca`.
+
+    Args:
+        numeric: Numbers to correlate with the dimensions, without letting them shape these.
     """
     check_choice("missing", missing, ("level", "drop"))
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing}
-    parts |= {"unit": unit, "strata": strata}
+    parts |= {"unit": unit, "strata": strata, "supplementary_columns": supplementary_columns, "numeric": numeric}
     opened, roles = open_survey(records, counts, weights, supplementary_rows, parts, whole=True)
     assert opened.held is not None
     codes = opened.named(categorical)
-    numbers = tuple(name for name in roles.active if name not in codes and opened.held.holds_numbers(name))
-    if len(numbers) == len(roles.active):
+    numbers, faults = opened.held.numeric([name for name in roles.active if name not in codes])
+    if len(numbers) == len(roles.active) and not faults:
         raise InputError("only_numbers")
     if any(map(named_like_counts, numbers)):
         suspects = tuple(name for name in roles.active if name not in numbers or named_like_counts(name))
         coded = Roles(suspects, weight=roles.weight)
         screen_counts(encode(opened.held, coded), coded, codes)
     categories = tuple(name for name in roles.active if name not in numbers)
-    roles = replace(roles, active=categories, numeric=numbers, mixed=True)
-    return FAMDResult(_fit(SurveyData.of(opened, roles, codes, unseen, least=1), n_components))
+    roles = replace(roles, active=categories, numeric=numbers + roles.numeric, mixed=True, aside=len(roles.numeric))
+    return FAMDResult(_fit(SurveyData.of(opened, roles, codes, unseen, least=1, faults=faults), n_components))
 
 
 def _matrix(storage: Storage, shares: Vector, row_weights: Vector | float, row_scale: Vector | float) -> Weighted:
@@ -163,44 +196,60 @@ def _matrix(storage: Storage, shares: Vector, row_weights: Vector | float, row_s
 
 def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
     """A PCA in which every variable, numeric or categorical, adds at most 1 to a dimension."""
-    tally, moments, shares, names = data.tally, data.tally.moments, data.shares, object_index(data.roles.numeric)
-    scales = np.sqrt(moments.squares / tally.weight)
-    if not (varying := scales > 1e-13 * abs(moments.mean)).any():
+    tally, moments, roles = data.tally, data.tally.moments, data.roles
+    names, scales = object_index(roles.numeric), np.sqrt(moments.squares / tally.weight)
+    varying, own = scales > 1e-13 * abs(moments.mean), np.arange(len(names)) < len(roles.active_numbers)
+    if not (active := varying & own).any():
         raise InputError("no_varying_number")
     (survey,), notes = (part.recoded(tally.variables) for part in data.lines), []
     if not varying.all():
         notes.append(Note("constant_numbers", names=names[~varying]))
         survey, *extra = (replace(part, numbers=part.numbers[:, varying]) for part in (survey, *tally.supplementary))
-        roles, tally = replace(data.roles, numeric=tuple(names[varying])), replace(tally, supplementary=tuple(extra))
+        roles = replace(roles, numeric=tuple(names[varying]), aside=int((varying & ~own).sum()))
+        tally = replace(tally, supplementary=tuple(extra))
         data = replace(data, tally=tally, roles=roles, lines=InMemory(survey), survey=data.survey and survey)
-    names, means, scales = names[varying], moments.mean[varying], scales[varying]
+    questions = sum(variable.name in roles.active for variable in tally.variables)
+    size, means, shares = int(tally.offsets[questions]), moments.mean[active], data.shares
+
+    def stored(lines: Survey) -> Concatenated:
+        standardised = (lines.numbers[:, : len(means)] - means) / scales[active]
+        return Concatenated(Dense(standardised), lines.indicator.questions(slice(questions)))
+
     masses = (1.0 if survey.weights is None else survey.weights) / tally.weight
-    matrix = _matrix(Concatenated(Dense((survey.numbers - means) / scales), survey.indicator), shares, masses, 1.0)
-    labels = category_index(tally.variables)
-    count = dimensions_wanted(n_components, min(len(survey) - 1, matrix.width - len(tally.variables)))
-    axes = decompose(matrix, count, survey.labels, names.append(labels.to_flat_index()))
+    matrix, labels = _matrix(stored(survey), shares[:size], masses, 1.0), category_index(tally.variables)
+    count = dimensions_wanted(n_components, min(len(survey) - 1, matrix.width - questions))
+    axes = decompose(matrix, count, survey.labels, names[active].append(labels[:size].to_flat_index()))
+    eigenvalues, standard = axes.columns.eigenvalues, axes.columns.standard_coordinates
 
     burt = tally.burt if isinstance(tally.burt, ExplicitBurt) else ExplicitBurt(survey.indicator.burt(survey.weights))
-    sums = Concatenated(Dense(moments.sums[:, varying] / scales), burt.storage)
-    eigenvalues = axes.columns.eigenvalues
-    averages = _matrix(sums, shares, 1.0, 1 / burt.diagonal)
-    members = project(averages, labels, axes.columns.standard_coordinates, eigenvalues)
+    crossed = burt if size == len(shares) else ExplicitBurt(burt.table[:, :size])
+    sums = Concatenated(Dense(moments.sums[:, active] / scales[active]), crossed.storage)
+    members = project(_matrix(sums, shares[:size], 1.0, 1 / burt.diagonal), labels, standard, eigenvalues)
+    sizes, number_sizes = data.effective_sizes(
+        lambda lines: _matrix(stored(lines), shares[:size], 1.0, 1.0).coordinates(standard)
+    )
+    factors = test_factors(shares, sizes) / np.sqrt(eigenvalues)
+    categories = CategoryCloud(
+        labels, members.coordinates, eigenvalues**2, members.squared_distances, test_factors=factors
+    )
 
-    def scores(lines: Survey) -> Matrix:
-        own = _matrix(Concatenated(Dense((lines.numbers - means) / scales), lines.indicator), shares, 1.0, 1.0)
-        return own.coordinates(axes.columns.standard_coordinates)
-
-    factors = test_factors(shares, data.effective_sizes(scores)[0]) / np.sqrt(eigenvalues)
-    places, distances = members.coordinates, members.squared_distances
+    correlations = None
+    if (aside := varying & ~own).any():
+        weights = np.broadcast_to(masses, len(survey))
+        deviations = survey.centred_numbers(weights)[1][:, len(means) :] / scales[aside]
+        coordinates = deviations.T * weights @ axes.rows.standard_coordinates
+        correlations = NumericCloud(names[aside], coordinates, eigenvalues, np.ones(len(coordinates)))
+        notes += [Note("mean_for_missing", names=names[gaps])] if (gaps := aside & (moments.absent > 0)).any() else []
     return FAMDSolution.of(
         data,
         [*notes, *axes.notes],
         held_rows=axes.rows,
-        columns=CategoryCloud(
-            labels, places, eigenvalues**2, distances, shares, test_factors=factors, inertias=1 - shares
-        ),
-        numeric=NumericCloud.of(replace(axes.columns.take(slice(len(names))), labels=names)),
+        columns=replace(categories.take(slice(size)), masses=shares[:size], inertias=1 - shares[:size]),
+        supplementary_columns=categories.take(slice(size, None)) if size < len(shares) else None,
+        numeric=NumericCloud.of(replace(axes.columns.take(slice(len(means))), labels=names[active])),
+        supplementary_numeric=correlations,
+        number_sizes=None if correlations is None else number_sizes,
         total_inertia=axes.total_inertia,
         means=means,
-        scales=scales,
+        scales=scales[active],
     )

@@ -21,6 +21,7 @@ from chimap.sampling.table import TableSample
 from chimap.solutions import saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
+from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
 
 
@@ -102,6 +103,7 @@ def lra(
     exclude_rows: Labels = (),
     exclude_columns: Labels = (),
     totals: Totals = "detect",
+    base: Base = None,
 ) -> LRAResult:
     """Weighted log-ratio analysis: the logarithms less their row and column means, all weighted by the masses.
 
@@ -114,7 +116,7 @@ def lra(
         raise InputError("bad_pseudo_count", value=pseudo_count)
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
     cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
-    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit)
+    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit, base=base)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:
         active = replace(active, table=Table.of(logs.copy(), rows, columns))

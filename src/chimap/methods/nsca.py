@@ -18,6 +18,7 @@ from chimap.results.table import TableResult
 from chimap.sampling.verdict import Verdict, chi2_tail
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
+from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
 
 
@@ -98,6 +99,7 @@ def nsca(
     exclude_columns: Labels = (),
     totals: Totals = "detect",
     sample_size: float | None = None,
+    base: Base = None,
 ) -> NSCAResult:
     """Non-symmetric correspondence analysis, where the rows predict the columns.
 
@@ -107,7 +109,7 @@ def nsca(
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
     cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(
-        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
+        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base
     )
     counts, count = active.table, dimensions_wanted(n_components, min(active.table.shape) - 1)
     axes = decompose(_departures(counts, counts.column_masses), count, counts.rows, counts.columns)

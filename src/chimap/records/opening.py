@@ -3,31 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chimap.chunks import Chunks, InMemory, Mapped, OnCluster, Partitions, Streamed, is_dask, is_dask_frame
 from chimap.engine import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files import sources
 from chimap.files.file import Batch, File, as_file
-from chimap.files.levels import tidy_levels
+from chimap.files.formats import check_options, format_of
+from chimap.files.numerals import all_whole
+from chimap.files.reading import Reading
+from chimap.files.records import read_batch
 from chimap.frames import Data, Weights, as_arrow, with_index
-from chimap.labels import Labels, check_unique, position, positions
-from chimap.notes import Note
+from chimap.labels import Labels, as_list, check_unique, is_wildcard, object_index, position, positions
 from chimap.records.lines import Lines
-from chimap.records.survey import Missing, Roles, split
+from chimap.records.survey import Missing, Roles, active_lines
+from chimap.records.ticks import cell_counts, ticks_of
 from chimap.records.variables import Bins, class_edges
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
-
-Tidy = Callable[[Hashable, list[Hashable], Vector], tuple[list[Hashable], list[Note]]]
-"""From a variable's name, levels and their counts: what each level should be called, and any notes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,20 +37,28 @@ class Records:
     """Records whose column names are known, and whose lines may be yet to read."""
 
     names: pd.Index
-    chunks: Callable[[Roles], Chunks[Lines]]
-    """The lines, with at least the columns that the roles need."""
-    held: Lines | None = None
+    batches: Batch | Callable[[Roles], Chunks[Batch]]
+    """All the lines; or a way to them, with at least the columns that some roles need."""
+    reading: Reading | None = None
     paths: tuple[str, ...] = ()
-    tidy: Tidy | None = None
-    """For levels that come as they were typed."""
-    ignore_case: bool = False
-    """Whether levels match those of a fit in spite of their letter case."""
+    weight: tuple[Hashable, bool] | None = None
+    """The column by which a file says that it is weighted, and whether its weights are whole."""
 
     @classmethod
     def in_memory(cls, batch: Batch) -> Records:
-        lines = Lines(batch)
-        check_unique(lines.names, "column")
-        return cls(lines.names, lambda roles: InMemory(lines), lines)
+        return cls(batch.data.columns if isinstance(batch.data, pd.DataFrame) else pd.Index(batch.names), batch)
+
+    def __post_init__(self) -> None:
+        check_unique(self.names, "column")
+
+    @cached_property
+    def held(self) -> Lines | None:
+        return Lines(self.batches, self.reading) if isinstance(self.batches, Batch) else None
+
+    def chunks(self, roles: Roles) -> Chunks[Lines]:
+        if isinstance(self.batches, Batch):
+            return InMemory(Lines(self.batches, self.reading))
+        return Mapped(self.batches(roles), partial(Lines, reading=self.reading))
 
     def one(self, label: Hashable) -> Hashable:
         """The column that an option names, where it takes only one."""
@@ -68,14 +78,13 @@ def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
             return _streamed(file, on_cluster=False)
         if sources.is_pattern(file):
             raise InputError("many_files", source=str(file.path))
-        from chimap.files.records import load_records
-
-        records = Records.in_memory(load_records(file))
-        return replace(records, paths=sources.paths_of(file), ignore_case=file.case != "keep")
+        check_options(file, [kind := format_of(file)], records=True)
+        batch = read_batch(file, kind)
+        reading, paths = Reading.of(file, partial(list, [batch])), sources.paths_of(file)
+        return replace(Records.in_memory(batch), reading=reading, paths=paths, weight=_declared_weight(batch))
     if is_dask(data):
         if whole or not is_dask_frame(data):
             raise InputError("dask_records")
-        check_unique(data.columns, "column")
         return Records(data.columns, partial(_partitions, data))
     if (arrow := as_arrow(data)) is not None:
         return Records.in_memory(Batch(arrow))
@@ -90,68 +99,87 @@ def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
     return Records.in_memory(Batch(with_index(frame)))
 
 
+def _declared_weight(batch: Batch) -> tuple[Hashable, bool] | None:
+    return None if batch.weight is None else (batch.weight, all_whole(Lines(batch)[batch.weight].numbers()))
+
+
 def _streamed(file: File, *, on_cluster: bool) -> Records:
     lines = Streamed.of(file, on_cluster, records=True)
-    names = pd.Index(lines.columns)
-    check_unique(names, "column")
 
-    def chunks(roles: Roles) -> Chunks[Lines]:
+    def batches(roles: Roles) -> Chunks[Batch]:
         # Lines that go by their position must be counted in order, which only Parquet spares.
         counted = all(part.lines is not None for part in lines.parts) or not roles.supplementary_rows
-        needed = tuple(roles.columns), tuple(roles.number_columns)
         known = lines.known if roles.every_column else None
-        return Mapped(Streamed(lines.file, lines.parts, *needed, on_cluster and counted, known), Lines)
+        return Streamed(lines.file, lines.parts, tuple(roles.columns), on_cluster and counted, known)
 
-    tidy = partial(tidy_levels, case=file.case, decimal=file.decimal)
-    return Records(names, chunks, None, lines.paths, tidy, file.case != "keep")
+    weight = _declared_weight(next(lines.every_batch())) if lines.parts[0].kind == "spss" else None
+    return Records(object_index(lines.columns), batches, Reading.of(file, lines.every_batch), lines.paths, weight)
 
 
-def _partitions(frame: dd.DataFrame, roles: Roles) -> Partitions[Lines]:
+def _partitions(frame: dd.DataFrame, roles: Roles) -> Partitions[Batch]:
     from dask.dataframe.utils import make_meta
 
     tasks, empty = frame[roles.columns].to_delayed(), make_meta(frame)
     index = empty.index if roles.row_labels is None else pd.Index(empty[roles.row_labels])
-    return Partitions(tasks, [0] * len(tasks), _frame_lines, index)
+    return Partitions(tasks, [0] * len(tasks), _frame_batch, index)
 
 
-def _frame_lines(frame: pd.DataFrame, start: int) -> Lines:
-    return Lines(Batch(frame, start=start))
+def _frame_batch(frame: pd.DataFrame, start: int) -> Batch:
+    return Batch(frame, start=start)
 
 
-def with_weights(records: Records, counts: Weights, weights: Weights) -> tuple[Records, Hashable | None]:
-    """The column of counts or weights. One given as numbers is added to the records."""
+class Weighting(NamedTuple):
+    """The column of counts or weights, if any, and whether it holds sampling weights."""
+
+    column: Hashable | None = None
+    sampling: bool = False
+    declared: bool = False
+    """Whether the file named it, and not the user."""
+
+
+def with_weights(
+    records: Records, counts: Weights, weights: Weights, named: Labels | None
+) -> tuple[Records, Weighting]:
+    """Weights that are given as numbers are added to the records. The `named` columns stay variables."""
     if counts is not None and weights is not None:
         raise InputError("counts_and_weights")
     given: Any = weights if counts is None else counts
     given = pd.Series(given) if isinstance(given, dict) else given
+    variables = [own for own in as_list(named) if own is not None and not is_wildcard(own)]
+    if given is None and records.weight and records.weight[0] not in variables:
+        return records, Weighting(records.one(records.weight[0]), not records.weight[1], True)
     if given is None or np.ndim(given) == 0:
-        return records, None if given is None else records.one(given)
-    if records.held is None:
+        return records, Weighting(None if given is None else records.one(given), weights is not None)
+    if (lines := records.held) is None:
         raise InputError("weights_in_chunks")
-    batch, noun = records.held.batch, "weights" if counts is None else "counts"
-    frame = batch.data if isinstance(batch.data, pd.DataFrame) else batch.data.to_pandas()
-    if np.shape(given) != (len(frame),):
-        raise InputError("weight_count", count=np.size(given), noun=noun, lines=len(frame))
-    if isinstance(given, pd.Series) and given.index.is_unique and frame.index.is_unique:
-        given = given.reindex(frame.index)
-    numbers = np.asarray(given)
-    name = _column_behind(frame, numbers, f"({noun})")
-    frame = frame.copy(deep=False)
-    frame[name] = numbers
-    weighted = Records.in_memory(replace(batch, data=frame, where=None))
-    return replace(weighted, paths=records.paths, ignore_case=records.ignore_case), name
+    noun, labels = "weights" if counts is None else "counts", lines.labels(None)
+    if np.shape(given) != (len(lines),):
+        raise InputError("weight_count", count=np.size(given), noun=noun, lines=len(lines))
+    if isinstance(given, pd.Series) and given.index.is_unique and labels.is_unique:
+        given = given.reindex(labels)
+    numbers, data = np.asarray(given), lines.batch.data
+    behind = _column_behind(replace(lines), [name for name in records.names if name not in variables], numbers)
+    name = f"({noun})" if behind is None else behind
+    if isinstance(data, pd.DataFrame):
+        data = data.copy(deep=False)
+        data[name] = numbers
+    else:
+        data = data.drop_columns([str(name)] * (behind is not None)).append_column(str(name), pa.array(numbers))
+    batch = replace(lines.batch, data=data, where=None)
+    return replace(records, names=Records.in_memory(batch).names, batches=batch), Weighting(name, weights is not None)
 
 
-def _column_behind(frame: pd.DataFrame, weights: Vector, otherwise: str) -> Hashable:
+def _column_behind(lines: Lines, names: list[Hashable], weights: Vector) -> Hashable | None:
     """The column of which the weights are a multiple, and which is therefore no variable."""
     if weights.dtype.kind in "iuf" and len(weights) and 0 <= weights.min() < weights.max() < np.inf:
-        for name, column in frame.items():
-            if column.dtype.kind in "iuf":
-                values = column.to_numpy(float, na_value=np.nan)
-                factor = values[weights.argmax()] / weights.max()
-                if factor > 0 and np.allclose(values, factor * weights, rtol=1e-6, atol=0):
-                    return name
-    return otherwise
+        for name in names:
+            with suppress(InputError):
+                if lines[name].series.dtype.kind in "iuf":
+                    values = lines[name].numbers()
+                    factor = values[weights.argmax()] / weights.max()
+                    if factor > 0 and np.allclose(values, factor * weights, rtol=1e-6, atol=0):
+                        return name
+    return None
 
 
 def assign_roles(
@@ -161,17 +189,20 @@ def assign_roles(
     exclude: Labels | None = None,
     supplementary_columns: Labels | None = None,
     numeric: Labels | None = None,
-    weight: Hashable | None = None,
-    sampling: bool = False,
+    weighting: Weighting = Weighting(),  # noqa: B008
     row_labels: Hashable | None = None,
     missing: Missing = "level",
     bins: Mapping[Hashable, Bins] | None = None,
     supplementary_rows: tuple[Hashable, ...] = (),
     unit: Hashable | None = None,
     strata: Hashable | None = None,
+    split: str | None = None,
+    categorical: Labels = (),
+    respondents: bool = False,
 ) -> Roles:
     """Give each column its part. Active are those in `columns`, or all, that have no other part."""
     check_choice("missing", missing, ("level", "passive", "drop"))
+    weight, sampling, declared = weighting
     for option, name in (("unit", unit), ("strata", strata)):
         if np.ndim(name) and not isinstance(name, tuple):  # type: ignore[arg-type]
             raise InputError("design_by_name", option=option)
@@ -191,8 +222,23 @@ def assign_roles(
     if stray := [name for name in classes if name not in (*active, *extra)]:
         raise InputError("bins_not_analysed", column=stray[0])
     roles = Roles(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
-    roles = replace(roles, unit=unit, strata=strata)
+    roles = replace(roles, unit=unit, strata=strata, respondents=respondents, declared_weight=declared)
+    if split is not None:
+        whole = {*classes, *records.named(categorical)}
+        roles = _with_ticks(records, roles, [name for name in active + extra if name not in whole], split)
     return replace(roles, bins=_edges(records.held, roles, classes)) if classes else roles
+
+
+def _with_ticks(records: Records, roles: Roles, names: list[Hashable], separator: str) -> Roles:
+    """Each column that lists answers gives way to a variable for each answer."""
+    if not isinstance(separator, str) or not separator:
+        raise InputError("bad_separator", value=separator)
+    ticks = ticks_of(records.chunks(roles).fold(partial(cell_counts, names)), separator)
+    active, extra = (
+        tuple(own for name in part for own in [key for key, tick in ticks.items() if tick.column == name] or [name])
+        for part in (roles.active, roles.supplementary)
+    )
+    return replace(roles, active=active, supplementary=extra, ticks=ticks)
 
 
 def _edges(lines: Lines | None, roles: Roles, classes: dict[Hashable, Bins]) -> dict[Hashable, tuple[float, ...]]:
@@ -200,6 +246,6 @@ def _edges(lines: Lines | None, roles: Roles, classes: dict[Hashable, Bins]) -> 
     if lines is None or all(isinstance(wanted, Iterable) for wanted in classes.values()):
         return {name: class_edges(name, wanted) for name, wanted in classes.items()}
     whole = dict.fromkeys(classes, (-np.inf, np.inf))
-    part = split(lines, replace(roles, numeric=tuple(classes), bins=whole)).active
+    part = active_lines(lines, replace(roles, numeric=tuple(classes), bins=whole))
     pairs = zip(classes.items(), part.numbers.T, strict=True)
     return {name: class_edges(name, wanted, values, part.weights) for (name, wanted), values in pairs}

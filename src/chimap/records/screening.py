@@ -1,38 +1,26 @@
-"""Columns that should not be taken for categorical variables."""
+"""Columns whose role is not the part that an analysis would give them."""
 
-import re
-from collections.abc import Collection, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import compress
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Vector
+from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
-from chimap.files.shape import COUNT_NAME
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
 from chimap.records.variables import Variable
-
-_MEASURE_NAME = re.compile(
-    r"(^|[\W_])(age|âge|alter|income|salary|price|amount|height|weight|years?|hours|minutes|score)($|[\W_])",
-    re.IGNORECASE,
-)
-_ID_NAME = re.compile(r"(^|[\W_])(?i:id|respondent|respid|caseid|record|serial|index)($|[\W_])|[a-z]I[Dd]$|^Unnamed")
-_WEIGHT_NAME = re.compile(r"weight|(^|[\W_])(w|wt|wgt|poids|gewicht)($|[\W_])", re.IGNORECASE)
-FEW_LEVELS = 10
-MANY_CODES = 20
-
-
-def _numbers(levels: Sequence[Any]) -> list[float] | None:
-    return [float(level) for level in levels] if all(isinstance(level, Real) for level in levels) else None
+from chimap.roles.columns import MOST_CODES, ColumnRole, are_identifiers, are_weights, column_role
+from chimap.roles.names import COUNT, IDENTIFIER, WEIGHT
 
 
 def named_like_counts(name: Hashable) -> bool:
     """Whether a column's name is one that frequency forms give their counts."""
-    return COUNT_NAME.fullmatch(str(name).strip()) is not None
+    return COUNT.fullmatch(str(name)) is not None
 
 
 def screen_counts(survey: Survey, roles: Roles, categorical: Collection[Hashable]) -> None:
@@ -43,71 +31,66 @@ def screen_counts(survey: Survey, roles: Roles, categorical: Collection[Hashable
             continue
         others = pd.DataFrame({at: codes for at, (other, codes) in enumerate(active) if other is not variable})
         numeric = all(
-            isinstance(level, Real) or str(level).isdecimal() or level == MISSING for level in variable.levels
+            isinstance(level, Real) or str(level).strip().isdecimal() or level == MISSING for level in variable.levels
         )
         if numeric and len(others) > 1 and not others.duplicated().any():
             raise InputError("forgotten_counts", column=variable.name)
 
 
-def screen_numbers(survey: Survey, roles: Roles) -> list[Note]:
-    """Refuse an identifier among active numeric variables, and note what looks like sampling weights."""
-    notes = []
-    for name, values in zip(roles.numeric, survey.numbers.T, strict=True):
-        if len(values) >= FEW_LEVELS and _ID_NAME.search(str(name)) and len(pd.unique(values)) == len(values):
-            raise InputError("identifier", column=name)
-        if roles.weight is None and _WEIGHT_NAME.search(str(name)) and len(values) and 0.7 < values.mean() < 1.5:
-            notes.append(Note("forgotten_weights", column=name))
-    return notes
+def screen_numbers(names: Sequence[Hashable], numbers: Matrix, roles: Roles) -> tuple[list[Note], list[Note]]:
+    """Among active numeric variables: notes on what looks like sampling weights, and faults for identifiers."""
+    columns = list(zip(names, numbers.T, strict=False))
+    weights = [name for name, values in columns if roles.weight is None and are_weights(name, values)]
+    # A column that the user chose may well be a rank.
+    judged = [pair for pair in columns if roles.every_column or IDENTIFIER.fullmatch(str(pair[0]))]
+    identifiers = [name for name, values in judged if are_identifiers(name, values)]
+    notes = [Note("forgotten_weights", column=name) for name in weights]
+    return notes, [Note("identifier", columns=identifiers)] if identifiers else []
 
 
-def _is_table(survey: Survey, roles: Roles) -> bool:
+def is_table(variables: Sequence[Variable], lines: int) -> bool:
     """Whether, after any labels, every column holds numbers that are mostly distinct and too large for codes."""
-    count = len(roles.active)
-    numbers = [_numbers(variable.levels) if variable.kind == "found" else None for variable in survey.variables[:count]]
-    distinct = [len(np.unique(codes)) for codes in survey.codes[:count]] if all(numbers[1:]) else []
-    if not distinct or not (numbers[0] or (count > 2 and distinct[0] == len(survey))):
+    distinct = [len(variable.levels) for variable in variables]
+    if not variables or lines >= 1000 or np.median(distinct) <= 0.6 * lines:
         return False
-    largest = max(max(own) for own in numbers if own)
-    return bool(largest > 2 * len(survey) and np.median(distinct) > 0.6 * len(survey))
+    numeric = [own.kind == "found" and all(isinstance(level, Real) for level in own.levels) for own in variables]
+    if not all(numeric[1:]) or not (numeric[0] or (len(variables) > 2 and distinct[0] == lines)):
+        return False
+    return bool(max(max(own.levels) for own in compress(variables, numeric)) > 2 * lines)
 
 
-def screen_survey(survey: Survey, roles: Roles, categorical: Collection[Hashable]) -> list[Note]:
-    """Screen the variables of some lines, before anything large is built from them."""
-    screen_counts(survey, roles, categorical)
-    notes = screen_numbers(survey, roles) if roles.mixed else []
-    if not categorical and 0 < len(survey) < 1000 and _is_table(survey, roles):
-        raise InputError("table_for_answers")
-    counted = []
-    for variable, codes in zip(survey.variables, survey.codes, strict=True):
-        if len(variable.levels) > min(FEW_LEVELS, len(survey) - 1) and variable.name not in roles.bins:
-            counted.append((variable, np.bincount(codes, minlength=len(variable.levels))))
-    return notes + screen(counted, roles, categorical)
-
-
-def screen(variables: list[tuple[Variable, Vector]], roles: Roles, categorical: Collection[Hashable]) -> list[Note]:
-    """Refuse identifiers, free text and active measurements, given the number of lines at each level."""
-    doubtful, faults = [], {}
-    for variable, lines in variables:
-        if variable.name in categorical or variable.name in roles.bins:
-            continue
-        answered = (lines > 0) & (np.array(variable.levels, object) != MISSING)
-        levels, count = [variable.levels[at] for at in np.flatnonzero(answered)], lines[answered].sum()
-        numbers = _numbers(levels) if variable.kind == "found" else None
-        active = variable.name not in roles.supplementary
-        if (len(levels) > 30 and len(levels) > 0.75 * count) or FEW_LEVELS <= len(levels) == round(lines.sum()):
-            faults[variable.name] = Note("many_values", count=len(levels), lines=float(count))
-        elif numbers and len(levels) > FEW_LEVELS and not all(number.is_integer() for number in numbers):
-            faults[variable.name] = Note("many_numbers", count=len(levels), fractions=True)
-        elif numbers and len(levels) > MANY_CODES and active and _MEASURE_NAME.search(str(variable.name)):
-            faults[variable.name] = Note("many_numbers", count=len(levels), fractions=False)
-        elif numbers and MANY_CODES < len(levels) <= 200:
-            doubtful.append(variable.name)
-    if not faults:
-        return [Note("many_codes", columns=doubtful)] if doubtful else []
-    name, *others = faults
-    weighs = roles.weight is None and bool(_WEIGHT_NAME.search(str(name)) or named_like_counts(name))
-    mca = not roles.mixed
-    mostly = mca and len(faults) > len(roles.active) / 2
-    raise InputError(
-        "not_categorical", column=name, sign=faults[name], others=others, weighs=weighs, mca=mca, mostly=mostly
+def role_of(variable: Variable, lines: Vector) -> ColumnRole:
+    """From a variable's final levels, and the number of lines at each."""
+    count = len(variable.levels) - (MISSING in variable.positions)
+    return column_role(
+        variable.name, variable.levels[:count], lines[:count].sum(), lines.sum(), variable.kind != "found"
     )
+
+
+def screen(
+    variables: Iterable[tuple[Variable, Vector]], roles: Roles, categorical: Collection[Hashable]
+) -> tuple[list[Note], list[Note]]:
+    """Notes on columns that may be measurements, and faults for all that are no categories."""
+    kinds: dict[str, dict[Hashable, Note]] = defaultdict(dict)
+    for variable, lines in variables:
+        if variable.name not in categorical and variable.name not in roles.bins:
+            kind, reason = role_of(variable, lines)
+            # Ages may well be placed one by one.
+            few = reason.code == "many_numbers" and not reason.fields["fractions"] and len(lines) <= MOST_CODES
+            kind = "code" if few and variable.name in roles.supplementary else kind
+            kinds["other" if kind in ("number", "date", "identifier") else kind][variable.name] = reason
+    faults = []
+    if refused := kinds["other"]:
+        name, *others = refused
+        weighs = roles.weight is None and bool(WEIGHT.fullmatch(str(name)) or named_like_counts(name))
+        mca = not roles.mixed
+        mostly = mca and len(refused) > len(roles.active) / 2
+        faults.append(
+            Note(
+                "not_categorical", column=name, sign=refused[name], others=others, weighs=weighs, mca=mca, mostly=mostly
+            )
+        )
+    if lists := kinds["list"]:
+        separator = next(iter(lists.values())).fields["separator"]
+        faults.append(Note("several_answers", columns=list(lists), separator=separator))
+    return [Note("many_codes", columns=list(kinds["code"]))] if kinds["code"] else [], faults

@@ -15,9 +15,12 @@ from chimap.engine import Matrix, Vector, each, ratio
 from chimap.engine.codes import Codes
 from chimap.errors import InputError, check_choice
 from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
+from chimap.files.reading import ReadingLog
 from chimap.labels import spelling
 from chimap.notes import Note
-from chimap.records.lines import NO_KEY, Lines
+from chimap.records.column import NO_KEY
+from chimap.records.lines import Lines
+from chimap.records.ticks import UNANSWERED, Tick, ticked
 from chimap.records.variables import Variable, code_type, in_classes
 
 Missing: TypeAlias = Literal["level", "passive", "drop"]
@@ -42,14 +45,27 @@ class Roles:
     """Whether the user left the choice of active variables to the data."""
     mixed: bool = False
     """Whether the numeric variables are active too, so that none of their values may be missing."""
+    aside: int = 0
+    """How many of the last numeric variables are supplementary even so."""
     unit: Hashable | None = None
     """The column that says which lines were drawn together."""
     strata: Hashable | None = None
+    ticks: Mapping[Hashable, Tick] = field(default_factory=dict)
+    """The variables that stand for one answer of a column that lists several."""
+    declared_weight: bool = False
+    """Whether the file named the `weight`, and not the user."""
+    respondents: bool = False
+    """Whether a line with no active answer is left out."""
 
     @property
     def designed(self) -> bool:
         """Whether the lines are anything other than independent cases."""
         return self.sampling or self.unit is not None or self.strata is not None
+
+    @property
+    def active_numbers(self) -> tuple[Hashable, ...]:
+        """They come first among the numeric variables."""
+        return self.numeric[: len(self.numeric) - self.aside] if self.mixed else ()
 
     @property
     def counted(self) -> bool:
@@ -68,7 +84,10 @@ class Roles:
     def columns(self) -> list[Hashable]:
         """All that a reader must supply."""
         labels = [name for name in (self.row_labels, self.unit, self.strata) if name is not None]
-        return list(dict.fromkeys([*self.active, *self.supplementary, *self.number_columns, *labels]))
+        variables = [
+            self.ticks[name].column if name in self.ticks else name for name in self.active + self.supplementary
+        ]
+        return list(dict.fromkeys([*variables, *self.number_columns, *labels]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,10 +162,11 @@ class Survey:
 def _recoded(
     given: Variable, codes: Vector, fitted: Variable, unseen: Unseen, ignore_case: bool, ignore_missing: bool
 ) -> tuple[Vector, Variable]:
-    if given.spellings == fitted.spellings[: len(given.spellings)]:
+    if given is fitted or (not fitted.typed and given.spellings == fitted.spellings[: len(given.spellings)]):
         return codes, fitted
     size = len(fitted.levels)
-    table: Vector = np.array([fitted.positions.get(spelt, size) for spelt in given.spellings], code_type(size + 1))
+    places = map(fitted.position, given.levels, given.spellings)
+    table: Vector = np.array([size if place is None else place for place in places], code_type(size + 1))
     for fold_case in (False, True)[: 1 + ignore_case]:
         if (lost := np.flatnonzero(table == size)).size:
             known: dict[str, int] = {}
@@ -172,21 +192,26 @@ def _keys(spellings: Sequence[str], fold_case: bool) -> list[str]:
 
 def encode(lines: Lines, roles: Roles) -> Survey:
     """Every line of a chunk, with the levels that the chunk itself holds."""
-    names = [*roles.active, *roles.supplementary]
+    names, _ = [*roles.active, *roles.supplementary], lines.log  # The threads share one log.
+    lists = {column: lines[column].answers() for column in {tick.column for tick in roles.ticks.values()}}
 
     def answers(name: Hashable) -> tuple[Vector, Variable]:
-        return in_classes(name, lines.numbers(name), roles.bins[name]) if name in roles.bins else lines.answers(name)
+        if (tick := roles.ticks.get(name)) is not None:
+            return ticked(name, tick, *lists[tick.column])
+        return (
+            in_classes(name, lines[name].numbers(), roles.bins[name]) if name in roles.bins else lines[name].answers()
+        )
 
     pairs = each(answers, names, len(lines) * len(names))
-    numbers = np.array([lines.numbers(name) for name in roles.numeric]).reshape(len(roles.numeric), len(lines)).T
+    numbers = np.array([lines[name].numbers() for name in roles.numeric]).reshape(len(roles.numeric), len(lines)).T
     # One chunk can show that a variable is too large, but only the tally of them all that it is too small.
     check_scale(roles.numeric, magnitudes(numbers), least=0)
-    weights = None if roles.weight is None else lines.numbers(roles.weight)
+    weights = None if roles.weight is None else lines[roles.weight].numbers()
     if weights is not None and (negative := weights < 0).any():
-        place = lines.place(int(negative.argmax()), roles.weight)
+        place = lines[roles.weight].place(int(negative.argmax()))
         raise InputError("negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0)
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
-    units, strata = (None if name is None else lines.keys(name) for name in (roles.unit, roles.strata))
+    units, strata = (None if name is None else lines[name].keys() for name in (roles.unit, roles.strata))
     return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights, units, strata)
 
 
@@ -202,11 +227,46 @@ def check_scale(names: Sequence[Hashable], largest: Vector, least: float = 1e-10
             raise InputError("extreme_scale", column=name, size="large" if most > 1 else "small", largest=most)
 
 
-def check_complete(lines: Lines, names: tuple[Hashable, ...], numbers: Matrix, remedy: Note) -> None:
-    """Refuse a missing number."""
-    if (gaps := np.isnan(numbers)).any():
+def unanswered(survey: Survey, roles: Roles) -> Vector:
+    """Which lines have no active answer."""
+    blank = np.asarray(np.isnan(survey.numbers[:, : len(roles.active_numbers)]).all(axis=1))
+    for variable, codes in zip(survey.variables[: len(roles.active)], survey.codes, strict=False):
+        if variable.name in roles.ticks:
+            blank &= codes == UNANSWERED
+        elif MISSING not in variable.positions or not blank.any():
+            return np.zeros(len(survey), bool)
+        else:
+            blank &= (np.array(variable.spellings, object) == MISSING).take(codes)
+    return blank
+
+
+def check_complete(
+    lines: Lines, names: tuple[Hashable, ...], numbers: Matrix, remedy: Note, blank: Vector | None = None
+) -> None:
+    """Refuse a missing number, except on lines that are `blank`."""
+    if (gaps := np.isnan(numbers) if blank is None else np.isnan(numbers) & ~blank[:, None]).any():
         line, column = np.argwhere(gaps)[0]
-        raise InputError("missing_value", place=lines.place(line, names[column]), remedy=remedy)
+        raise InputError("missing_value", place=lines[names[column]].place(line), remedy=remedy)
+
+
+@dataclass(frozen=True, eq=False)
+class Omitted:
+    """The lines that take no part, so that scores can line up with the input."""
+
+    positions: Vector
+    labels: pd.Index
+
+    @classmethod
+    def of(cls, labels: pd.Index, kept: Vector) -> Omitted:
+        return cls(positions := np.flatnonzero(~kept), labels[positions])
+
+    def within(self, earlier: Omitted | None) -> Omitted:
+        """Together with lines that had been left out before these were counted."""
+        if earlier is None or not len(earlier.positions):
+            return self
+        passed = np.searchsorted(earlier.positions - np.arange(len(earlier.positions)), self.positions, "right")
+        order = np.argsort(positions := np.concatenate([earlier.positions, self.positions + passed]))
+        return Omitted(positions[order], earlier.labels.append(self.labels)[order])
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,35 +277,42 @@ class Split:
     supplementary: Survey | None
     incomplete: int
     """How many were dropped for a missing answer."""
-    notes: tuple[Note, ...]
+    blank: int
+    """How many were left out for having none."""
+    omitted: Omitted
+    log: ReadingLog
 
 
 def split(lines: Lines, roles: Roles) -> Split:
-    """Encode a chunk, and set aside supplementary lines, those of weight 0 and those dropped as incomplete."""
+    """Encode a chunk, and set aside supplementary lines, blank ones, those of weight 0 and incomplete ones."""
     survey = encode(lines, roles)
     keep, supplementary, incomplete = np.ones(len(survey), bool), None, 0
     if roles.supplementary_rows:
         keep = ~lines.supplementary(roles.row_labels, roles.supplementary_rows)
         supplementary = None if keep.all() else survey.take(~keep)
+    blank = unanswered(survey, roles) if roles.respondents else lines.batch.blank
+    blank = keep & (False if blank is None else blank)
+    keep &= ~blank
     if survey.weights is not None:
-        if (blank := np.isnan(survey.weights) & keep).any():
-            place = lines.place(int(blank.argmax()), roles.weight)
+        if (gaps := np.isnan(survey.weights) & keep).any():
+            place = lines[roles.weight].place(int(gaps.argmax()))
             raise InputError("empty_weight", place=place, noun=roles.weight_noun)
         keep &= survey.weights > 0
-    if roles.mixed and roles.missing != "drop":
-        check_complete(lines, roles.numeric, survey.numbers, Note("fill_or_drop"))
+    numbers = survey.numbers[:, : len(roles.active_numbers)]
+    if roles.missing != "drop":
+        check_complete(lines, roles.numeric, numbers, Note("fill_or_drop"), blank)
     if roles.missing == "drop":
         before = int(keep.sum())
-        if roles.mixed:
-            keep &= ~np.isnan(survey.numbers).any(axis=1)
+        keep &= ~np.isnan(numbers).any(axis=1)
         for variable, codes in zip(survey.variables[: len(roles.active)], survey.codes, strict=False):
             if MISSING in variable.positions:
                 keep &= (np.array(variable.spellings) != MISSING).take(codes)
         incomplete = before - int(keep.sum())
     for option, name, keys in (("unit", roles.unit, survey.units), ("strata", roles.strata, survey.strata)):
-        if keys is not None and (blank := (keys == NO_KEY) & keep).any():
-            raise InputError("empty_key", place=lines.place(int(blank.argmax()), name), option=option)
-    return Split(survey if keep.all() else survey.take(keep), supplementary, incomplete, lines.batch.notes)
+        if keys is not None and (gaps := (keys == NO_KEY) & keep).any():
+            raise InputError("empty_key", place=lines[name].place(int(gaps.argmax())), option=option)
+    active = survey if keep.all() else survey.take(keep)
+    return Split(active, supplementary, incomplete, int(blank.sum()), Omitted.of(survey.labels, keep), lines.log)
 
 
 def active_lines(chunk: Lines | Survey, roles: Roles) -> Survey:

@@ -2,29 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from chimap.chunks import Chunks, InMemory
 from chimap.engine import Matrix, Vector, ratio
-from chimap.errors import InputError, unknown
-from chimap.files.levels import MISSING
-from chimap.labels import matching, spelling
-from chimap.notes import Note
+from chimap.files.reading import ReadingLog
 from chimap.records.burt import Burt, ExplicitBurt, burt_of
-from chimap.records.lines import Lines
-from chimap.records.opening import Records, Tidy
-from chimap.records.screening import screen, screen_counts, screen_survey
-from chimap.records.survey import Roles, Split, Survey, check_scale, magnitudes, split
+from chimap.records.survey import Split, Survey, magnitudes
 from chimap.records.variables import Variable, offsets_of
 
-SCREENED_CHUNK = 50_000
-"""A chunk of this many lines is enough to tell an identifier from a variable with many levels."""
 KEPT_BYTES = 2**26
 """Up to this size, chunks of lines with a sampling design are kept as codes, since its tests need them."""
 
@@ -91,8 +78,9 @@ class Tally:
     weight_norm: float
     """The root of the sum of the squared weights."""
     incomplete: int
+    blank: int
     supplementary: tuple[Survey, ...]
-    notes: tuple[Note, ...]
+    log: ReadingLog
     kept: tuple[Survey, ...] | None = None
 
     @classmethod
@@ -104,9 +92,8 @@ class Tally:
             weight = float(weights.sum())
             norm = weight * float(np.sqrt(((weights / weight) ** 2).sum()))
         extra = () if split.supplementary is None else (split.supplementary,)
-        return cls(
-            survey.variables, burt, Moments.of(survey), len(survey), weight, norm, split.incomplete, extra, split.notes
-        )
+        sizes = len(survey), weight, norm, split.incomplete, split.blank
+        return cls(survey.variables, burt, Moments.of(survey), *sizes, extra, split.log)
 
     @property
     def offsets(self) -> Vector:
@@ -145,97 +132,14 @@ class Tally:
             first.weight + second.weight,
             float(np.hypot(first.weight_norm, second.weight_norm)),
             first.incomplete + second.incomplete,
+            first.blank + second.blank,
             first.supplementary + second.supplementary,
-            tuple(dict.fromkeys(first.notes + second.notes)),
-            _if_small(first.kept + second.kept) if first.kept and second.kept else None,
+            first.log + second.log,
+            if_small(first.kept + second.kept) if first.kept and second.kept else None,
         )
 
 
-def _if_small(parts: tuple[Survey, ...]) -> tuple[Survey, ...] | None:
+def if_small(parts: tuple[Survey, ...]) -> tuple[Survey, ...] | None:
+    """The chunks, unless they are too large to keep."""
     size = sum(len(part) * (len(part.codes) + 8 * part.numbers.shape[1] + 16) for part in parts)
     return parts if size <= KEPT_BYTES else None
-
-
-def with_final_levels(
-    tally: Tally, roles: Roles, tidy: Tidy | None = None, *, constants: bool = False
-) -> tuple[Tally, list[Note]]:
-    """The tally over its final levels: each once, in order, none unused, and no constant variable unless asked."""
-    if not tally.lines:
-        raise InputError("no_complete_lines" if tally.incomplete else "no_lines")
-    check_scale(roles.numeric, tally.moments.largest)
-    counts = np.split(tally.burt.diagonal, tally.offsets[1:-1])
-    variables, targets, unused, constant, notes = [], [], [], [], []
-    for raw, own in zip(tally.variables, counts, strict=True):
-        if tidy is not None and raw.name not in roles.bins:
-            levels, remarks = tidy(raw.name, list(raw.levels), own)
-            raw = replace(raw, levels=tuple(levels))
-            notes += remarks
-        used = {raw.spellings[at]: raw.levels[at] for at in np.flatnonzero(own).tolist()}
-        final = raw.in_order(list(used.values()))
-        if len(used) < 2 and not constants:
-            constant.append(raw.name)
-            targets.append(np.full(len(own), -1))
-            continue
-        if raw.kind != "found":
-            unused += [(raw.name, spelt) for spelt in raw.positions if spelt not in used and spelt != MISSING]
-        variables.append(final)
-        targets.append(np.array([final.positions.get(spelt, -1) for spelt in raw.spellings], int))
-    if unused:
-        notes.append(Note("unused_levels", cells=unused))
-    if constant:
-        notes.append(Note("constant_answers", variables=constant))
-    if tally.incomplete:
-        notes.append(Note("incomplete_lines", count=tally.incomplete))
-    return tally.regrouped(tuple(variables), targets), notes
-
-
-@dataclass(frozen=True, eq=False)
-class Tallied:
-    """A settled tally, and the way back to its lines."""
-
-    tally: Tally
-    lines: Chunks[Any]
-    """`Lines` that are yet to encode, or one encoded `Survey`."""
-    notes: list[Note]
-    ignore_case: bool
-
-    @cached_property
-    def survey(self) -> Survey | None:
-        """The active lines in the final codes, where that takes no further pass."""
-        parts = self.lines if self.lines.in_memory else self.tally.kept
-        if parts is None:
-            return None
-        return Survey.join([part.recoded(self.tally.variables, ignore_case=self.ignore_case) for part in parts])
-
-
-def tally_records(
-    records: Records, roles: Roles, categorical: tuple[Hashable, ...] | None = None, *, constants: bool = False
-) -> Tallied:
-    """One pass over the records. Variables are screened unless `categorical` is None; it names those to trust."""
-    notes: list[Note] = []
-    lines: Chunks[Any]
-    if records.held is not None:
-        parts = split(records.held, roles)
-        if categorical is not None:
-            notes += screen_survey(parts.active, roles, categorical)
-        lines, tally = InMemory(parts.active), Tally.of(parts, explicit=False)
-    else:
-        lines = records.chunks(roles)
-        tally = lines.fold(partial(_tally_chunk, roles=roles, categorical=categorical))
-    tally, remarks = with_final_levels(tally, roles, records.tidy, constants=constants)
-    if records.held is None and categorical is not None:
-        counts = np.split(tally.burt.diagonal * tally.lines / tally.weight, tally.offsets[1:-1])
-        notes += screen(list(zip(tally.variables, counts, strict=True)), roles, categorical)
-    seen = {spelling(label) for part in tally.supplementary for label in part.labels}
-    for label in roles.supplementary_rows:
-        if spelling(label) not in seen and not len(matching(seen, label)):
-            raise unknown("row", label, [] if records.held is None else records.held.labels(roles.row_labels))
-    return Tallied(tally, lines, [*tally.notes, *notes, *remarks], records.ignore_case)
-
-
-def _tally_chunk(lines: Lines, roles: Roles, categorical: tuple[Hashable, ...] | None) -> Tally:
-    parts = split(lines, roles)
-    if categorical is not None and lines.batch.start == 0:
-        (screen_survey if len(lines) >= SCREENED_CHUNK else screen_counts)(parts.active, roles, categorical)
-    unnamed = replace(parts.active, labels=pd.RangeIndex(len(parts.active)))
-    return replace(Tally.of(parts), kept=_if_small((unnamed,)) if roles.designed else None)

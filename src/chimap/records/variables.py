@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral, Real
@@ -15,7 +15,9 @@ import pandas as pd
 from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING, natural_key
+from chimap.files.reading import Reading
 from chimap.labels import object_index, spelling
+from chimap.notes import Note
 
 Kind: TypeAlias = Literal["found", "declared", "ordered"]
 Bins: TypeAlias = int | Iterable[float]
@@ -35,6 +37,8 @@ class Variable:
     levels: tuple[Any, ...]
     kind: Kind = "found"
     """Whether the levels were found in the data or declared by the user, perhaps with an order that has meaning."""
+    typed: Mapping[str, str] = field(default_factory=dict)
+    """The spelling of the level that a text of the fitted file stood for, wherever the two differ."""
 
     @cached_property
     def spellings(self) -> tuple[str, ...]:
@@ -50,11 +54,11 @@ class Variable:
         merged = dict(zip(self.spellings, self.levels, strict=True))
         for spelt, level in zip(other.spellings, other.levels, strict=True):
             merged.setdefault(spelt, level)
-        if self.kind == other.kind == "ordered":
+        # Where each chunk has levels that the other lacks, they were not declared with an order in mind.
+        nested = len(merged.keys() - {MISSING}) == max(len(own.positions.keys() - {MISSING}) for own in (self, other))
+        kind = self.kind if self.kind == other.kind and (nested or self.kind == "ordered") else "found"
+        if kind != "found":
             merged = {spelt: merged[spelt] for spelt in _interleaved(self.spellings, other.spellings)}
-        # Levels that differ from chunk to chunk were not declared with an order in mind.
-        alike = set(self.spellings) - {MISSING} == set(other.spellings) - {MISSING}
-        kind = self.kind if self.kind == other.kind and (alike or self.kind == "ordered") else "found"
         if not self.levels or not other.levels:
             kind = self.kind if self.levels else other.kind
         union = Variable(self.name, tuple(merged.values()), kind)
@@ -68,7 +72,32 @@ class Variable:
             kinds = set(map(type, answers))
             plain = kinds <= {int, float} or (len(answers) > 1000 and kinds == {str})
             answers.sort(key=None if plain else _natural)
-        return Variable(self.name, (*answers, *[MISSING] * (len(answers) < len(levels))), self.kind)
+        return replace(self, levels=(*answers, *[MISSING] * (len(answers) < len(levels))))
+
+    def position(self, level: Hashable, spelt: str) -> int | None:
+        """Of a level, or of a text as the fitted file had it."""
+        return self.positions.get(self.typed.get(spelt, spelt) if isinstance(level, str) else spelt)
+
+    def interpreted(self, counts: Vector, reading: Reading | None) -> tuple[Variable, list[Note]]:
+        """With each text of a file in place as the level that it stands for. Those that no line has have no say."""
+        if reading is None or self.kind != "found":
+            return self, []
+        used = [at for at, own in enumerate(self.levels) if counts[at] and isinstance(own, str) and own != MISSING]
+        if not used:
+            return self, []
+        called, notes = reading.levels(self.name, [self.levels[at] for at in used], counts[used])
+        levels, typed = list(self.levels), {}
+        for at, level in zip(used, called, strict=True):
+            if level != levels[at]:
+                levels[at] = int(level) if isinstance(level, float) and level.is_integer() else level
+                typed[self.levels[at]] = spelling(level)
+        return replace(self, levels=tuple(levels), typed={raw: own for raw, own in typed.items() if raw != own}), notes
+
+    def final(self, counts: Vector) -> tuple[Variable, Vector]:
+        """With only the levels that some line has, each once and in order; and where each level goes, or -1."""
+        used = {self.spellings[at]: self.levels[at] for at in np.flatnonzero(counts).tolist()}
+        final = self.in_order(list(used.values()))
+        return final, np.array([final.positions.get(spelt, -1) for spelt in self.spellings], int)
 
 
 def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
@@ -148,3 +177,9 @@ def in_classes(name: Hashable, values: Vector, edges: tuple[float, ...]) -> tupl
         codes[missing] = len(levels)
         levels.append(MISSING)
     return codes, Variable(name, tuple(levels), "ordered")
+
+
+def used_levels(variable: Variable, codes: Vector, reading: Reading | None = None) -> Variable:
+    """With only the levels that some line has, each once and in order."""
+    counts = np.bincount(codes, minlength=len(variable.levels))
+    return variable.interpreted(counts, reading)[0].final(counts)[0]

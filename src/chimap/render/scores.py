@@ -15,7 +15,7 @@ from chimap.engine import Cloud
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
-from chimap.wording import text
+from chimap.wording import text, typed_text
 
 if TYPE_CHECKING:
     from pyarrow.csv import CSVWriter
@@ -60,12 +60,12 @@ def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> pa.Table:
     labels, names = frame.index, list(map(text, frame.columns))
     plain = not isinstance(labels, pd.MultiIndex) and not pd.api.types.infer_dtype(labels).startswith("mixed")
     first = pa.array(labels) if plain else pa.array(list(map(text, labels)))
-    name = "row" if labels.name is None or text(labels.name).startswith("__") else text(labels.name)
+    name = "row" if labels.name is None or str(labels.name).startswith("__") else typed_text(labels.name)
     names = [name, *names]
     if for_spreadsheets:
         names = list(map(str, _defused(pa.array(names)).to_pylist()))
         first = _defused(first) if pa.types.is_string(first.type) or pa.types.is_large_string(first.type) else first
-    return pa.table([first, *(pa.array(column.to_numpy()) for _, column in frame.items())], names)
+    return pa.table([first, *(pa.array(column.to_numpy(), from_pandas=True) for _, column in frame.items())], names)
 
 
 def _defused(texts: pa.StringArray) -> pa.StringArray:

@@ -18,7 +18,7 @@ from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
 from chimap.summary.sheets import plain
-from chimap.wording import printable, text
+from chimap.wording import LabelledName, printable, text
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 
@@ -82,7 +82,7 @@ def _write_table(sheet: Worksheet, table: pd.DataFrame, bold: Format, decimals: 
 def _write(sheet: Worksheet, row: int, cells: Iterable[Any], style: Format | None = None) -> None:
     for column, cell in enumerate(cells):
         if not (type(cell) is float and cell - cell == 0):
-            cell = text(cell) if isinstance(cell, tuple) else plain(cell)
+            cell = text(cell) if isinstance(cell, tuple | LabelledName) else plain(cell)
         # A sheet keeps 15 digits, so a longer identifier must be text.
         if isinstance(cell, str | bool) or (isinstance(cell, int) and abs(cell) >= 1e15):
             sheet.write_string(row, column, str(cell), style)

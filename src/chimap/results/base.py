@@ -41,7 +41,7 @@ from chimap.scene.selection import Dims, Selection, Show, SizeBy
 from chimap.solutions import Solution
 from chimap.solutions.display import Scaling, Sites, scaled
 from chimap.summary.sections import sections
-from chimap.summary.sheets import as_dict, export_notes, sheets
+from chimap.summary.sheets import as_dict, export_notes, sheets, variable_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -330,6 +330,11 @@ class Result:
             )
         write_workbook(path, tables, solution.figures(), export_notes(solution), solution.inputs)
 
+    @property
+    def variable_labels(self) -> dict[str, str]:
+        """For SPSS and Stata files: the label that maps and tables show for each variable's name."""
+        return variable_labels(self._solution)
+
     def write_rows(
         self,
         path: FilePath,
@@ -340,14 +345,15 @@ class Result:
     ) -> int:
         """Write principal coordinates as .parquet or .csv, a batch at a time, and return the number of lines.
 
-        They are those of the active rows, or of `new` rows as `project_rows` places them.
+        They are those of the fitted rows, or of `new` rows as `project_rows` places them. Records keep their
+        lines, so one that took no part is empty.
         """
         from chimap.render.scores import score_frame, write_batches
 
         solution = self._solution
         if new is None:
             refuse_unused("new data", unseen=unseen, row_labels=row_labels)
-        clouds = solution.row_batches() if new is None else solution.projection(new, unseen, row_labels)
+        clouds = solution.score_batches() if new is None else solution.projection(new, unseen, row_labels)
         return write_batches(path, map(score_frame, clouds), solution.inputs + paths_of(new))
 
     def save(self, path: FilePath, *, individuals: bool | None = None) -> None:

@@ -1,5 +1,6 @@
 """Pearson's test of independence, for independent cases: by its distribution, by random tables or by a bound."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import prod
@@ -13,7 +14,7 @@ from chimap.sampling.designs import known_size
 from chimap.sampling.runs import p_value, simulate
 from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
 from chimap.tables import Table
-from chimap.tables.margins import LineTotals
+from chimap.tables.margins import LineTotals, line_totals
 from chimap.tables.units import Sampling
 from chimap.wording import p_text
 
@@ -91,6 +92,17 @@ def cases_verdict(
         return Verdict(bound, Note("by_bound"), weak=True)
     drawn = permutation_p_value(table, n, draws - 1, 0, mid=True)
     return Verdict(bound, Note("by_bound")) if bound < drawn else Verdict(drawn, Note("by_permutation"), weak)
+
+
+def banner_verdict(questions: Sequence[Table], n: float) -> Verdict:
+    """The least p-value of several questions put to the same people, times their number (Bonferroni)."""
+    scale, verdicts = n / max(table.total for table in questions), []
+    for table in questions:
+        figures = inertia(table), line_totals(table), table.total, scale * table.total
+        verdicts.append(cases_verdict(table if len(questions) <= 8 else None, *figures))
+    least = min((own.p_value for own in verdicts if own.p_value is not None), default=1.0)
+    weak = all(own.weak or own.p_value is None for own in verdicts)
+    return Verdict(min(1.0, len(questions) * least), Note("by_questions", count=len(questions)), weak)
 
 
 def permutation_p_value(table: Table, sample_size: float | None, n: int, seed: int, *, mid: bool = False) -> float:

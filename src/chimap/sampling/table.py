@@ -15,7 +15,7 @@ from chimap.errors import InputError, check_whole
 from chimap.labels import find
 from chimap.notes import Note
 from chimap.records.survey import Survey
-from chimap.sampling.chisquare import cases_verdict, inertia, permutation_p_value
+from chimap.sampling.chisquare import banner_verdict, cases_verdict, inertia, permutation_p_value
 from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, indicator, known_size
 from chimap.sampling.flips import flip_verdict, table_products
 from chimap.sampling.presence import QUICK_CELLS, TRADED_CELLS, Presence
@@ -46,10 +46,11 @@ class TableSample:
     """The records, under a design."""
     saved_sizes: Matrix | None = None
     known_inertia: float | None = None
+    questions: tuple[Table, ...] | None = None
 
     @classmethod
     def of(cls, active: Active) -> TableSample:
-        return cls(active.table, active.sampling, active.sample_size, active.lines)
+        return cls(active.table, active.sampling, active.sample_size, active.lines, questions=active.questions)
 
     @cached_property
     def inertia(self) -> float:
@@ -125,6 +126,8 @@ class TableSample:
         if not self.sampling.designed:
             if self.sample_size is None:
                 return Verdict(None, Note("no_test_of_fractions"))
+            if self.questions:
+                return banner_verdict(self.questions, self.sample_size)
             return cases_verdict(table, self.inertia, line_totals(table), table.total, self.sample_size)
         if (units := self.units) is None:
             return Verdict(None, Note("no_test_of_weights") if self.sample_size is None else Note("no_test_in_chunks"))

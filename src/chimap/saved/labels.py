@@ -9,6 +9,8 @@ from uuid import UUID
 
 import pandas as pd
 
+from chimap.wording import LabelledName
+
 
 class Scalar(NamedTuple):
     """A type that JSON lacks, and the way to and from a tuple of simpler values."""
@@ -29,6 +31,7 @@ def _timestamp(text: str, zone: str | None, unit: Literal["s", "ms", "us", "ns"]
 
 # A subclass comes before its base.
 SCALARS = {
+    "labelled_name": Scalar(LabelledName, lambda name: (str(name), name.label), LabelledName),
     "float": Scalar(float, _text, float),
     "missing": Scalar(type(pd.NA), lambda value: (), lambda: pd.NA),
     "no_time": Scalar(type(pd.NaT), lambda value: (), lambda: pd.NaT),
@@ -52,6 +55,8 @@ SCALARS = {
 
 def is_json(value: object) -> bool:
     """Whether JSON holds this value as it is."""
+    if isinstance(value, LabelledName):
+        return False
     return value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
 
 

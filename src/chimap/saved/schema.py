@@ -9,9 +9,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from chimap.engine import CategoryCloud, Cloud, NumericCloud, Storage, stored
+from chimap.files.reading import Reading
 from chimap.messages import WORDS
 from chimap.notes import Note
-from chimap.records.survey import Roles, Survey
+from chimap.records.survey import Omitted, Roles, Survey
+from chimap.records.ticks import Tick
 from chimap.records.variables import Variable
 from chimap.sampling.verdict import Verdict
 from chimap.solutions.table import Margin
@@ -44,9 +46,15 @@ def _read_cloud(of: str, **keys: Any) -> Cloud:
     return _CLOUDS[of](**{_CLOUD_KEYS[key]: value for key, value in keys.items()})
 
 
-def _read_variable(name: Hashable = None, *, levels: tuple[Hashable, ...], order: str) -> Variable:
+def _variable(own: Variable) -> dict[str, object]:
+    return {"name": own.name, "levels": own.levels, "order": _LEVEL_ORDERS[own.kind], "typed": own.typed or None}
+
+
+def _read_variable(
+    name: Hashable = None, *, levels: tuple[Hashable, ...], order: str, typed: Mapping[str, str] | None = None
+) -> Variable:
     kinds: dict[str, Any] = {word: kind for kind, word in _LEVEL_ORDERS.items()}
-    return Variable(name, levels, kinds[order])
+    return Variable(name, levels, kinds[order], typed or {})
 
 
 def _roles(roles: Roles) -> dict[str, object]:
@@ -60,6 +68,8 @@ def _roles(roles: Roles) -> dict[str, object]:
         "bins": roles.bins,
         "unit": roles.unit,
         "strata": roles.strata,
+        "supplementary_numbers": roles.aside or None,
+        "ticks": roles.ticks or None,
     }
 
 
@@ -75,8 +85,10 @@ def _read_roles(**keys: Any) -> Roles:
         sampling,
         *reading,
         mixed=mixed,
+        aside=keys.get("supplementary_numbers", 0),
         unit=keys.get("unit"),
         strata=keys.get("strata"),
+        ticks={name: Tick(*tick) for name, tick in keys.get("ticks", {}).items()},
     )
 
 
@@ -106,9 +118,13 @@ RECORDS = {
         lambda cells, rows, columns, unit: Table.of(cells, rows, columns, unit),
     ),
     "matrix": Record(Storage, lambda matrix: {"cells": matrix.values}, lambda cells: stored(cells)),
-    "variable": Record(
-        Variable, lambda own: {"name": own.name, "levels": own.levels, "order": _LEVEL_ORDERS[own.kind]}, _read_variable
+    "variable": Record(Variable, _variable, _read_variable),
+    "reading": Record(
+        Reading,
+        lambda own: {"case": own.case, "decimal": own.decimal, "na": own.na, "decimal_marks": own.marks},
+        lambda case, decimal_marks, decimal=None, na=None: Reading(case, decimal, na, decimal_marks),
     ),
+    "omitted": Record(Omitted, lambda own: {"positions": own.positions, "labels": own.labels}, Omitted),
     "roles": Record(Roles, _roles, _read_roles),
     "answers": Record(
         Survey,

@@ -12,10 +12,12 @@ import pandas as pd
 from chimap.chunks import Chunks
 from chimap.engine import Cloud, Matrix, Vector
 from chimap.errors import InputError, check_memory, warn
+from chimap.files.reading import Reading
 from chimap.frames import Data
+from chimap.labels import find
 from chimap.layout import Section
 from chimap.notes import Note
-from chimap.records.survey import Unseen
+from chimap.records.survey import Omitted, Unseen
 from chimap.sampling.verdict import Verdict
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
 from chimap.solutions.members import LEAST_PEOPLE, GroupTotals, Members, Pairs
@@ -64,6 +66,10 @@ class Solution:
     number_sizes: Matrix | None = saved("number_sample_sizes", None)
     """Under a design: the effective sample size of each supplementary number on each dimension."""
     notes: tuple[Note, ...] = saved("notes", ())
+    reading: Reading | None = saved("reading", None)
+    """For records from a file: how they were read."""
+    omitted: Omitted | None = saved("omitted_lines", None, of_rows=True)
+    """For records in memory."""
     inputs: tuple[str, ...] = ()
     """The files that were read, which no output may replace."""
 
@@ -221,6 +227,23 @@ class Solution:
     def row_batches(self) -> Iterator[Cloud]:
         """The active rows, a chunk at a time."""
         return self.required(self.lines).map(self.detached.place) if self.held_rows is None else iter([self.held_rows])
+
+    def score_batches(self) -> Iterator[Cloud]:
+        """`row_batches`, with a line for every line of the records."""
+        return (self.lined_up(cloud, self.omitted) for cloud in self.row_batches())
+
+    def lined_up(self, cloud: Cloud, omitted: Omitted | None) -> Cloud:
+        """With the `omitted` lines back in their places: supplementary ones at their coordinates, others at NaN."""
+        if omitted is None or not len(omitted.positions):
+            return cloud
+        placed = np.full((len(omitted.positions), len(cloud.eigenvalues)), np.nan)
+        if (extra := self.supplementary_rows) is not None and extra.labels.is_unique:
+            places = find(extra.labels, omitted.labels)
+            placed[places >= 0] = extra.coordinates[places[places >= 0]]
+        before = omitted.positions - np.arange(len(placed))
+        order = np.insert(np.arange(len(cloud)), before, len(cloud) + np.arange(len(placed)))
+        labels = cloud.labels.append(omitted.labels)
+        return Cloud(labels[order], np.vstack([cloud.coordinates, placed])[order], cloud.eigenvalues)
 
     @cached_property
     def rows(self) -> Cloud:

@@ -78,13 +78,13 @@ def answer_totals(
     survey: Survey,
     factors: Factors | None,
     numeric: pd.Index,
-    active: bool,
+    active: int,
     cases: Vector,
     design: IndependentUnits | None,
     groups: Vector,
     size: int,
 ) -> list[GroupCounts | GroupMeans]:
-    """The answers of each group of lines. `numeric` names the survey's numbers, which may be `active`."""
+    """The answers of each group of lines. `numeric` names the survey's numbers, of which the first few are `active`."""
     totals: list[GroupCounts | GroupMeans] = []
     if factors is not None:
         tables = [
@@ -100,7 +100,7 @@ def answer_totals(
         sums, sizes = (group_sums(groups, size, part, cases).T for part in (deviations, present))
         variances = ratio(cases @ deviations**2, cases @ present)
         effective = sizes_by_group(design, Dense(deviations), groups, size, binary=False)
-        totals.append(GroupMeans(numeric, sums, sizes, means, variances, np.full(len(numeric), not active), effective))
+        totals.append(GroupMeans(numeric, sums, sizes, means, variances, np.arange(len(numeric)) >= active, effective))
     return totals
 
 

@@ -1,6 +1,6 @@
 """What the analyses of records share: fitted levels, and individuals placed by them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self, get_args
@@ -10,14 +10,16 @@ import pandas as pd
 
 from chimap.chunks import Chunks, InMemory, Mapped
 from chimap.engine import Cloud, Matrix, Vector, Weighted, project, ratio
-from chimap.errors import InputError, check_choice, check_memory
+from chimap.errors import check_choice, check_memory
+from chimap.files.reading import Reading
 from chimap.frames import Data
-from chimap.labels import find, object_index, position
+from chimap.labels import object_index, position
 from chimap.notes import Note
 from chimap.records.burt import Burt, ExplicitBurt, burt_lines, burt_of
 from chimap.records.lines import Lines
-from chimap.records.opening import Records, open_records
-from chimap.records.survey import Roles, Survey, Unseen, active_lines, check_complete, encode
+from chimap.records.opening import open_records
+from chimap.records.scoring import NewRecords, in_fitted_codes
+from chimap.records.survey import Roles, Survey, Unseen, active_lines, split
 from chimap.records.variables import Variable, category_index, offsets_of
 from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, known_size, line_weights
 from chimap.sampling.flips import cases_as_units, variables_verdict
@@ -54,7 +56,6 @@ class SurveySolution(Solution):
     weight: float = saved("total")
     """The sum of the counts or weights, or the number of lines."""
     sample_size: float = saved("sample_size")
-    ignore_case: bool = saved("ignore_case", False)
     burt: Burt | None = None
     """Over all the categories. It is never saved, since a rare category would give its members away."""
 
@@ -71,14 +72,15 @@ class SurveySolution(Solution):
             sampling=Sampling.of(roles),
             row_count=tally.lines,
             lines=data.lines,
-            ignore_case=data.ignore_case,
+            reading=data.reading,
+            omitted=data.omitted,
             burt=tally.burt,
             notes=(*data.notes, *notes),
             **own,
         )
         if roles.designed and not data.lines.in_memory and data.survey is not None:
             solution = replace(solution, kept_verdict=solution.test_lines(data.survey))
-        clouds = [solution.placed(part, data.unseen, ignore_case=data.ignore_case) for part in tally.supplementary]
+        clouds = [solution.placed(part, data.unseen, data.reading) for part in tally.supplementary]
         return replace(solution, supplementary_rows=Cloud.join(clouds)) if clouds else solution
 
     @cached_property
@@ -109,20 +111,18 @@ class SurveySolution(Solution):
         """This method's matrix for lines in the fitted codes, and the standard coordinates of its columns."""
         raise NotImplementedError
 
-    def placed(self, survey: Survey, unseen: Unseen = "error", *, ignore_case: bool = False) -> Cloud:
+    def placed(self, survey: Survey, unseen: Unseen = "error", reading: Reading | None = None) -> Cloud:
         """Lines in any codes, as supplementary individuals."""
-        passive = self.roles.missing == "passive"
-        coded = survey.recoded(self.active_variables, unseen, ignore_case=ignore_case, ignore_missing=passive)
-        matrix, standard = self.row_matrix(coded)
+        matrix, standard = self.row_matrix(in_fitted_codes(survey, self.active_variables, self.roles, unseen, reading))
         return project(matrix, survey.labels, standard, self.row_eigenvalues)
 
     def place(self, chunk: Lines | Survey) -> Cloud:
         survey = active_lines(chunk, self.roles)
-        return replace(self.placed(survey, ignore_case=self.ignore_case), masses=line_weights(survey) / self.weight)
+        return replace(self.placed(survey), masses=line_weights(survey) / self.weight)
 
     def _encoded(self, share: float, chunk: Lines | Survey) -> Survey:
         survey = active_lines(chunk, self.roles)
-        return survey.take(sampled(len(survey), share)).recoded(self.variables, ignore_case=self.ignore_case)
+        return survey.take(sampled(len(survey), share)).recoded(self.variables)
 
     def survey(self, most: int | None = None) -> Survey:
         """The active lines in the codes of `variables`: all, or a repeatable sample of about `most`.
@@ -154,7 +154,7 @@ class SurveySolution(Solution):
         """Whether any two active variables are associated, from the lines with their design."""
         if self.roles.counted and not self.roles.designed:
             survey = cases_as_units(survey)
-        sizes = [1] * (len(self.roles.numeric) * self.roles.mixed) + [len(own.levels) for own in self.active_variables]
+        sizes = [1] * len(self.roles.active_numbers) + [len(own.levels) for own in self.active_variables]
         unnamed = replace(survey, labels=pd.RangeIndex(len(survey))).recoded(self.active_variables)
         scale = 1 if self.roles.mixed else len(sizes) ** 0.5
 
@@ -187,35 +187,29 @@ class SurveySolution(Solution):
 
     def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
         check_choice("unseen", unseen := "error" if unseen is None else unseen, get_args(Unseen))
-        records = open_records(new)
-        roles, model = self._new_roles(records, row_labels), replace(self.without_rows(), burt=None)
-        return Mapped(records.chunks(roles), partial(model._project_chunk, roles, unseen, records.ignore_case))
-
-    def _new_roles(self, records: Records, row_labels: Hashable | None) -> Roles:
-        """How to read new records: only the active variables, and the labels where they have them."""
-        names = tuple(variable.name for variable in self.active_variables)
-        numeric = self.roles.numeric if self.roles.mixed else ()
-        wanted = [*names, *numeric]
-        places = find(records.names, wanted)
-        if (places < 0).any():
-            lacking = [name for name, at in zip(wanted, places, strict=True) if at < 0]
-            raise InputError("new_records_lack", columns=lacking)
-        own = dict(zip(wanted, records.names[places], strict=True))
-        if row_labels is None and self.roles.row_labels in records.names:
-            row_labels = self.roles.row_labels
-        return Roles(
-            tuple(own[name] for name in names),
-            numeric=tuple(own[name] for name in numeric),
-            row_labels=None if row_labels is None else records.one(row_labels),
-            bins={own[name]: edges for name, edges in self.roles.bins.items() if name in names},
+        chunks = NewRecords.chunks(
+            open_records(new), self.active_variables, self.roles, self.reading, row_labels, unseen
         )
+        return Mapped(chunks, partial(replace(self.without_rows(), burt=None)._projected))
 
-    def _project_chunk(self, roles: Roles, unseen: Unseen, ignore_case: bool, lines: Lines) -> Cloud:
-        survey = encode(lines, roles)
-        check_complete(lines, roles.numeric, survey.numbers, Note("fill_or_omit_line"))
-        pairs = zip(survey.variables, self.active_variables, strict=True)
-        renamed = tuple(replace(given, name=fitted.name) for given, fitted in pairs)
-        return self.placed(replace(survey, variables=renamed), unseen, ignore_case=ignore_case)
+    def _projected(self, chunk: tuple[Survey, Vector]) -> Cloud:
+        survey, blank = chunk
+        matrix, standard = self.row_matrix(survey)
+        cloud = project(matrix, survey.labels, standard, self.row_eigenvalues)
+        if not blank.any():
+            return cloud
+        gaps = np.where(blank, np.nan, 0)
+        distances = cloud.squared_distances + gaps
+        return replace(cloud, coordinates=cloud.coordinates + gaps[:, None], squared_distances=distances)
+
+    def score_batches(self) -> Iterator[Cloud]:
+        if self.rows_in_memory:
+            return super().score_batches()
+        return self.required(self.lines).map(self.detached._scores)
+
+    def _scores(self, lines: Lines) -> Cloud:
+        parts = split(lines, self.roles)
+        return self.lined_up(self.place(parts.active), parts.omitted)
 
     def without_rows(self) -> Self:
         return replace(super().without_rows(), roles=replace(self.roles, supplementary_rows=()))
@@ -228,7 +222,7 @@ class SurveySolution(Solution):
         )
 
     def with_rows(self) -> Self:
-        return replace(self, lines=InMemory(self.survey()), ignore_case=False)
+        return replace(self, lines=InMemory(self.survey()))
 
     def restored(self) -> Self:
         survey = None if self.lines is None else self.survey()
@@ -266,8 +260,8 @@ class SurveySolution(Solution):
         if side:
             return replace(super().members(side, count), totals=partial(self._burt_totals, self.held_burt))
         survey = self.survey()
-        masses, mixed = line_weights(survey) / self.weight, self.roles.mixed
-        answers = (*survey.codes[: len(self.active_variables)], *(survey.numbers.T if mixed else ()))
+        masses, active = line_weights(survey) / self.weight, len(self.roles.active_numbers)
+        answers = (*survey.codes[: len(self.active_variables)], *survey.numbers.T[:active])
         unnamed = replace(survey, labels=pd.RangeIndex(len(survey)))
 
         def coordinates(places: Vector) -> Matrix:
@@ -275,7 +269,7 @@ class SurveySolution(Solution):
             return matrix.coordinates(standard[:, :count])
 
         numeric, design = object_index(self.roles.numeric), self.units(survey) if self.roles.designed else None
-        totals = partial(answer_totals, survey, self.factors, numeric, mixed, masses * self.sample_size, design)
+        totals = partial(answer_totals, survey, self.factors, numeric, active, masses * self.sample_size, design)
         return Members(survey.labels, masses, self.row_eigenvalues, self.row_inertia, coordinates, totals, answers)
 
     def _burt_totals(self, burt: Burt, groups: Vector, size: int) -> GroupTotals:
@@ -317,9 +311,3 @@ def test_factors(shares: Vector, sizes: Matrix | float) -> Matrix:
     """
     others = np.where(shares < 1 - 1e-12, 1 - shares, 0)
     return np.asarray(np.sqrt(ratio(shares, others)[:, None] * np.maximum(sizes - 1, 0)))
-
-
-def used_levels(variable: Variable, codes: Vector) -> Variable:
-    """With only the levels that some line has, each once and in order."""
-    used = {variable.spellings[code]: variable.levels[code] for code in np.unique(codes)}
-    return variable.in_order(list(used.values()))

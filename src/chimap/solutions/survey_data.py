@@ -1,6 +1,6 @@
 """From the options of an analysis of records to their tally."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, get_args
@@ -12,13 +12,15 @@ from chimap.engine import Dense, Matrix, Vector
 from chimap.errors import InputError, check_choice
 from chimap.files.file import as_file
 from chimap.files.levels import MISSING
+from chimap.files.reading import Reading
 from chimap.files.sources import is_pattern
 from chimap.frames import Data, Weights, names_a_column
 from chimap.labels import Labels, as_list
 from chimap.notes import Note
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
-from chimap.records.survey import Roles, Survey, Unseen
-from chimap.records.tally import Tally, tally_records
+from chimap.records.survey import Omitted, Roles, Survey, Unseen
+from chimap.records.tally import Tally
+from chimap.records.tallying import tally_records
 from chimap.sampling.designs import IndependentUnits
 from chimap.solutions.base import sampled
 
@@ -33,16 +35,26 @@ class SurveyData:
     roles: Roles
     lines: Chunks[Any]
     notes: tuple[Note, ...]
-    ignore_case: bool
+    reading: Reading | None
+    omitted: Omitted | None
     unseen: Unseen
     survey: Survey | None
     """Under a design: the active lines, unless they were too many to hold."""
 
     @classmethod
-    def of(cls, records: Records, roles: Roles, categorical: Labels, unseen: Unseen, *, least: int) -> Self:
+    def of(
+        cls,
+        records: Records,
+        roles: Roles,
+        categorical: Labels,
+        unseen: Unseen,
+        *,
+        least: int,
+        faults: Sequence[Note] = (),
+    ) -> Self:
         """There must be at `least` so many active variables."""
         check_choice("unseen", unseen, get_args(Unseen))
-        tallied = tally_records(records, roles, records.named(categorical))
+        tallied = tally_records(records, roles, records.named(categorical), faults=faults)
         active = [variable for variable in tallied.tally.variables if variable.name in roles.active]
         if len(active) < least:
             raise InputError("too_few_variables", least=least, names=[own.name for own in active], none=not active)
@@ -51,7 +63,16 @@ class SurveyData:
             passive = roles.missing == "passive"
             notes.append(Note("missing_passive" if passive else "missing_level", names=gaps, pure=not roles.mixed))
         survey = tallied.survey if roles.designed else None
-        return cls(tallied.tally, roles, tallied.lines, tuple(notes), records.ignore_case, unseen, survey)
+        return cls(
+            tallied.tally,
+            roles,
+            tallied.lines,
+            tuple(notes),
+            tallied.tally.log.kept(records.reading),
+            tallied.omitted,
+            unseen,
+            survey,
+        )
 
     @cached_property
     def shares(self) -> Vector:
@@ -65,9 +86,9 @@ class SurveyData:
         """Of each category, and of each supplementary number, on each dimension; from the lines' coordinates."""
         if not self.roles.designed:
             return self.sample_size, None
-        count = 0 if self.roles.mixed else len(self.roles.numeric)
+        first = len(self.roles.active_numbers)
         if self.survey is None:
-            return np.nan, np.full((count, 1), np.nan)
+            return np.nan, np.full((len(self.roles.numeric) - first, 1), np.nan)
         survey, scale = self.survey, 1.0
         if self.roles.unit is None and self.roles.strata is None:
             # Design effects are known well enough from many lines, if the rarest category has enough among them.
@@ -76,7 +97,7 @@ class SurveyData:
             scale = len(self.survey) / len(survey)
         design = IndependentUnits.of(survey, self.tally.weight if self.roles.counted else len(survey))
         categories, numbers = sizes_on_dimensions(
-            design, replace(survey, numbers=survey.numbers[:, :count]), standard(survey)
+            design, replace(survey, numbers=survey.numbers[:, first:]), standard(survey)
         )
         return scale * categories, scale * numbers
 
@@ -108,9 +129,10 @@ def open_survey(
     listed = any(given is not None and not names_a_column(given) for given in (counts, weights))
     if listed or (isinstance(bins, Mapping) and not all(map(np.ndim, bins.values()))):
         whole = whole or (file is not None and not is_pattern(file))
-    records, weight = with_weights(open_records(data, whole=whole), counts, weights)
+    named = [name for option in ("columns", "supplementary_columns", "numeric") for name in as_list(parts.get(option))]
+    records, weighting = with_weights(open_records(data, whole=whole), counts, weights, named)
     extra = tuple(as_list(supplementary_rows))
-    roles = assign_roles(records, weight=weight, sampling=weights is not None, supplementary_rows=extra, **parts)
+    roles = assign_roles(records, weighting=weighting, respondents=True, supplementary_rows=extra, **parts)
     if not roles.active:
         raise InputError("no_column_left")
     return records, roles

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -33,9 +33,6 @@ from chimap.tables.active import Active, new_counts
 from chimap.tables.blocks import open_blocks
 from chimap.tables.units import Sampling
 from chimap.wording import count_text, text
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +62,7 @@ class TableSolution(Solution):
     records: Survey | None = field(default=None, metadata={"of_rows": True})
     """The lines behind a table with a design. They are never saved, since the table gives no one away and they do."""
     cell_sizes: Matrix | None = saved("cell_sample_sizes", None, of_rows=True)
+    questions: tuple[Table, ...] | None = saved("banner_questions", None, of_rows=True)
 
     @classmethod
     def of(cls, active: Active, axes: Decomposition, notes: Sequence[Note] = (), **own: Any) -> Self:
@@ -82,6 +80,7 @@ class TableSolution(Solution):
             sample_size=active.sample_size,
             sampling=active.sampling,
             records=active.lines,
+            questions=active.questions,
             supplementary_tables=active.supplementary if any(active.supplementary) else None,
             notes=(*active.notes, *notes, *(axes.notes if len(axes.rows.eigenvalues) else [cls.no_dimensions()])),
             **own,
@@ -126,7 +125,9 @@ class TableSolution(Solution):
 
     @cached_property
     def sample(self) -> TableSample:
-        return TableSample(self.held_table, self.sampling, self.sample_size, self.records, self.cell_sizes)
+        return TableSample(
+            self.held_table, self.sampling, self.sample_size, self.records, self.cell_sizes, None, self.questions
+        )
 
     def overall_test(self) -> Verdict:
         return Verdict(None, Note("no_test_in_chunks")) if self.table is None else self.sample.verdict

@@ -8,6 +8,7 @@ import pandas as pd
 from chimap.engine import dimension_index
 from chimap.notes import Note
 from chimap.solutions import Inertias, Solution, ValueTable
+from chimap.wording import LabelledName
 
 MOST_ROWS = 100_000
 """Exports leave out the rows of an analysis that has more. `write_rows` writes any number."""
@@ -49,6 +50,15 @@ def _eigenvalues(inertias: Inertias) -> ValueTable:
     return ValueTable(f"{inertias.kind}_eigenvalues", frame, f"{inertias.kind} eigenvalues".strip().capitalize())
 
 
+def variable_labels(solution: Solution) -> dict[str, str]:
+    """By name, for the variables that have one."""
+    indexes = [
+        points.cloud.labels for points in solution.point_sets() if points.name != "rows" or not solution.personal
+    ]
+    names = [name for own in indexes for name in (own.name, *own.get_level_values(0)[: 5000 * (own.dtype == object)])]
+    return {str(name): name.label for name in names if isinstance(name, LabelledName)}
+
+
 def plain(value: object) -> Any:
     """A label, number, list or frame in the types of strict JSON. Frames take pandas' "split" form."""
     if isinstance(value, pd.DataFrame):
@@ -74,4 +84,5 @@ def as_dict(solution: Solution) -> dict[str, Any]:
         f"{name}s".replace(" ", "_").replace("é", "e").lower(): values.dropna().tolist()
         for name, values in by_dimension.items()
     }
-    return dict(plain({**solution.figures(), **lists, **tables, "notes": export_notes(solution)}))
+    labels = {"variable_labels": own} if (own := variable_labels(solution)) else {}
+    return dict(plain({**solution.figures(), **lists, **tables, **labels, "notes": export_notes(solution)}))

@@ -10,20 +10,19 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Vector
-from chimap.errors import InputError, check_choice
+from chimap.errors import InputError, check_choice, refuse_unused
 from chimap.files.file import Cells, part_of
 from chimap.frames import Data
 from chimap.labels import Labels, aligned, mask
 from chimap.notes import Note
 from chimap.records.survey import Survey
+from chimap.tables.bases import Base
 from chimap.tables.cells import as_cells
+from chimap.tables.delivered import NOUNS, Delivered
 from chimap.tables.margins import table_not_cases
 from chimap.tables.table import EVERY, Table, checked
-from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
+from chimap.tables.totals import TOTALS, Totals, percentage_note
 from chimap.tables.units import CrossedCells, Sampling, table_sampling
-
-NOUNS = ("row", "column")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +40,8 @@ class Active:
     sampling: Sampling
     lines: Survey | None
     """The records behind a table with a design. Their codes are positions among `given`."""
+    questions: tuple[Table, ...] | None = None
+    """For a banner: a table for each of its questions."""
 
 
 def active_part(
@@ -51,39 +52,19 @@ def active_part(
     totals: Totals = "detect",
     sample_size: float | None = None,
     unit: Hashable = "cases",
+    base: Base = None,
 ) -> Active:
     """Check a table of counts, and set aside what is supplementary, empty or a total."""
     check_choice("totals", totals, TOTALS)
     check_sample_size(sample_size)
     cells = data if isinstance(data, Cells) else as_cells(data)
     extra = [mask(cells.rows, supplementary_rows, "row"), mask(cells.columns, supplementary_columns, "column")]
-    whole, notes = checked(cells, (extra[0], extra[1])), list(cells.notes)
-    active = [~extra[0], ~extra[1]]
-    table = whole.take(*active)
-    check_size(table.shape, table.total)
-
-    def leave_out(axis: int, which: Vector | int) -> Table:
-        active[axis][which] = False
-        return whole.take(*active)
-
-    while True:
-        for axis, noun in enumerate(NOUNS):
-            side = table.T if axis else table
-            if not side.row_sums.all():
-                notes.append(Note("empty_lines", side=noun, labels=side.rows[side.row_sums == 0]))
-                table = leave_out(axis, np.flatnonzero(active[axis])[side.row_sums == 0])
-        check_size(table.shape, table.total)
-        try:
-            total = _find_total(whole, table, active, extra, totals)
-        except InputError:
-            if not cells.excerpt:
-                raise
-            total = _find_total(whole, table, active, extra, "drop")
-        if total is None:
-            break
-        axis, position, note = total
-        table = leave_out(axis, position)
-        notes.append(note)
+    if base is not None:
+        refuse_unused("cells with no `base`", sample_size=sample_size)
+    delivered = Delivered.of(cells, extra, totals, base)
+    if totals != "keep" and not isinstance(cells, CrossedCells):
+        delivered.check_counts()
+    whole, active, table, notes = delivered.whole, delivered.active, delivered.table, delivered.notes
 
     supplementary: list[Table | None] = [None, None]
     for axis, noun in enumerate(NOUNS):
@@ -94,50 +75,18 @@ def active_part(
             supplementary[axis] = lines.take(lines.row_sums > 0) if lines.row_sums.any() else None
     crossed = cells if isinstance(cells, CrossedCells) else CrossedCells(cells.values, cells.rows, cells.columns)
 
+    if sample_size is None and unit not in ("rows", "columns") and delivered.people:
+        sample_size = table.total * delivered.people
     sampling = table_sampling(crossed.sampling, unit, sample_size, partial(table_not_cases, table))
     if sampling.designed:
         sample_size = crossed.sample_size and crossed.sample_size * table.total / whole.total
-    elif (percentages := percentage_note(table)) is not None:
+    elif not delivered.people and (percentages := percentage_note(table)) is not None:
         notes.append(percentages)
-    elif sample_size is None and sampling.unit == "cases" and table.whole and not cells.percentages:
+    elif sample_size is None and sampling.unit == "cases" and table.whole and not delivered.percentages:
         sample_size = table.total
     extras, given = (supplementary[0], supplementary[1]), (cells.rows, cells.columns)
-    return Active(
-        table, extras, given, sample_size, tuple(notes), sampling, crossed.lines if sampling.designed else None
-    )
-
-
-def _find_total(
-    whole: Table, table: Table, active: list[Vector], extra: list[Vector], totals: Totals
-) -> tuple[int, int, Note] | None:
-    """The axis and position of a line of totals, and its note. An error waits until no line adds up."""
-    refusal = None
-    for axis, noun in enumerate(NOUNS):
-        # A total may or may not count the supplementary lines in.
-        views = [(table.T if axis else table, active[axis])]
-        if extra[axis].any():
-            lines = (whole.T if axis else whole).take(columns=active[1 - axis])
-            both = (active[axis] | extra[axis]) & (lines.row_sums > 0)
-            views.append((lines.take(both), both))
-        for view, shown in views:
-            try:
-                total = total_line(EndLines.of(view), noun, totals)
-            except InputError as error:
-                refusal = refusal or (error if shown is active[axis] else None)
-                continue
-            if total and active[axis][position := int(np.flatnonzero(shown)[total[0]])]:
-                return axis, position, total[1]
-    if refusal:
-        raise refusal
-    return None
-
-
-def check_size(shape: tuple[int, int], total: float) -> None:
-    """Refuse a table that can show no association."""
-    if min(shape) and not total:
-        raise InputError("all_zero")
-    if min(shape) < 2:
-        raise InputError("table_too_small", height=shape[0], width=shape[1])
+    records = crossed.lines if sampling.designed else None
+    return Active(table, extras, given, sample_size, tuple(notes), sampling, records, delivered.questions or None)
 
 
 def check_sample_size(sample_size: object) -> None:
@@ -184,21 +133,25 @@ def new_counts(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Table
 
 
 def without_totals(cells: Cells, totals: Totals) -> Cells:
-    """Cells as they were read, less any lines of totals. What is not a table of counts is left as it is."""
+    """Cells as they were read, less the lines that are no counts. What is no table of counts is left as it is."""
     check_choice("totals", totals, TOTALS)
     try:
-        whole = checked(cells)
-    except InputError:
+        delivered = Delivered.of(cells, [np.zeros(len(own), bool) for own in (cells.rows, cells.columns)], totals)
+    except InputError as error:
+        if error.note.code == "false_total":
+            raise
         return cells
-    sums, notes = (whole.row_sums, whole.column_sums), list(cells.notes)
-    active, none = [side > 0 for side in sums], [np.zeros(len(side), bool) for side in sums]
-    while min(map(np.count_nonzero, active)) > 1 and (
-        total := _find_total(whole, whole.take(*active), active, none, totals)
-    ):
-        axis, position, note = total
-        active[axis][position] = False
-        notes.append(note)
-    if len(notes) == len(cells.notes):
+    if not delivered.roles:
         return cells
-    rows, columns = (kept | (side == 0) for kept, side in zip(active, sums, strict=True))
-    return Cells(part_of(cells.values, rows, columns), cells.rows[rows], cells.columns[columns], tuple(notes))
+    values = delivered.whole.dense() if delivered.rounding else cells.values
+    rows, columns = (
+        np.array([(axis, at) not in delivered.roles for at in range(count)]) for axis, count in enumerate(values.shape)
+    )
+    notes = tuple(note for note in delivered.notes if note.code not in ("empty_lines", "banner"))
+    return Cells(
+        part_of(values, rows, columns),
+        cells.rows[rows],
+        cells.columns[columns],
+        notes,
+        percentages=delivered.percentages,
+    )

@@ -22,8 +22,9 @@ from chimap.labels import Labels, aligned
 from chimap.notes import Note
 from chimap.progress import progress
 from chimap.records.lines import Lines
-from chimap.tables.active import check_sample_size, check_size
+from chimap.tables.active import check_sample_size
 from chimap.tables.cells import as_cells
+from chimap.tables.delivered import check_size
 from chimap.tables.margins import LineTotals, not_cases
 from chimap.tables.table import Table, checked
 from chimap.tables.totals import TOTALS, EndLines, Totals, percentage_note, total_line
@@ -121,7 +122,7 @@ def _frame_cells(frame: pd.DataFrame, start: int) -> Cells:
 
 def _line_cells(file: File, batch: Batch) -> Cells:
     lines = Lines(batch)
-    frame = pd.DataFrame({name: lines.series(name).array for name in lines.names}, lines.labels(None), copy=False)
+    frame = pd.DataFrame({name: lines[name].series.array for name in batch.names}, lines.labels(None), copy=False)
     cells = replace(as_cells(frame), where=batch.where)
     if file.empty != "zero" or not isinstance(cells.values, pd.DataFrame):
         return cells

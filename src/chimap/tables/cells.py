@@ -10,7 +10,7 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file, without
 from chimap.frames import Data, as_arrow, is_sparse, with_index
-from chimap.labels import Labels, as_list, check_unique, mask, object_index
+from chimap.labels import Labels, as_list, check_unique, mask, matching, object_index
 from chimap.notes import Note
 from chimap.tables.units import CrossedCells, Sampling
 from chimap.wording import text
@@ -28,8 +28,12 @@ def as_cells(
     """
 
     def excluded(labels: list[str] | pd.Index, axis: int) -> Vector:
-        if not as_list(exclude[axis]):
+        if not as_list(exclude[min(axis, 1)]):
             return np.zeros(len(labels), bool)
+        if axis == 2:
+            known = object_index(dict.fromkeys(labels))
+            named = [own for own in as_list(exclude[1]) if own in known or len(matching(known, own))]
+            return np.isin(labels, known[mask(known, named, "column")])
         codes, distinct = pd.factorize(object_index(labels), use_na_sentinel=False)
         return np.asarray(mask(object_index(distinct), exclude[axis], ("row", "column")[axis])[codes])
 
@@ -45,8 +49,7 @@ def as_cells(
         cells = _from_frame(arrow.to_pandas())
     elif isinstance(data, pd.DataFrame | dict) and not is_sparse(data):
         cells = _from_frame(pd.DataFrame(data))
-        if sampling := isinstance(data, pd.DataFrame) and _marked(data):
-            cells = CrossedCells(cells.values, cells.rows, cells.columns, sampling=sampling)
+        cells = _as_marked(cells, data) if isinstance(data, pd.DataFrame) else cells
     elif (annotated := _annotated(data)) is not None:
         cells = annotated
     else:
@@ -74,12 +77,15 @@ def _annotated(data: Any) -> Cells | None:
     return None
 
 
-def _marked(frame: pd.DataFrame) -> Sampling | None:
-    """What `crosstab` noted on a frame. pandas hands such notes on, so that of cases goes once the total changes."""
+def _as_marked(cells: Cells, frame: pd.DataFrame) -> Cells:
+    """With what `crosstab` or `read_table` noted on a frame. Most notes go once its total changes."""
     marks = frame.attrs.get("chimap", {})
     if marks.get("weighted"):
-        return Sampling(weighted=True)
-    return Sampling() if "cases" in marks and marks["cases"] == frame.sum(numeric_only=True).sum() else None
+        return CrossedCells(cells.values, cells.rows, cells.columns, sampling=Sampling(weighted=True), of_records=True)
+    total = frame.sum(numeric_only=True).sum() if marks else None
+    if "cases" in marks and marks["cases"] == total:
+        return CrossedCells(cells.values, cells.rows, cells.columns, sampling=Sampling(), of_records=True)
+    return replace(cells, percentages=True) if "percentages" in marks and marks["percentages"] == total else cells
 
 
 def _as_array(data: object) -> Matrix:

@@ -19,7 +19,7 @@ from chimap.records.burt import ExplicitBurt
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
 from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Missing, Roles, check_units, encode
-from chimap.records.tally import tally_records
+from chimap.records.tallying import tally_records
 from chimap.tables.units import CrossedCells, Sampling, TableUnit
 
 FEW_COLUMNS = 8
@@ -60,12 +60,11 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     check_choice("missing", missing, ("level", "drop"))
     if row is None or column is None:
         raise InputError("needs_row_and_column")
-    records, weight = with_weights(open_records(data), counts, weights)
+    records, weighting = with_weights(open_records(data), counts, weights, [row, column])
+    weight = weighting.column
     of_table = isinstance(unit, str) and unit in get_args(TableUnit) and unit not in records.names
-    design: dict[str, Any] = {"sampling": weights is not None, "unit": None if of_table else unit, "strata": strata}
-    roles = assign_roles(
-        records, columns=[records.one(row), records.one(column)], weight=weight, missing=missing, **design
-    )
+    design: dict[str, Any] = {"weighting": weighting, "unit": None if of_table else unit, "strata": strata}
+    roles = assign_roles(records, columns=[records.one(row), records.one(column)], missing=missing, **design)
     if len(roles.active) < 2:
         raise InputError("crossed_with_itself", row=row, column=column)
     sampling = Sampling.of(roles) if roles.designed or weight is None else None
@@ -92,7 +91,9 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     if roles.unit is not None and tallied.survey is not None:
         check_units(tallied.survey)
     size, lines = tally.weight if roles.counted else tally.lines, tallied.survey if roles.designed else None
-    return CrossedCells(values, rows, columns, tuple(notes), None, sampling, size, lines)
+    return CrossedCells(
+        values, rows, columns, tuple(notes), None, sampling, size, lines, roles.weight is None or roles.sampling
+    )
 
 
 def _refuse_frequency_form(records: Records, roles: Roles) -> None:
@@ -105,7 +106,7 @@ def _refuse_frequency_form(records: Records, roles: Roles) -> None:
             raise InputError("forgotten_counts", column=named_so[0])
         return
     every = Roles(tuple(records.names))
-    survey = encode(records.held, every)
+    survey = encode(replace(records.held), every)
     # With an identifier every line is unique, whatever it stands for.
     if all(
         len(variable.levels) < len(survey) or variable.name in (*named_so, *roles.active)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -13,17 +12,13 @@ import pandas as pd
 from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.notes import Note
+from chimap.roles.lines import last_place
+from chimap.roles.names import TOTAL
 from chimap.tables.table import Table
 from chimap.wording import text
 
 Totals: TypeAlias = Literal["detect", "drop", "keep"]
 TOTALS = ("detect", "drop", "keep")
-
-_NAME = re.compile(
-    r"\W*((grand|row|column|col|(un)?weighted)[ _.-]+)?(totals?|sum|all|base|totale|totaal|summe|gesamt|ensemble)"
-    r"\W*($|[(:=].*|général|general|respondents|sample|n\W*\d*)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -71,17 +66,22 @@ def total_line(side: EndLines, noun: str, totals: Totals) -> tuple[int, Note] | 
             continue
         if totals == "drop":
             return end, Note("total_dropped", side=noun, labels=[side.labels[end]])
-        if (line >= side.largest()).all():
+        mostly = np.isclose(2 * line, side.sums, rtol=0.01).mean() > 0.5
+        if mostly or (line >= side.largest()).all():
             raise InputError("false_total", side=noun, label=side.labels[end])
     return None
 
 
+def last_part(label: object) -> str:
+    """The text of a label, or of the last level that a label of several fills."""
+    return text(next((part for part in label[::-1] if part != ""), "") if isinstance(label, tuple) else label)
+
+
 def _is_total_name(labels: pd.Index, end: int) -> bool:
-    label = labels[end]
-    name = text(next((part for part in label[::-1] if part != ""), "") if isinstance(label, tuple) else label)
+    name = last_part(labels[end])
     if name == "all" and all(text(other).islower() and " " not in text(other) for other in labels[:50]):
         return False
-    return _NAME.fullmatch(name) is not None
+    return TOTAL.fullmatch(name) is not None
 
 
 def _adds_up(line: Vector, sums: Vector, terms: int) -> bool:
@@ -89,16 +89,7 @@ def _adds_up(line: Vector, sums: Vector, terms: int) -> bool:
     gaps = abs(line - sums)
     if not (gaps <= 0.02 * np.maximum(line, sums)).all():
         return False
-    return bool((gaps <= terms * _last_place(np.concatenate([line, sums])) / 2 + 1e-6 * sums).all())
-
-
-def _last_place(values: Vector) -> float:
-    """The unit of the last decimal place shown, or 0 for numbers that were never rounded."""
-    for decimals in range(7):
-        scaled = values * 10**decimals
-        if (abs(scaled - np.rint(scaled)) <= 1e-9 + 2e-7 * scaled).all():
-            return 10.0**-decimals
-    return 0.0
+    return bool((gaps <= terms * last_place(np.concatenate([line, sums])) / 2 + 1e-6 * sums).all())
 
 
 def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> Note | None:
@@ -108,6 +99,6 @@ def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> N
             gap = max(abs(side.row_sums.max() * side.unit - whole), abs(side.row_sums.min() * side.unit - whole))
             if gap > 0.03 * whole or (whole == 1 and table.whole):
                 continue
-            if gap <= side.shape[1] * _last_place(np.concatenate([side.row(0), side.row_sums])) / 2 + 1e-6 * whole:
+            if gap <= side.shape[1] * last_place(np.concatenate([side.row(0), side.row_sums])) / 2 + 1e-6 * whole:
                 return Note("percentages", side=noun, whole=whole, shares=whole == 1)
     return None

@@ -72,3 +72,5 @@ class CrossedCells(Cells):
     """The number of lines or of counted cases, if there is a design."""
     lines: Survey | None = None
     """Under a design: each line's row and column, unless they were too many to hold."""
+    of_records: bool = False
+    """Whether each line of the records was a case, so that no row or column can be a total."""

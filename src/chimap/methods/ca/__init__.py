@@ -18,6 +18,7 @@ from chimap.results import Finding, FindingOptions, TestResult, method
 from chimap.results.resampling import Resampling
 from chimap.results.table import TableResult
 from chimap.tables import Totals, active_part, as_cells
+from chimap.tables.bases import Base
 from chimap.tables.blocks import open_blocks
 from chimap.tables.crosstab import Crossing
 from chimap.wording import p_text
@@ -78,6 +79,7 @@ def ca(
     subset_columns: Labels | None = None,
     totals: Totals = "detect",
     sample_size: float | None = None,
+    base: Base = None,
     row_labels: Iterable[Hashable] | None = None,
     column_labels: Iterable[Hashable] | None = None,
 ) -> CAResult:
@@ -101,22 +103,24 @@ def ca(
         exclude_columns: Likewise for columns, such as one of remarks.
         subset_rows: Analyse only these rows, with the masses and profiles of the whole table.
         subset_columns: Likewise for columns.
-        totals: "detect" leaves out a line that is the sum of the others; "drop" also one that is only named
-            like a total; "keep" analyses them.
+        totals: "detect" leaves out totals, subtotals, nets and bases; "drop" also a total that does not add up;
+            "keep" analyses every line as it is.
         sample_size: The number of cases behind cells that are not counts, for tests.
+        base: For percentages: the number of people asked, a Series with one for each column or row, or the label of
+            the line that holds them.
         row_labels: Labels for the rows of an array.
         column_labels: Labels for its columns.
     """
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
     if (blocks := open_blocks(table)) is not None:
         whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
-        whole += [*as_list(exclude_rows), *as_list(exclude_columns)]
+        whole += [*as_list(exclude_rows), *as_list(exclude_columns), base]
         if all(option is None for option in whole):
             return CAResult(fit_blocks(blocks, n_components, totals, sample_size, column_labels, unit))
         if len(blocks.paths) != 1 or isinstance(table, OnCluster):
             raise InputError("needs_memory")
     cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
     active = active_part(
-        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit
+        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base
     )
     return CAResult(fit(active, n_components, subset_rows, subset_columns))

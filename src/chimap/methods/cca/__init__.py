@@ -14,7 +14,8 @@ from chimap.files.file import as_file
 from chimap.frames import Data
 from chimap.labels import Labels, as_list
 from chimap.layout import Grid, Section
-from chimap.methods.cca.fitting import fit, site_lines, term
+from chimap.methods.cca.environment import open_environment, site_lines, terms_of
+from chimap.methods.cca.fitting import fit
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
 from chimap.methods.cca.solution import CCASolution
 from chimap.records.opening import open_records
@@ -187,25 +188,28 @@ def cca(
     """
     file, left_out = as_file(table), as_list(exclude_columns)
     one = environment is None or environment is table or (file is not None and as_file(environment) == file)
-    if environment is not None:
-        records = open_records(environment, whole=True)
-    elif constraints is None:
+    records = None
+    if environment is None and constraints is None:
         raise InputError("environment_or_constraints")
-    else:
+    if environment is None:
         # Each of the two readings of a file takes the options that it has a use for.
         records = open_records(table if file is None else replace(file, empty="missing"), whole=True)
         table = table if file is None else replace(file, case="detect")
         left_out += [*records.named(constraints), *records.named(conditions)]
     cells = as_cells(table, exclude=(exclude_rows, left_out))
     active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit="rows")
-    lines = site_lines(records, active.table.rows, active.given[0], row_labels, complete=not as_list(exclude_rows))
-    sites = open_records(lines.batch.data)
+    if records is None:
+        assert environment is not None
+        records = open_environment(environment, table, active.table, row_labels)
+        one = one and not any(note.code == "environment_sheet" for note in records.held.batch.notes)  # type: ignore[union-attr]
+    sites = site_lines(records, active.table.rows, active.given[0], row_labels, complete=not as_list(exclude_rows))
     removed, codes = sites.named(conditions), sites.named(categorical)
     chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(constraints)
     if both := [name for name in chosen if name in removed]:
         raise InputError("constraint_and_condition", names=both)
     if one and (twice := [name for name in (*removed, *chosen) if name in active.table.columns]):
         raise InputError("self_constrained", names=twice)
-    given, tested = ([term(lines, name, name in codes) for name in names] for names in (removed, chosen))
-    active = replace(active, notes=active.notes + lines.batch.notes)
-    return CCAResult(fit(active, given, tested, n_components))
+    assert sites.held is not None
+    terms = terms_of(sites.held, [*removed, *chosen], codes, constraints is not None)
+    active = replace(active, notes=tuple(dict.fromkeys([*active.notes, *sites.held.log.notes([*removed, *chosen])])))
+    return CCAResult(fit(active, terms[: len(removed)], terms[len(removed) :], n_components))

@@ -1,7 +1,7 @@
-"""The variables that describe the sites of a table, and the partition of the table by them."""
+"""The partition of a table by the variables that describe its sites."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,77 +10,12 @@ from chimap.engine import Cloud, Decomposition, Dense, NumericCloud, Weighted, d
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.errors import InputError, check_memory
-from chimap.files.file import Batch
-from chimap.files.levels import MISSING
-from chimap.labels import aligned, find, object_index
+from chimap.labels import object_index
+from chimap.methods.cca.environment import Term
 from chimap.methods.cca.solution import CCASolution
 from chimap.notes import Note
-from chimap.records.lines import Lines
-from chimap.records.opening import Records
-from chimap.records.survey import check_complete
 from chimap.records.variables import Variable, category_index
-from chimap.solutions.survey import used_levels
 from chimap.tables import Active, Table
-
-
-@dataclass(frozen=True, eq=False)
-class Term:
-    """A variable at each site: numbers, or the codes of its levels."""
-
-    name: Hashable
-    values: Vector
-    levels: tuple[Hashable, ...] | None = None
-
-    @property
-    def labels(self) -> list[Hashable]:
-        """Of `columns`."""
-        return [self.name] if self.levels is None else [(self.name, level) for level in self.levels[1:]]
-
-    @property
-    def columns(self) -> Matrix:
-        """The numbers, or an indicator of each level but the first."""
-        return self.values[:, None] if self.levels is None else self.values[:, None] == np.arange(1, len(self.levels))
-
-
-def site_lines(
-    records: Records, sites: pd.Index, given: pd.Index, row_labels: Hashable | None, *, complete: bool
-) -> Lines:
-    """The environment's lines for the `sites`, in their order, matched by label and never by position.
-
-    If the table is `complete`, a line for any site that it was not `given` is an error.
-    """
-    assert records.held is not None
-    lines = records.held
-    if row_labels is not None:
-        row_labels = records.one(row_labels)
-    elif (
-        isinstance(lines.labels(None), pd.RangeIndex)
-        and len(records.names) > 1
-        and not isinstance(given, pd.RangeIndex)
-    ):
-        first = lines.labels(records.names[0])
-        if first.is_unique and (find(first, sites) >= 0).mean() > 0.5:
-            row_labels = records.names[0]
-    labels = lines.labels(row_labels)
-    order = aligned(labels, sites, "site", "the environment", given if complete else labels)
-    frame = pd.DataFrame({name: lines.series(name).array for name in records.names if name != row_labels}, labels)
-    where = lines.batch.where
-    return Lines(Batch(frame.iloc[order], lines.batch.notes, where and (lambda line, name: where(order[line], name))))
-
-
-def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
-    """Read one variable. A missing value is an error."""
-    remedy = Note("fill_or_omit_site")
-    if not categorical and lines.holds_numbers(name):
-        values = lines.numbers(name)
-        check_complete(lines, (name,), values[:, None], remedy)
-        return Term(name, values)
-    codes, raw = lines.answers(name)
-    check_complete(lines, (name,), np.where(np.array(raw.spellings) == MISSING, np.nan, 0)[codes, None], remedy)
-    final = used_levels(raw, codes)
-    if len(final.levels) == len(lines) > 3:
-        raise InputError("site_identifier", name=name, levels=final.levels)
-    return Term(name, np.array([final.positions.get(spelt, 0) for spelt in raw.spellings])[codes], final.levels)
 
 
 def fit(

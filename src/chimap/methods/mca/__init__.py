@@ -90,6 +90,7 @@ def mca(
     inertia: Inertia = "indicator",
     min_share: float = 0.0,
     bins: Mapping[Hashable, Bins] | None = None,
+    split: str | None = None,
     exclude: Labels = (),
     categorical: Labels = (),
     row_labels: Hashable | None = None,
@@ -113,6 +114,7 @@ def mca(
         inertia: Whose eigenvalues: those of the indicator matrix, of the Burt table, or adjusted ones.
         min_share: Categories with a smaller share of the cases are passive.
         bins: Classes for numbers, as `{variable: 4}` for quartiles or `{variable: [18, 30, 65, inf]}`.
+        split: What separates several answers in a cell, such as ";". Each answer becomes a variable of yes and no.
         exclude: Columns to leave out.
         categorical: Columns to analyse as they are, although they look like identifiers or measurements.
         row_labels: The column that labels the individuals.
@@ -123,7 +125,7 @@ def mca(
     dimensions_wanted(n_components, 1)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
     parts |= {"supplementary_columns": supplementary_columns, "numeric": numeric}
-    parts |= {"unit": unit, "strata": strata}
+    parts |= {"unit": unit, "strata": strata, "split": split, "categorical": categorical}
     opened, roles = open_survey(records, counts, weights, supplementary_rows, parts)
     data = SurveyData.of(opened, roles, categorical, unseen, least=2)
     return MCAResult(fit(data, n_components, passive, min_share, inertia))

@@ -16,12 +16,13 @@ from chimap.engine.arrays import Vector, ratio
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
 from chimap.errors import InputError, refuse_unused
 from chimap.files.file import Cells, as_file
+from chimap.files.reading import Reading
 from chimap.frames import ByLabel, Data, Weights
 from chimap.labels import Labels, mask
 from chimap.methods.pca.measurements import finite, line_weights_of, read_measurements
 from chimap.notes import Note
-from chimap.records.survey import Survey, Unseen, check_units
-from chimap.records.variables import Variable, category_index
+from chimap.records.survey import Omitted, Survey, Unseen, check_units
+from chimap.records.variables import Variable, category_index, used_levels
 from chimap.results import method
 from chimap.results.survey import SurveyResult
 from chimap.sampling.designs import IndependentUnits
@@ -29,7 +30,7 @@ from chimap.sampling.flips import variables_verdict
 from chimap.sampling.verdict import Verdict
 from chimap.solutions import Factors, Inertias, PointSet, Solution, sampled, saved
 from chimap.solutions.members import NOMINAL_CASES, GroupMeans, GroupTotals, answer_totals, sizes_by_group
-from chimap.solutions.survey import answer_counts, levels_by_line, test_factors, used_levels
+from chimap.solutions.survey import answer_counts, levels_by_line, test_factors
 from chimap.solutions.survey_data import sizes_on_dimensions
 from chimap.tables import new_lines
 from chimap.wording import plural
@@ -79,9 +80,14 @@ class PCASolution(Solution):
 
     def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
         refuse_unused("categorical variables", unseen=unseen)
+        omitted = None
         if as_file(new) is not None or row_labels is not None:
-            new = read_measurements(new, None, (), row_labels, None, ()).cells
-        return InMemory(self.placed(new_lines(new, 0, self.columns.labels, self.given)))
+            given = read_measurements(
+                new, self.columns.labels, (), row_labels, None, (), fitted=self.reading or Reading()
+            )
+            new, omitted = given.cells, given.omitted
+        cloud = self.placed(new_lines(new, 0, self.columns.labels, self.given))
+        return InMemory(replace(self, supplementary_rows=None).lined_up(cloud, omitted))
 
     def placed(self, cells: Cells) -> Cloud:
         matrix = _centred(finite(cells), 1.0, self.columns.mass.to_numpy(), self.means, self.scales)
@@ -143,7 +149,7 @@ class PCASolution(Solution):
         if self.extras is None:
             return [own]
         numeric = self.supplementary_columns.labels if self.supplementary_columns else pd.Index([])
-        return [own, *answer_totals(self.extras, self.factors, numeric, False, cases, design, groups, size)]
+        return [own, *answer_totals(self.extras, self.factors, numeric, 0, cases, design, groups, size)]
 
 
 class PCAResult(SurveyResult):
@@ -217,7 +223,8 @@ def pca(
     keys = None if given.design is None else replace(given.design.take(r > 0), labels=pd.RangeIndex(solution.row_count))
     if keys is not None:
         check_units(keys)
-    solution = replace(solution, keys=keys, sampling=replace(given.sampling, weighted=weights is not None))
+    solution = replace(solution, keys=keys, sampling=replace(given.sampling, weighted=given.weights is not None))
+    solution = replace(solution, reading=given.reading, omitted=Omitted.of(cells.rows, r > 0).within(given.omitted))
     if extra.any():
         lines = Cells(finite(cells).values[extra], cells.rows[extra], cells.columns)
         placed = solution.placed(new_lines(lines, 0, solution.columns.labels, cells.columns))

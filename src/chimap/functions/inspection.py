@@ -1,0 +1,239 @@
+"""What a file holds, and the command that fits it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.errors import InputError, first_fault
+from chimap.files.advice import command_line
+from chimap.files.figures import Figures
+from chimap.files.file import File, as_file
+from chimap.files.formats import format_of, unused_options
+from chimap.files.opening import name_of
+from chimap.files.sources import is_large, is_pattern
+from chimap.files.table import table_sheet
+from chimap.frames import FilePath
+from chimap.layout import Grid, Section, Summary
+from chimap.notes import Note
+from chimap.records.opening import open_records
+from chimap.records.suggestion import describe_column, fitting_analysis
+from chimap.records.survey import Roles
+from chimap.roles.lines import LineKind, LineRole
+from chimap.summary.sheets import plain
+from chimap.tables import as_cells, checked
+from chimap.tables.delivered import Delivered
+from chimap.wording import count_text, quote, text, typed_text
+
+_REMEDIES: dict[str, dict[str, Any]] = {
+    "several_tables": {"table": 1},
+    "empty_cell": {"empty": "zero"},
+    "counts_for_header": {"header": False},
+    "two_readings": {"decimal": "."},
+    "case_unclear": {"case": "keep"},
+}
+"""For a question that only the file's owner can answer: the reading option that takes the likelier answer."""
+_COLUMNS = ["label", "role", "reason", "levels", "gaps", "examples"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inspection:
+    """What `inspect` found. Print it to see it all.
+
+    Attributes:
+        file: The file, with any options that reading it needs.
+        sheets: The names of a workbook's visible sheets.
+        tables: The titles of the tables on the sheet, where there are several.
+        about: A sentence on what was read.
+        columns: Each column's `label`, `role` and `reason`, its numbers of `levels` and `gaps`, and some `examples`.
+        rows: The `role` and `reason` of those rows of a table that hold no counts.
+        method: The analysis that fits, or None if there is none.
+        options: Its arguments.
+        notes: What reading the file met, and each question that the command answers by a guess.
+    """
+
+    file: File
+    sheets: list[str]
+    tables: list[str]
+    about: Note
+    columns: pd.DataFrame
+    rows: pd.DataFrame
+    method: str | None
+    options: dict[str, Any]
+    notes: tuple[Note, ...]
+
+    @property
+    def command(self) -> str | None:
+        """The command line."""
+        return self.method and command_line(self.method, self.file, **self.options)
+
+    def sections(self) -> list[Section]:
+        sections = [Section("about", name_of(self.file), [self.about])]
+        for title, names in (("Sheets", self.sheets), ("Tables", self.tables)):
+            if len(names) > 1:
+                sections.append(Section("about", title, [f"{at}. {name[:110]}" for at, name in enumerate(names, 1)]))
+        for title, frame in (("Rows that hold no counts", self.rows), ("Columns", self.columns)):
+            shown = frame.loc[:, (frame != "").any()]
+            left = [at for at, name in enumerate(["", *shown.columns]) if name not in ("levels", "gaps")]
+            rows = [[quote(cell, 45, typed_text)[1:-1] for cell in row] for row in shown.itertuples()]
+            sections += [Section("points", title, grid=Grid(["", *shown.columns], rows, left=left))] * bool(rows)
+        return [
+            *sections,
+            *Section.of_notes(self.notes),
+            Section("about", "Command", [self.command or Note("no_command")], verbatim=True),
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """In the types of JSON."""
+        names = ("sheets", "tables", "about", "columns", "rows", "method", "options", "command", "notes")
+        return {name: plain(getattr(self, name)) for name in names}
+
+    def __repr__(self) -> str:
+        return str(Summary(self.sections()))
+
+    def _repr_html_(self) -> str:
+        return Summary(self.sections())._repr_html_()
+
+
+def inspect(path: FilePath | File) -> Inspection:
+    """Show what a file holds: its sheets and tables, the role of each column and why, and the command that fits it.
+
+    Of records that are too many to hold, only the first batch is looked at.
+    """
+    file = as_file(path)
+    if file is None:
+        raise InputError("inspects_files", kind=type(path).__name__)
+    questions: list[Note] = []
+    while True:
+        try:
+            found = (None if is_pattern(file) or is_large(file) else _as_table(file, questions)) or _as_records(file)
+            return replace(found, **_contents(found.file), notes=(*found.notes, *dict.fromkeys(questions)))
+        except InputError as error:
+            fault = first_fault(error)
+            if (changed := _remedied(file, fault)) == file:
+                raise
+            file = changed
+            questions += [Note("guessed_answer", question=fault)] * (fault.code != "several_tables")
+
+
+def _remedied(file: File, fault: Note) -> File:
+    """The same file where no reading option would help."""
+    if fault.code == "not_a_count" and file.na is None and len(fault.fields["cell"]) < 4:
+        return replace(file, na=[fault.fields["cell"]])
+    return replace(file, **_REMEDIES.get(fault.code, {}))
+
+
+def _contents(file: File) -> dict[str, Any]:
+    """The sheets, and the tables of the one that is read."""
+    kind, sheet, sheets = None if is_pattern(file) else format_of(file), None, []
+    if kind == "workbook":
+        from chimap.files.workbook import sheet_names
+
+        sheets = sheet_names(file)
+    if file.table is not None:
+        sheet = table_sheet(file)
+    figures = sheet and Figures.of(sheet)
+    return {"sheets": sheets, "tables": [table.title for table in figures.tables] if figures else []}
+
+
+def _as_table(file: File, notes: list[Note]) -> Inspection | None:
+    """None for what is no table of counts. If only some cells stand in the way, that is added to the `notes`."""
+    if unused_options(file, records=False):
+        return None
+    options: dict[str, Any] = {}
+    foreign: dict[Hashable, LineRole] = {}
+    while True:
+        try:
+            cells = as_cells(file, exclude=((), list(foreign)))
+            table = Delivered.of(
+                cells, [np.zeros(count, bool) for count in cells.values.shape], options.get("totals", "detect")
+            )
+            table.check_counts()
+            break
+        except InputError as error:
+            fault = first_fault(error)
+            if _remedied(file, fault) != file:
+                if fault.code == "empty_cell" and not _are_counts(replace(file, empty="zero"), list(foreign)):
+                    return None
+                raise
+            if fault.code == "false_total" and not options:
+                options["totals"] = "drop"
+            elif fault.code in ("text_column", "repeated_rows", "not_counts") and not set(
+                fault.fields["columns"]
+            ) <= set(foreign):
+                reasons = [own.fields["reason"] for own in fault.fields.get("reasons", ())] or repeat(
+                    Note("holds_words")
+                )
+                kind: LineKind = "number" if fault.code == "not_counts" else "text"
+                foreign |= {
+                    name: LineRole(kind, reason) for name, reason in zip(fault.fields["columns"], reasons, strict=False)
+                }
+            elif unused_options(file, records=True) or format_of(file) in ("mtx", "npz"):
+                raise
+            else:
+                notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count")
+                return None
+    if any(note.code == "answer_codes" for note in table.notes) or (
+        3 * len(foreign) > table.table.shape[1] and file.table is None
+    ):
+        return None
+    labels = table.whole.rows, table.whole.columns
+    roles = [{labels[side][at]: role for (axis, at), role in table.roles.items() if axis == side} for side in (0, 1)]
+    counts = dict.fromkeys(table.table.columns[:500], ("percentage" if cells.percentages else "count", ""))
+    columns = pd.DataFrame.from_dict(
+        foreign | {name: (counts | roles[1])[name] for name in labels[1][:500] if name in counts or name in roles[1]},
+        "index",
+        columns=["role", "reason"],
+    )
+    rows = pd.DataFrame.from_dict(roles[0], "index", columns=["role", "reason"])
+    about = Note(
+        "about_table", height=table.table.shape[0], width=table.table.shape[1], total=count_text(table.table.total)
+    )
+    options["exclude_columns"] = list(foreign)
+    return Inspection(
+        file,
+        [],
+        [],
+        about,
+        columns,
+        rows,
+        "ca",
+        {name: own for name, own in options.items() if own},
+        tuple(table.notes),
+    )
+
+
+def _are_counts(file: File, excluded: list[Hashable]) -> bool:
+    """Gaps are zeros among counts, but not among measurements."""
+    try:
+        return checked(as_cells(file, exclude=((), excluded))).whole
+    except InputError as error:
+        return first_fault(error).code in ("text_column", "repeated_rows")
+
+
+def _as_records(file: File) -> Inspection:
+    file = replace(file, empty="missing")
+    records = open_records(file)
+    lines = records.held or next(iter(records.chunks(Roles(tuple(records.names)))))
+    described = {name: describe_column(lines, name) for name in records.names}
+    columns = pd.DataFrame(
+        [(text(name) * (text(name) != name), *own) for name, own in described.items()], records.names, _COLUMNS
+    )
+    doubts = lines.numeric(
+        name for name, own in described.items() if own.role in ("text", "category", "code", "number")
+    )[1]
+    signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{3}|\d", own.fields["cell"])}
+    if signs and file.na is None:
+        # A dot or a dash among numbers is no answer.
+        return _as_records(replace(file, na=["NA", *sorted(signs)]))
+    method, options = fitting_analysis(lines, described)
+    about = Note("about_records", lines=len(lines), columns=len(columns), first=records.held is None)
+    return Inspection(
+        file, [], [], about, columns, pd.DataFrame(), method, options, tuple(lines.log.notes(records.names))
+    )

@@ -1,0 +1,115 @@
+"""The role of a column of records, from its name and its distinct values."""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from numbers import Real
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from chimap.engine import Vector
+from chimap.notes import Note
+from chimap.roles import names
+
+FEW_LEVELS, MANY_CODES, MOST_CODES = 10, 20, 200
+_NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
+_DATE = re.compile(r"([0-9]{4}([-/.][0-9]{1,2}){2}|([0-9]{1,2}[-/.]){2}[0-9]{2,4})([ T].*)?")
+
+
+class ColumnRole(NamedTuple):
+    kind: Literal["category", "code", "number", "date", "identifier", "list", "empty"]
+    """A code is a category that may be a number; an identifier may be free text; a list has several answers a cell."""
+    reason: Note
+
+
+def column_role(
+    name: Hashable, levels: Sequence[Hashable], answered: float, lines: float, declared: bool
+) -> ColumnRole:
+    """`levels` are the different values on the `answered` lines, which are some of all the `lines`."""
+    count, title = len(levels), str(name)
+    if not count:
+        return ColumnRole("empty", Note("no_values"))
+    numbers = None if declared else _numbers(levels)
+    fractions = numbers is not None and not (numbers == np.rint(numbers)).all()
+    distinct = Note("many_values", count=count, lines=float(answered))
+    # Few lines may all differ by chance, but not as names or line numbers do.
+    chance = declared or (numbers is not None and (fractions or np.ptp(numbers) >= count))
+    unique = count == round(lines) >= (FEW_LEVELS if chance else 6)
+    if numbers is None and not declared:
+        for separator in ";|,":
+            if lists_answers(levels, separator):
+                return ColumnRole("list", Note("lists_answers", separator=separator))
+    if unique or (count > 30 and count > 0.75 * answered):
+        measured = numbers is not None and not (unique and are_identifiers(name, np.sort(numbers)))
+        return ColumnRole("number" if measured else "identifier", distinct)
+    if numbers is not None:
+        many = Note("many_numbers", count=count, fractions=fractions)
+        if count > (FEW_LEVELS if fractions else MANY_CODES if names.MEASUREMENT.fullmatch(title) else MOST_CODES):
+            return ColumnRole("number", many)
+        if count > MANY_CODES:
+            return ColumnRole("code", many)
+    elif not declared and count > MANY_CODES and all(map(_is_date, levels[:300])):
+        return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
+    return ColumnRole("category", Note("few_values"))
+
+
+def are_identifiers(name: Hashable, values: Vector) -> bool:
+    """Whether numbers, in the order of their lines, only tell the lines apart."""
+    if len(values) < 6 or not (values[:1000] == np.rint(values[:1000])).all():
+        return False
+    if values[0] in (0, 1, 2) and values[-1] < 1.2 * len(values) and (np.diff(values) > 0).all():
+        return True
+    return (
+        len(values) >= FEW_LEVELS
+        and bool(names.IDENTIFIER.fullmatch(str(name)))
+        and len(np.unique(values)) == len(values)
+    )
+
+
+def are_weights(name: Hashable, values: Vector) -> bool:
+    """Whether numbers look like sampling weights."""
+    return bool(names.WEIGHT.fullmatch(str(name)) and len(values) and 0.7 < np.nanmean(values) < 1.5)
+
+
+def stray_words(levels: Sequence[Hashable]) -> list[str] | None:
+    """The few words in what is otherwise a column of measurements."""
+    if (
+        len(levels) <= FEW_LEVELS
+        or sum(isinstance(own, str) and not _NUMERAL.fullmatch(own) for own in levels[:50]) > 3
+    ):
+        return None
+    words = [level for level in levels if isinstance(level, str) and not _NUMERAL.fullmatch(level)]
+    measured = len(levels) - len(words) > 3 * FEW_LEVELS or any(
+        re.fullmatch(r".*[0-9][.,][0-9]+", str(own)) for own in levels
+    )
+    return words if measured and 0 < len(words) <= 3 else None
+
+
+def _numbers(levels: Sequence[Hashable]) -> Vector | None:
+    if all(isinstance(level, Real) for level in levels):
+        return np.array(levels, float)
+    if words := stray_words(levels):
+        texts = [str(level).replace(",", ".") for level in levels if level not in words]
+        # Such as 01, or 007.
+        return None if any(re.match("0[0-9]", text) for text in texts) else np.array(texts, float)
+    return None
+
+
+def _is_date(level: object) -> bool:
+    return isinstance(level, datetime.date) or (isinstance(level, str) and _DATE.fullmatch(level) is not None)
+
+
+def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:
+    """Whether cells combine a few answers, some of which also stand alone, as those of a tick-box question do."""
+    texts = [level for level in levels[:2000] if isinstance(level, str)]
+    lists = [
+        [part.strip() for part in text.strip(separator + " ").split(separator)] for text in texts if separator in text
+    ]
+    if len(lists := [own for own in lists if len(own) > 1]) < 3:
+        return False
+    uses, alone = Counter(part for own in lists for part in own), {text.strip(separator + " ") for text in texts}
+    recurring = {part for part, count in uses.items() if count > 1}
+    usual = sum(uses[part] for part in recurring) > 0.7 * uses.total()
+    return usual and (len(recurring & alone) > 1 or len(set(map(len, lists))) > 2)

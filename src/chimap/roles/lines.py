@@ -1,0 +1,259 @@
+"""The role of a row or a column of a table, from its label and its cells. Each function takes the lines as rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from chimap.engine import Matrix, Vector
+from chimap.notes import Note
+from chimap.roles import names
+from chimap.roles.columns import are_identifiers
+
+CHANCE = 1e-3
+"""Lines that add up are taken to be meant to, where counts would do so by chance less often than this."""
+
+
+LineKind: TypeAlias = Literal["base", "net", "subtotal", "total", "statistic", "identifier", "number", "text"]
+
+
+class LineRole(NamedTuple):
+    """Of a line that holds no counts."""
+
+    kind: LineKind
+    reason: Note
+
+
+def is_named(label: str) -> bool:
+    """Whether a label may give its line a role."""
+    return NAMED.fullmatch(label) is not None
+
+
+NAMED = names.either(names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL)
+
+
+def is_ordinary(labels: Sequence[str], at: int) -> bool:
+    """Whether a label is a word among the words of a text, such as "net", or a symbol among symbols, such as "N"."""
+    label, sample = labels[at], labels[:200]
+    if len(label) < 3:
+        return sum(len(own) < 3 for own in sample) > len(sample) / 2
+    words = sum(own.islower() and " " not in own for own in sample)
+    return label.islower() and label != "total" and words > 0.9 * len(sample)
+
+
+def is_total(labels: Sequence[str], at: int) -> bool:
+    """Whether a line is named as the total of all the others."""
+    return bool(names.TOTAL.fullmatch(labels[at])) and not is_ordinary(labels, at)
+
+
+def are_percentages(cells: Matrix, base: Vector) -> bool:
+    """Whether cells with no per cent signs cannot be counts of the people in their base."""
+    if cells.max() > 100.5 or base.min() <= 1:
+        return False
+    sums = cells.sum(axis=0)
+    add_up = (abs(sums - 100) <= min(3, len(cells) / 2)).all() and not (abs(sums - base) <= 0.03 * base).all()
+    return bool(add_up or (cells.max() <= 1 and not _whole(cells)) or (cells > base + 1).any())
+
+
+def named_roles(labels: Sequence[str], values: Matrix, percentages: bool) -> dict[int, LineRole]:
+    """The bases, nets and statistics among some lines."""
+    named = np.array([is_named(label) and not is_ordinary(labels, at) for at, label in enumerate(labels)])
+    if (~named).sum() < 2:
+        return {}
+    kinds = {at: _kind(labels, values, at, values[~named], percentages) for at in np.flatnonzero(named).tolist()}
+    return {at: LineRole(kind, Note("named_as", kind=f"a {kind}")) for at, kind in kinds.items() if kind}
+
+
+def _kind(labels: Sequence[str], values: Matrix, at: int, others: Matrix, percentages: bool) -> LineKind | None:
+    """Where a label could also be an ordinary one, the cells must bear it out."""
+    label, line = labels[at], values[at]
+    shares = percentages or (others.max() <= 1 and not _whole(others))
+    everyone = _whole(line) and (line >= others.max(axis=0)).all()
+    if names.SURE_BASE.fullmatch(label) or (names.BASE.fullmatch(label) and (shares or everyone)):
+        return "base"
+    # Among labels in capitals, NET FISHING is like Net fishing.
+    shouting = " " in label and all(own == own.upper() for own in labels)
+    if names.SURE_NET.fullmatch(label.capitalize() if shouting else label):
+        return "net"
+    if names.TOTAL.fullmatch(label):
+        if shares and everyone and not (abs(line - (100 if percentages else 1)) <= 3).all():
+            return "base"
+        inner = 0 < at < len(labels) - 1 and _sums_some(others, line)
+        return "total" if inner or _is_total_block(labels, at) else None
+    if names.NET.fullmatch(label):
+        if any(is_total(labels, end) and (values[end] == line).all() for end in (0, -1)):
+            return "total"
+        return "net" if _sums_some(others, line) or ("net" in label.lower() and _spans_neighbours(values, at)) else None
+    odd = not _whole(line) and (shares or _whole(others) or np.allclose(line, others.mean(axis=0), rtol=0.02))
+    return "statistic" if names.STATISTIC.fullmatch(label) and odd else None
+
+
+def _is_total_block(labels: Sequence[str], at: int) -> bool:
+    """Whether a label such as "All: 0-4" has its like in two other groups."""
+    _, colon, name = labels[at].partition(": ")
+    return bool(colon) and sum(label.endswith(colon + name) for label in labels) > 2
+
+
+def _whole(values: Matrix) -> bool:
+    return bool((values == np.rint(values)).all())
+
+
+def last_place(values: Matrix) -> float:
+    """The unit of the last decimal place shown, or 0 for numbers that were never rounded."""
+    for decimals in range(7):
+        scaled = values * 10**decimals
+        if (abs(scaled - np.rint(scaled)) <= 1e-9 + 2e-7 * scaled).all():
+            return 10.0**-decimals
+    return 0.0
+
+
+def _spans_neighbours(values: Matrix, at: int) -> bool:
+    """Whether a line counts the people of two or more lines next to it: no fewer than any, and no more than all."""
+    slack = last_place(values[at]) + 1e-9
+    for run in (values[at + 1 : at + 200], values[:at][::-1][:200]):
+        most, sums = np.maximum.accumulate(run), np.cumsum(run, axis=0)
+        fits = (most <= values[at] + slack) & (values[at] <= sums + slack * np.arange(1, len(run) + 1)[:, None])
+        if fits[1:].all(axis=1).any():
+            return True
+    return False
+
+
+def _sums_some(others: Matrix, line: Vector) -> bool:
+    """Whether a line is, but for rounding, the sum of two or more successive lines anywhere."""
+    sums, slack = np.cumsum(np.vstack([0 * line, others[:200]]), axis=0), last_place(line) / 2 + 1e-9
+    runs = ((sums[length:] - sums[:-length], length) for length in range(2, min(len(sums), 60)))
+    return any((abs(run - line) <= slack * (length + 1)).all(axis=1).any() for run, length in runs)
+
+
+def _by_chance(line: Vector, gap: Vector | float = 0.0, least: int = 5) -> float:
+    """About how often Poisson counts come this close to a line. Small ones often do, and are no evidence."""
+    scaled = line / (last_place(line) or 1e-6)
+    chances = (2 * gap * scaled / line.clip(1e-300) + 1) / np.sqrt(4 * np.pi * scaled.clip(1))
+    return float(np.prod(chances[scaled >= least].clip(max=1)))
+
+
+def runs_that_add_up(keys: Vector) -> list[tuple[int, int, int]]:
+    """Each line whose key is the sum of those of two or more lines just before or after it, with their span."""
+    sums, at = np.concatenate([[0], np.cumsum(keys)]), np.arange(len(keys))
+    slack, runs = 1e-11 * sums[-1], []
+    for ends, targets in ((at + 1, sums[1:] + keys), (at, sums[:-1] - keys)):
+        others = np.searchsorted(sums, targets - slack).clip(max=len(keys))
+        for line in np.flatnonzero((abs(sums[others] - targets) <= slack) & (abs(others - ends) > 1)).tolist():
+            runs.append((line, *sorted((int(ends[line]), int(others[line])))))
+    return runs  # type: ignore[return-value]
+
+
+def subtotals(values: Matrix, runs: Sequence[tuple[int, int, int]]) -> dict[int, LineRole]:
+    """The lines that are exactly the sum of some of their neighbours, but not of all the other lines."""
+    roles = {}
+    for at, start, stop in runs:
+        line, parts = values[at], values[start:stop]
+        if (
+            stop - start == len(values) - 1
+            or not line.any()
+            or not np.allclose(parts.sum(axis=0), line, rtol=1e-9, atol=0)
+        ):
+            continue
+        if not _proportional(parts) and _by_chance(line) * len(values) ** 2 < CHANCE:
+            roles[at] = LineRole("subtotal", Note("adds_up", count=stop - start))
+    return roles
+
+
+def banner_runs(values: Matrix, everyone: Vector | None, slack: float) -> list[slice]:
+    """The runs of lines that each add up to `everyone`, within the `slack` of each cell's rounding."""
+    sums = np.cumsum(np.vstack([0 * values[0], values]), axis=0)
+    if everyone is None:
+        return _equal_runs(values, sums, slack)
+    runs, start = [], 0
+    while start < len(values) - 1:
+        terms = np.arange(2, len(values) - start + 2)[:, None]
+        fits = (abs(sums[start + 1 :] - sums[start] - everyone) <= slack * terms + 0.005 * everyone).all(axis=1)
+        length = int(fits[1:].argmax()) + 2 if fits[1:].any() else 1
+        runs += [slice(start, start + length)] * (length > 1)
+        start += length
+    return runs
+
+
+def _equal_runs(values: Matrix, sums: Matrix, slack: float) -> list[slice]:
+    """Two or more runs that have equal sums, and that hold every line."""
+    totals = sums.sum(axis=1)
+    for count in range(min(len(values) // 2, 40), 1, -1):
+        ends = abs(totals[:, None] - totals[-1] * np.arange(count + 1) / count).argmin(axis=0)
+        lengths = np.diff(ends)
+        if (
+            lengths.min() < 2
+            or abs(np.diff(totals[ends]) - totals[-1] / count).max() > slack * values.shape[1] * lengths.max()
+        ):
+            continue
+        gaps = abs(np.diff(sums[ends], axis=0) - sums[-1] / count).max(axis=0)
+        if (gaps <= 1.75 * slack * lengths.max() ** 0.5).all() and not _proportional(values):
+            chance = _by_chance(np.rint(sums[-1] / count), 2 * gaps, 25) ** (count - 1)
+            return [slice(*pair) for pair in pairwise(ends.tolist())] if chance * len(values) < CHANCE / 10 else []
+    return []
+
+
+def _proportional(lines: Matrix) -> bool:
+    """Lines with one profile add up to each other whenever their totals do."""
+    return bool(np.allclose(lines, np.outer(lines.sum(axis=1), lines.sum(axis=0) / lines.sum())))
+
+
+def may_be_total(values: Matrix) -> int | None:
+    """The end at which a line is over half as large as all the others together, and far nearer their mean than they."""
+    sums = values.sum(axis=1)
+    for end in (0, len(values) - 1):
+        if len(values) > 8 and sums.all() and 3 * sums[end] > sums.sum():
+            others = np.delete(values, end, axis=0)
+            mean = others.sum(axis=0) / others.sum()
+            distances = ((values / sums[:, None] - mean) ** 2 / mean.clip(1e-12)).sum(axis=1)
+            if distances[end] < np.median(distances) / 3:
+                return end
+    return None
+
+
+def may_repeat(first: Matrix, sums: Vector, slack: float) -> bool:
+    """A quick look for a banner: whether the `first` few lines, two or more times over, make the `sums` of all."""
+    runs = np.cumsum(first[:, :20], axis=0)[1:]
+    times = np.rint(sums[:20].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
+    gaps = abs(runs - sums[:20] / times.clip(2)) / np.sqrt(np.arange(2, len(first) + 1))[:, None]
+    return bool((gaps.max(axis=1) <= 3 * slack).any())
+
+
+def may_be_foreign(first: Matrix) -> bool:
+    """A quick look at the first few rows, for a column of years or of line numbers."""
+    years = (first.min(axis=0) >= 1800) & (first.max(axis=0) <= 2100)
+    return bool(years.any() or ((first[0] <= 2) & (np.diff(first, axis=0) == 1).all(axis=0)).any())
+
+
+def foreign_columns(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
+    """Columns that describe the rows, and count nothing: identifiers, years and coordinates."""
+    roles, means, wholes = {}, columns.mean(axis=1), (columns == np.rint(columns)).all(axis=1)
+    for at in np.flatnonzero((columns > 0).mean(axis=1) >= min(0.9, 1 - 1 / columns.shape[1])).tolist():
+        label, column = labels[at], columns[at]
+        least, most = column.min(), column.max()
+        named = names.YEAR.fullmatch(label) and 500 <= least <= most <= 2200
+        years = wholes[at] and (named or (len(column) > 5 and 1800 <= least <= most <= 2100))
+        placed = names.COORDINATE.fullmatch(label) and (len(label) > 4 or most < 2 * least)
+        if are_identifiers(label, column) and (len(column) > 11 or names.LABEL.fullmatch(label)):
+            roles[at] = LineRole("identifier", Note("numbers_lines"))
+        elif years and least > 4 * np.median(np.delete(means, at)):
+            roles[at] = LineRole("number", Note("holds_years"))
+        elif placed and (least > 20 * np.median(means) or (not wholes[at] and wholes.mean() > 0.5)):
+            roles[at] = LineRole("number", Note("named_as", kind="a coordinate"))
+        elif names.SITE_MEASURE.fullmatch(label) and wholes.mean() > 0.5 and (columns == 0).mean() > 0.25:
+            roles[at] = LineRole("number", Note("named_as", kind="a measurement"))
+    return roles
+
+
+def are_codes(values: Matrix, corner: str) -> bool:
+    """Whether numbered rows look like people, and their cells like the codes of their answers."""
+    if len(values) < 30 or not _whole(values):
+        return False
+    if names.IDENTIFIER.fullmatch(corner) and (values == 0).mean() < 0.3:
+        return bool(np.median([len(np.unique(column)) for column in values.T[:100]]) <= min(12, len(values) / 5))
+    if values.max() > 10:
+        return False
+    from_one = (values.min(axis=0) == 1) & ((values == 1).mean(axis=0) > 0.03)
+    return bool(values.min() >= 1 or 2 * from_one.sum() >= len(from_one))
