@@ -102,23 +102,19 @@ class Figures:
     @cached_property
     def _kinds(self) -> dict[int, str]:
         """Of each row that is not blank: "figures", "header", "letters" or "heading"."""
-        filled, counts = (
-            (self.texts[:, self.stub :] != "").sum(axis=1),
-            (~np.isnan(self.numbers) | self.nil).sum(axis=1),
-        )
+        # A column of remarks beside the figures says nothing of its rows.
+        figured = (~np.isnan(self.numbers)).any(axis=0)
+        cells = self.texts[:, figured]
+        filled, counts = (cells != "").sum(axis=1), (~np.isnan(self.numbers) | self.nil)[:, figured].sum(axis=1)
         kinds = {}
-        for row in np.flatnonzero((self.texts != "").any(axis=1)).tolist():
+        for row in np.flatnonzero((self.texts[:, : self.stub] != "").any(axis=1) | (filled > 0)).tolist():
             figures = 2 * counts[row] >= filled[row] and (counts[row] > 1 or self.labels(row))
             kinds[row] = "heading" if not filled[row] else "figures" if figures else "header"
         for above, row, below in zip([-1, *kinds], kinds, [*list(kinds)[1:], -1], strict=False):
             upper, lower = kinds.get(above), kinds.get(below)
             if kinds[row] == "header" and upper in ("figures", "letters"):
                 unnamed = self.labels(row) in ([], self.labels(above)) or names.OTHER_CELLS.fullmatch(self.label(row))
-                if (
-                    unnamed
-                    and are_letters(self.texts[row, self.stub :])
-                    and (self._follows(row, above) or lower != "figures")
-                ):
+                if unnamed and are_letters(cells[row]) and (self._follows(row, above) or lower != "figures"):
                     kinds[row] = "letters"
             elif kinds[row] == "figures" and self._names_columns(row, above, upper, lower):
                 kinds[row] = "header"
