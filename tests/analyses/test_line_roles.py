@@ -108,6 +108,12 @@ def test_percentages_with_their_base_are_the_counts(form, method, turned):
     result, wanted = method(table.T if turned else table, base=base), method(COUNTS.T if turned else COUNTS)
     assert_allclose(result.eigenvalues, wanted.eigenvalues)
     assert result.p_value is not None
+    new = table.loc[CLEAN.index]
+    assert_allclose(
+        (result.project_columns(new.T).principal if turned else result.project_rows(new).principal),
+        (result.columns if turned else result.rows).principal,
+        atol=1e-9,
+    )
 
 
 def test_the_test_goes_by_the_smallest_base():

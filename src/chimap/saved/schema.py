@@ -109,8 +109,8 @@ RECORDS = {
     "cloud": Record(Cloud, _cloud, _read_cloud),
     "margin": Record(
         Margin,
-        lambda margin: {"labels": margin.labels, "mass": margin.masses, "given": margin.given},
-        lambda labels, mass, given: Margin(labels, mass, given),
+        lambda margin: {"labels": margin.labels, "mass": margin.masses, "given": margin.given, "base": margin.bases},
+        lambda labels, mass, given, base=None: Margin(labels, mass, given, base),
     ),
     "table": Record(
         Table,

@@ -43,6 +43,8 @@ class Margin:
     masses: Vector
     given: pd.Index
     """With those that took no part, as the user gave them."""
+    bases: Vector | None = None
+    """Where the cells were percentages of each of these lines: the count that 1 stood for in it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,8 +76,8 @@ class TableSolution(Solution):
             row_count=len(axes.rows),
             total_inertia=axes.total_inertia,
             table=table,
-            row_margin=Margin(table.rows, table.row_masses, active.given[0]),
-            column_margin=Margin(table.columns, table.column_masses, active.given[1]),
+            row_margin=Margin(table.rows, table.row_masses, active.given[0], active.bases[0]),
+            column_margin=Margin(table.columns, table.column_masses, active.given[1], active.bases[1]),
             total=table.total,
             sample_size=active.sample_size,
             sampling=active.sampling,
@@ -142,9 +144,12 @@ class TableSolution(Solution):
         return project(self.matrix(lines, axis), lines.rows, other.standard_coordinates, self.eigenvalues)
 
     def project(self, new: Data, axis: int) -> Cloud:
-        """A user's new rows or columns, matched by label."""
+        """A user's new rows or columns, matched by label. They are percentages if the fitted cells were."""
         other = self.margin(1 - axis)
-        return self.placed(new_counts(new, axis, other.labels, other.given), axis)
+        lines = new_counts(new, axis, other.labels, other.given)
+        if other.bases is not None:
+            lines = Table.of(lines.dense() * other.bases, lines.rows, lines.columns)
+        return self.placed(lines, axis)
 
     def projection(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> Chunks[Cloud]:
         refuse_unused("the analyses of records", unseen=unseen, row_labels=row_labels)

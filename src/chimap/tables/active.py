@@ -10,6 +10,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from chimap.engine import Vector
 from chimap.errors import InputError, check_choice, refuse_unused
 from chimap.files.file import Cells, part_of
 from chimap.frames import Data
@@ -42,6 +43,8 @@ class Active:
     """The records behind a table with a design. Their codes are positions among `given`."""
     questions: tuple[Table, ...] | None = None
     """For a banner: a table for each of its questions."""
+    bases: tuple[Vector | None, Vector | None] = (None, None)
+    """For percentages: the count that 1 stood for in each row, or in each column."""
 
 
 def active_part(
@@ -85,8 +88,19 @@ def active_part(
     elif sample_size is None and sampling.unit == "cases" and table.whole and not delivered.percentages:
         sample_size = table.total
     extras, given = (supplementary[0], supplementary[1]), (cells.rows, cells.columns)
+    bases = [None if own is None else own[kept] for own, kept in zip(delivered.bases, active, strict=True)]
     records = crossed.lines if sampling.designed else None
-    return Active(table, extras, given, sample_size, tuple(notes), sampling, records, delivered.questions or None)
+    return Active(
+        table,
+        extras,
+        given,
+        sample_size,
+        tuple(notes),
+        sampling,
+        records,
+        delivered.questions or None,
+        (bases[0], bases[1]),
+    )
 
 
 def check_sample_size(sample_size: object) -> None:

@@ -67,6 +67,8 @@ class Delivered:
     """The people behind each counted unit, where a base or a banner shows it."""
     rounding: float = 0.0
     """How far a count that was made from a percentage may be out."""
+    bases: list[Vector | None] = field(default_factory=lambda: [None, None])
+    """The count that 1 stood for in each row, or in each column."""
     questions: tuple[Table, ...] = ()
     """For a banner: a table for each question, in which no one is counted twice."""
 
@@ -158,6 +160,7 @@ class Delivered:
             raise InputError("not_percentages", number=cells.max())
         labels = self._labels(axis) or []
         self._leave_out(axis, {at: _TOTAL for at in range(len(labels)) if is_total(labels, at)})
+        self.bases[1 - axis] = lines.weighted / hundred
         counts = (self.whole.T if axis else self.whole).dense() * (lines.weighted / hundred)
         self.whole = Table.of(counts.T if axis else counts, self.whole.rows, self.whole.columns)
         self.table, self.percentages, self.people = self.whole.take(*self.active), False, ratio
