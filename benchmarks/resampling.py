@@ -38,6 +38,40 @@ def loop_over_prince(records: pd.DataFrame) -> None:
         prince.MCA(n_components=2, random_state=0).fit(sample).column_coordinates(sample)
 
 
+def loop_over_respondents(boxes: np.ndarray) -> None:
+    """The table of each resample, and its singular vectors."""
+    random = np.random.default_rng(0)
+    for _ in range(REFITS):
+        table = boxes[random.integers(len(boxes), size=len(boxes))].sum(axis=0)
+        shares = table / table.sum()
+        expected = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+        np.linalg.svd((shares - expected) / np.sqrt(expected), full_matrices=False)
+
+
+def mapped(records: pd.DataFrame) -> chimap.CAResult:
+    return chimap.ca(records, grid="Q_{row}_{column}")
+
+
+def test_and_resample(records: pd.DataFrame) -> None:
+    result = mapped(records)
+    _ = result.p_value, result.bootstrap(REFITS)
+
+
+def grids() -> None:
+    """The loop starts from an array of ticks, so the time to read the columns of the grid is given apart."""
+    header("A grid of 12 × 25", "Reading", f"Test and {REFITS:,} resamples", "NumPy loop", "Faster", "Extra memory")
+    for people in (5_000, 50_000):
+        if chosen(name := f"grid of {people:,} respondents"):
+            random = np.random.default_rng(0)
+            odds = random.normal(-1, 0.5, (12, 25)) + random.normal(size=(people, 12, 1))
+            boxes = (random.random(odds.shape) < 1 / (1 + np.exp(-odds))).astype(np.int8)
+            records = pd.DataFrame(boxes.reshape(people, -1), columns=[f"Q_{r}_{c}" for r, c in np.ndindex(12, 25)])
+            work = partial(test_and_resample, records)
+            reading, loop = seconds(partial(mapped, records)), seconds(partial(loop_over_respondents, boxes))
+            own, memory = seconds(work) - reading, f"{extra_bytes(work) / 1e6:,.0f} MB"
+            row(name, duration(reading), duration(own), duration(loop), against(loop / own, 5), memory)
+
+
 def main() -> None:
     header(f"{REFITS:,} bootstrap refits", "chimap", "Loop", "Faster")
     if chosen(name := "table 25 × 30, against NumPy's SVD"):
@@ -50,6 +84,7 @@ def main() -> None:
         loop = seconds(partial(loop_over_prince, records)) * REFITS / PRINCE_REFITS
         row(name, duration(own), duration(loop), against(loop / own, 25))
 
+    grids()
     header("Clustering, with the test of 10 dimensions", "Time", "Extra memory", "Leaves")
     for name, levels in (("cluster 1,000,000 × 20", [5] * 20), ("cluster 1,000,000 × 5, few profiles", [5] * 5)):
         if chosen(name):

@@ -98,3 +98,34 @@ with pd.ExcelWriter(HERE / "holidays.xlsx", engine="xlsxwriter") as book:
     margins.to_excel(book, sheet_name="Image", startrow=3, startcol=1)
     book.sheets["Image"].write("B1", "Q7. Which of these would you say of each destination?")
     book.sheets["Image"].write("B19", "Invented data.")
+
+
+# A tracker of seven of the places. Some travellers tick many boxes, and everyone ticks more for a place that they like.
+tracked = [
+    "Amber Coast",
+    "Bellmoor Spa",
+    "Cinder Peaks",
+    "Eastgate City",
+    "Fernhollow",
+    "Harbour Lights",
+    "Lantern Bay",
+]
+asked = [name for name in impressions if name not in ("Easy to reach", "Friendly locals", "Good with children")]
+waves = []
+for year, drift in ((2024, 0), (2025, 0.5), (2026, 1)):
+    # Only Lantern Bay changes: it goes upmarket.
+    positions = np.array([places[name] for name in tracked]) + np.outer(np.arange(7) == 6, (-0.3, 1.3)) * drift
+    odds = positions * [0.55, 0.45] @ np.array([impressions[name] for name in asked]).T - 1.3
+    odds = odds + random.normal(0, 0.6, (300, 1, 1)) + random.normal(0, 0.8, (300, 7, 1))
+    ticks = random.random(odds.shape) < 1 / (1 + np.exp(-odds))
+    cells = {
+        f"Image: {name}": [";".join(np.array(tracked)[own]) for own in ticks[:, :, at]] for at, name in enumerate(asked)
+    }
+    waves.append(pd.DataFrame({"year": year, "weight": random.lognormal(0, 0.25, 300).round(2), **cells}))
+pd.concat(waves).to_csv(HERE / "tracker.csv", index=False)
+
+# One wave for all the places, with a line for each traveller and place.
+odds = 1.3 * affinity + np.log(sizes) - 1.4 + random.normal(0, 0.6, (250, 1, 1)) + random.normal(0, 0.7, (250, 12, 1))
+lines = pd.MultiIndex.from_product([range(1, 251), places], names=["traveller", "destination"])
+ticks = random.random(odds.shape) < 1 / (1 + np.exp(-odds))
+pd.DataFrame(ticks.reshape(len(lines), -1).astype(int), lines, list(impressions)).to_csv(HERE / "travellers.csv")

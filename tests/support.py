@@ -64,3 +64,18 @@ def assert_same_result(found, wanted, atol=1e-10, rows=True):
     assert_allclose(found.total_inertia, wanted.total_inertia, atol=atol, rtol=0)
     for name in ("columns", "supplementary_columns", *(("rows", "supplementary_rows") if rows else ())):
         assert_same_cloud(getattr(found, name), getattr(wanted, name), atol)
+
+
+def ticks(people=120, brands=4, attributes=5, seed=0, strength=0.8, shift=0.0):
+    """People by brands by attributes, with a halo. `shift` moves the first brand of one fixed image."""
+    image = np.random.default_rng(99).normal(size=(brands, attributes)) * strength
+    image[0] += shift * np.linspace(-1, 1, attributes)
+    random = np.random.default_rng(seed)
+    odds = image - 0.7 + random.normal(size=(people, brands, 1))
+    return random.random(odds.shape) < 1 / (1 + np.exp(-odds))
+
+
+def grid(boxes):
+    """A line for each person, with a column such as Q_b0_a1 for each box."""
+    names = [f"Q_b{row}_a{column}" for row, column in np.ndindex(boxes.shape[1:])]
+    return pd.DataFrame(boxes.reshape(len(boxes), -1).astype(int), columns=names)

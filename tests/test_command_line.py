@@ -56,7 +56,7 @@ CASES = {
         [SURVEY, "--columns x --columns y --row-weights w --no-standardize"],
         {"columns": ["x", "y"], "row_weights": "w", "standardize": False},
     ),
-    "nsca": ([TABLE, "--sample-size 500"], {"sample_size": 500}),
+    "nsca": ([TABLE, "--sample-size 2000"], {"sample_size": 2000}),
     "lra": ([TABLE, "--pseudo-count 1"], {"pseudo_count": 1}),
     "cca": ([TABLE, SITES, "--conditions block"], {"environment": reference("environment"), "conditions": "block"}),
 }

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from chimap.methods.mca import MCAResult, mca
     from chimap.methods.nsca import NSCAResult, nsca
     from chimap.methods.pca import PCAResult, pca
+    from chimap.methods.waves import WavesResult, waves
     from chimap.results.base import Result
     from chimap.results.clusters import Clusters
     from chimap.results.findings import Description, Finding
@@ -38,8 +39,9 @@ __all__ = [
     "Bootstrap", "CAResult", "CCAResult", "CategoryCloud", "ChimapWarning", "Cloud", "Clusters", "ConvergenceError",
     "Description", "FAMDResult", "File", "Finding", "Independence", "InputError", "Inspection", "JCAResult", "Job",
     "LRAResult", "MCAResult", "NSCAResult", "Note", "NumericCloud", "Outcome", "PCAResult", "Resampling", "Result",
-    "SurveyResult", "TableResult", "ca", "cca", "crosstab", "datasets", "distances", "famd", "independence", "inspect",
-    "jca", "load", "lra", "mca", "mosaic", "nsca", "pca", "profiles", "read_records", "read_table", "run",
+    "SurveyResult", "TableResult", "WavesResult", "ca", "cca", "crosstab", "datasets", "distances", "famd",
+    "independence", "inspect", "jca", "load", "lra", "mca", "mosaic", "nsca", "pca", "profiles", "read_records",
+    "read_table", "run", "waves",
 ]  # fmt: skip
 
 # Names load on first use, so that `chimap --help` imports no numerical library.
@@ -59,7 +61,7 @@ _HOMES = {
     "results.resampling": "Bootstrap Resampling",
     "results.survey": "SurveyResult",
     "results.table": "TableResult",
-    **{f"methods.{name}": f"{name} {name.upper()}Result" for name in METHODS},
+    **{f"methods.{name}": f"{name} {name.upper()}Result {name.capitalize()}Result" for name in METHODS},
 }
 
 if not TYPE_CHECKING:

@@ -95,10 +95,10 @@ def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
     return chosen
 
 
-def check_unique(index: pd.Index, noun: str) -> None:
-    """Refuse labels that occur twice."""
+def check_unique(index: pd.Index, noun: str, option: str = "") -> None:
+    """Refuse labels that occur twice. `option` is one that would leave them out."""
     if not index.is_unique:
-        raise InputError("repeated_labels", noun=noun, labels=index[index.duplicated()].unique())
+        raise InputError("repeated_labels", noun=noun, labels=index[index.duplicated()].unique(), option=option)
 
 
 def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: pd.Index | None = None) -> Vector:
@@ -113,3 +113,8 @@ def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: p
     if len(extra) or (places < 0).any():
         raise InputError("unmatched_labels", noun=noun, owner=owner, lacking=wanted[places < 0], extra=extra)
     return places
+
+
+def known_labels(index: pd.Index, labels: Labels | None) -> list[Hashable]:
+    """Those of some labels and wildcards that match anything."""
+    return [own for own in as_list(labels) if find(index, [own])[0] >= 0 or len(matching(index, own))]

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 from typing import Self
 
@@ -48,7 +48,12 @@ def listing(labels: Collection[object], most: int = 5, quoted: Callable[[object]
     shown = [quoted(label) for label in islice(labels, most)]
     if len(labels) > most:
         shown.append(f"{len(labels) - most:,} more")
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+    return joined(shown)
+
+
+def joined(phrases: Sequence[str]) -> str:
+    """As in: a, b and c."""
+    return " and ".join([", ".join(phrases[:-1]), phrases[-1]]) if len(phrases) > 1 else "".join(phrases)
 
 
 def size(n_bytes: float) -> str:

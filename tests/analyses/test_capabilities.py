@@ -86,7 +86,7 @@ def test_descriptions_are_the_classical_tests(method):
 @pytest.mark.parametrize("method", OF_PEOPLE)
 def test_clusters_of_individuals_are_wards(method):
     result = OF_PEOPLE[method]()
-    clusters, tree = result.cluster(3), hierarchy.ward(result.rows.principal)
+    clusters, tree = result.cluster(3, consolidate=False), hierarchy.ward(result.rows.principal)
     assert (pd.factorize(clusters.labels)[0] == pd.factorize(hierarchy.fcluster(tree, 3, "maxclust"))[0]).all()
     assert_allclose(clusters.profiles.loc[("A", "p")], (SURVEY["A"] == "p").groupby(clusters.labels).mean())
     if method != "jca":

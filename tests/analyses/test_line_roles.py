@@ -165,3 +165,34 @@ def test_coded_records_are_noted_but_small_counts_are_not():
     assert "answer_codes" not in [
         note.code for note in chimap.ca(pd.DataFrame(RNG.poisson(2, (60, 5)), columns=list("abcde"))).notes
     ]
+
+
+@pytest.mark.parametrize("name", ["Average", "Media", "SD", "Base", "Total", "N"])
+@pytest.mark.parametrize("at", [1, 3])
+@pytest.mark.parametrize("whole", [1, 100])
+def test_a_part_of_a_whole_is_kept_whatever_its_name(name, at, whole):
+    shares = np.array([[10.5, 20.1, 5], [39.5, 29.9, 25.5], [30, 35.2, 44.5], [20, 14.8, 25]]) * whole / 100
+    labels = ["Poor", "Good", "Fine", "Best"]
+    labels[at] = name
+    assert chimap.ca(pd.DataFrame(shares, labels, list("ABC"))).rows.labels.tolist() == labels
+
+
+@pytest.mark.parametrize(("name", "at"), [("NET", 1), (".NET", 2), ("Net", 0), ("N", 1)])
+def test_a_count_with_the_name_of_a_net_or_a_base_is_kept(name, at):
+    table = pd.DataFrame([[120, 95, 140], [60, 7, 30], [42, 25, 81], [24, 19, 32]], ["One", "Two", "Six", "Ten"])
+    assert len(chimap.ca(table.rename(index={table.index[at]: name})).rows) == 4
+
+
+def test_sums_over_each_of_two_crossed_variables_are_left_out():
+    cells = pd.DataFrame(
+        np.random.default_rng(0).poisson(300, (9, 4)), columns=["F young", "M young", "F old", "M old"]
+    )
+    sums = {"F": [0, 2], "M": [1, 3], "young": [0, 1], "old": [2, 3], "Sum": [0, 1, 2, 3]}
+    table = cells.assign(**{name: cells.iloc[:, own].sum(axis=1) for name, own in sums.items()})
+    assert chimap.ca(table).columns.labels.tolist() == cells.columns.tolist()
+
+
+def test_a_line_outside_the_total_makes_no_banner():
+    cells = pd.DataFrame(np.random.default_rng(0).poisson(50, (5, 3)), ["Ash", "Oak", "Elm", "Fir", "Ideal"])
+    with pytest.raises(chimap.InputError, match="looks like a total"):
+        chimap.ca(pd.concat([cells, cells[:4].sum().to_frame("Total").T]))

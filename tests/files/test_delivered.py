@@ -254,3 +254,12 @@ def test_the_environment_is_the_sheet_that_has_the_sites(workbook):
         chimap.cca(path, path).eigenvalues,
         chimap.cca(COUNTS, pd.DataFrame({"ph": [4.5, 6, 5, 7]}, ANSWERS)).eigenvalues,
     )
+
+
+def test_a_column_of_line_codes_is_passed_over(saved):
+    lines = ["COL,,Men,Women,Young", "UNR,Unweighted Base,100,120,80"]
+    for name, cells in {"Yes": (50, 30, 20), "No": (30, 60, 20), "Unsure": (20, 30, 40)}.items():
+        shares = (f"{cell / base:.0%}" for cell, base in zip(cells, (100, 120, 80), strict=True))
+        lines += [f"PRC,{name},{','.join(map(str, cells))}", f"RTV0,,{','.join(shares)}"]
+    result = chimap.ca(saved("\n".join(lines)))
+    assert (result.rows.labels.tolist(), result.n) == (["Yes", "No", "Unsure"], 300)

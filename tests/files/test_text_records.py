@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import chimap
 from chimap import File, InputError, read_records, read_table
 from chimap.files import text
 from chimap.files.records import text_batches, text_names
@@ -263,3 +264,28 @@ def test_cases_after_a_blank_line_are_cases(saved):
 def test_a_cell_may_be_long_and_an_inch_mark_opens_no_quote(saved, small_blocks):
     body = 'x,5" nail\n' + 'y,"one\n""two"", three"\nz,plain\n' * 2000 + f'x,"{"word, " * 40_000}"\n'
     assert [len(own) for own in streamed(saved("a,b\n" + body), ["a", "b"]).values()] == [4002, 4002]
+
+
+def test_the_short_header_of_r_is_no_missing_one(saved):
+    lines = (f"{at + 1},{line}" for at, line in enumerate(answers()))
+    assert read_records(saved("a,b,c,d\n" + "".join(lines))).columns.tolist() == list("abcd")
+
+
+@pytest.mark.parametrize("first", ["Prefer not to say,Refused,Refused,Refused", "Iceland,Icelandic,Krona,p"])
+def test_an_unusual_first_respondent_is_a_case(saved, first):
+    assert len(read_records(saved(f"a,b,c,d\n{first}\n" + "".join(answers())))) == 41
+
+
+def test_names_that_are_answers_too_stay_names(saved):
+    lines = (f"{'Non-' * (at % 2)}Smoker,{'Un' * (at % 3 > 0)}Married\n" for at in range(40))
+    assert read_records(saved("Smoker,Married\n" + "".join(lines))).shape == (40, 2)
+
+
+def test_new_codes_after_a_blank_line_are_no_tally(saved):
+    lines = "".join(f"{'xy'[at % 2]},{at % 3 + 1},{at % 4 + 1}\n" for at in range(50))
+    assert len(read_records(saved(f"a,b,c\n{lines},,\nz,4,5\nz,5,6\n")).dropna(how="all")) == 52
+
+
+def test_to_tick_no_box_is_an_answer(saved):
+    ticks = "".join(f"{'TV' * (at % 2)},{'Radio' * (at % 3 > 0)},{'Web' * (at % 5 > 0)}\n" for at in range(1, 41))
+    assert len(chimap.mca(saved("TV,Radio,Web\n" + ticks)).rows) == 40

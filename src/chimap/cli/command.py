@@ -18,7 +18,7 @@ from chimap.wording import for_console, printable
 _PHRASES = {
     "individuals=True": "--individuals", "project_rows": "chimap project", "write_rows": "-o FILE.parquet",
     "na=[]": "--no-na", "header=True": "--header", "header=False": "--no-header", "table": "--table",
-    "value_labels=False": "--no-value-labels", "weighted=False": "--unweighted",
+    "value_labels=False": "--no-value-labels", "weighted=False": "--unweighted", "percentages=True": "--percentages",
 }  # fmt: skip
 
 
@@ -35,7 +35,12 @@ class Command(click.Command):
         optional: Sequence[str] = (),
     ) -> None:
         arguments = [
-            click.Argument([file], required=file not in optional, type=click.Path(allow_dash=True, readable=False))
+            click.Argument(
+                [file],
+                nargs=-1 if file == "tables" else 1,
+                required=file not in optional,
+                type=click.Path(allow_dash=True, readable=False),
+            )
             for file in files
         ]
         options = [option for section in sections.values() for option in section]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, cast, get_args
@@ -56,7 +57,7 @@ def command_named(name: str, about: str) -> Command | None:
     if name == "crosstab":
         about = _with_examples(about, ["crosstab cases.csv --row Hair --column Eye -o table.xlsx"])
         sections = {
-            "Table": [*o.FROM_RECORDS, o.many("exclude_rows"), o.many("exclude_columns"), o.TOTALS_OPTION],
+            "Table": [*o.FROM_RECORDS, o.many("exclude_rows"), o.many("exclude_columns"), o.TOTALS_OPTION, *o.DESIGN],
             "Output": [o.outputs("Write .csv, .parquet or .xlsx.")],
         }
         return Command(name, about, _crosstab, ["records"], sections | {"Reading": [*o.READING, o.SCHEDULER]})
@@ -132,8 +133,14 @@ def _analyse(name: str, method: Method, /, **given: Any) -> None:
         if (sheet := given.pop(f"{source}_sheet", None)) and unused_options(File(other, sheet), records=True):
             refuse_unused("a workbook", **{f"{source}_sheet": sheet})
         given[source] = File(other, sheet, **_take(dict(shared), shared.keys() - idle))
-        _take(given, set(unused_options(File(path, **shared), records="row" in given)) - set(idle))
-    _deliver(_source(path, given), name, given, method.parameters)
+        _take(given, set(unused_options(File(path, **shared), records="row" in given or "grid" in given)) - set(idle))
+    if isinstance(path, tuple):
+        first = _source(path[0], given)
+        several: Any = [replace(cast(File, first), path=own) for own in path]
+        if len(path) > 1 and "wave" in given:
+            raise click.UsageError("With --wave, give one file or a quoted glob.")
+        return _deliver(several if len(path) > 1 else first, name, given, method.parameters)
+    return _deliver(_source(path, given), name, given, method.parameters)
 
 
 def _inspect(file: str, as_json: bool, **given: Any) -> None:

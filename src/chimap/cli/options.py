@@ -22,7 +22,7 @@ _SHARED = {
     "exclude_rows": ("LABEL", "A row to leave out; * stands for any characters."),
     "exclude_columns": ("NAME", "A column to leave out."),
     "totals": ("", "Leave out totals, nets and bases; also a total that does not add up; or nothing."),
-    "sample_size": ("N", "The number of cases behind cells that are not counts."),
+    "sample_size": ("N", "The number of cases that all the cells add up to. For ticks, use --base."),
     "columns": ("VAR", "A column to analyse; by default, all."),
     "exclude": ("VAR", "A column to leave out."),
     "categorical": ("VAR", "A column to read as categories, whatever it looks like."),
@@ -162,6 +162,12 @@ TOTALS_OPTION = choice("totals", TOTALS)
 FROM_RECORDS = [
     one("row", "VAR", "For a file of one line per case or per cell: the variable down the side."),
     one("column", "VAR", "The variable across the top."),
+    many("ticks", "VAR", "In place of --column: a column of ticks for each answer; * stands for any characters."),
+    one("grid", "PATTERN", 'How the columns of a grid are named, such as "Q14_{row}_{column}".'),
+    one("split"),
+    many("columns", "VAR", "A column among which to look for the grid."),
+    many("ticked", "VALUE", "A value that is a tick. [default: 1, yes and the like]"),
+    flag("percentages", "Map the percentages of those asked, and not the ticks."),
     one("counts"),
     one("weights"),
     choice("missing", ("level", "drop")),
@@ -198,5 +204,6 @@ FINDINGS = [
     flag("associations", "Check the map against the table, pair by pair."),
     one("cluster", "", "Cluster them by Ward's method.", type=click.Choice(["rows", "columns"])),
     one("n_clusters", "N", "How many clusters. [default: suggested]", type=int),
+    switch("consolidate", "--consolidate/--no-consolidate", "Whether k-means then refines the clusters."),
     one("seed", type=int),
 ]

@@ -70,6 +70,8 @@ class Figures:
         cells = tidy_all(pa.array(padded, pa.string()))
         texts = np.array(cells.to_pylist(), object).reshape(shape)
         plain, nil = matches(cells).reshape(shape), matches(cells, _NIL).reshape(shape)
+        if shape[1] > 3 and _are_line_codes(texts[:, 0], texts[:, 1], np.asarray(plain.any(axis=1))):
+            texts[:, 0] = ""
         marked = matches(cells, _MARKED).reshape(shape) & ~plain
         words = (texts != "") & ~(plain | marked | nil)
         rows = (plain | marked).sum(axis=1) > np.maximum(1, words.sum(axis=1) / 2)
@@ -177,6 +179,14 @@ class Figures:
             return False
         sums = np.nansum(self.numbers[table.rows], axis=0) / (100 if self.signed[first].any() else 1)
         return bool(sums.any() and (table.headings or abs(np.median(sums[sums > 0]) - 1) < 0.03))
+
+
+def _are_line_codes(first: Matrix, second: Matrix, figured: Matrix) -> bool:
+    """Whether a first column only says what kind of line each is, as PRC and RTV0 do beside the labels."""
+    codes = first[first != ""].tolist()
+    if not codes or not all(re.fullmatch("[A-Z]{2,4}[0-9]?", own) for own in set(codes)):
+        return False
+    return len(set(codes)) < len(codes) - 1 and bool(((first != "") & (second == "") & figured).any())
 
 
 def _stub(texts: Matrix, words: Matrix, figures: Matrix) -> int:

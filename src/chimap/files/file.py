@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -90,6 +90,14 @@ class Cells:
     """Whether the cells were written with per cent signs."""
 
 
+class AnswerSet(NamedTuple):
+    """Variables that together hold the answers to one tick-box question."""
+
+    variables: list[str]
+    counted: float | None
+    """The code of a tick. None where each variable holds one of the answers that were given."""
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Some or all of the lines of a record file, with text as it was typed."""
@@ -119,6 +127,8 @@ class Batch:
     """The Arrow columns whose dictionaries are categories, and not just a way to store text."""
     codes: Mapping[Hashable, Mapping[str, float]] = field(default_factory=dict)
     """The number behind each level of a variable that has value labels."""
+    sets: Mapping[str, AnswerSet] = field(default_factory=dict)
+    """The multiple-response sets that an SPSS file declares."""
     weight: Hashable | None = None
     """The column by which the file says that it is weighted."""
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from chimap.errors import InputError, check_memory
 from chimap.files.blocks import codec_name
-from chimap.files.file import Batch, File
+from chimap.files.file import AnswerSet, Batch, File
 from chimap.files.formats import NOUNS
 from chimap.files.levels import pandas_column, tidy
 from chimap.files.opening import local_path, name_of, parsing
@@ -100,7 +100,17 @@ def _labelled(file: File, kind: str) -> Batch:
     weight = _declared_weight(path, about.variable_storage_width) if kind == "spss" and file.weighted else None
     if weight is not None:
         frame[weight] = frame[weight].fillna(0).clip(lower=0)  # As SPSS has it.
-    return Batch(frame, column_notes=notes, codes=codes, weight=weight)
+    return Batch(frame, column_notes=notes, codes=codes, sets=_sets(about), weight=weight)
+
+
+def _sets(about: Any) -> dict[str, AnswerSet]:
+    """By their names with a $ before them, as in SPSS, which writes their variables in small letters."""
+    names, sets = {name.lower(): name for name in about.column_names}, dict[str, AnswerSet]()
+    for name, own in (getattr(about, "mr_sets", None) or {}).items():
+        variables = [names[member.lower()] for member in own["variable_list"] if member.lower() in names]
+        counted = own["counted_value"] if own["is_dichotomy"] else None
+        sets[LabelledName("$" + name.removeprefix("$"), tidy(own["label"] or ""))] = AnswerSet(variables, counted)
+    return sets
 
 
 def _names(labels: dict[str, str | None]) -> pd.Index:

@@ -54,7 +54,11 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
     head = [(number, row) for number, row in head if any(row) and not all(map(_RULE.fullmatch, row))]
     width = usual_width([row for _, row in head])
     full = [(number, row) for number, row in head if len(row) == width and filled(row) >= min(2, width)]
-    if full and (present is False or (present is None and records and _is_case(*(row for _, row in full)))):
+    # R writes no name above its row names.
+    named = any(len(row) == filled(row) == width - 1 for number, row in head if full and number == full[0][0] - 1)
+    if full and (
+        present is False or (present is None and records and not named and _is_case(*(row for _, row in full)))
+    ):
         names = [f"column {at + 1}" if any(row[at] for _, row in full) else "" for at in range(width)]
         return Header(names, [""] * width, full[0][0], absent=True)
     head = head[_preamble(head) :]
@@ -112,13 +116,21 @@ def _is_case(first: Row, *below: Row) -> bool:
     numbers = [float(cell) for cell in first if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell)]
     if len(below) < 7 or not first[0] or (len(numbers) > len(first) / 2 and all(a < b for a, b in pairwise(numbers))):
         return False
-    votes = []
+    if len(first) > 2 and "ABCDEFGHIJKLMNOPQRSTUVWXYZ".startswith("".join(first).upper()):
+        return False
+    votes, distinct = [], len(set(first)) == len(first)
     for name, *cells in islice(zip(first, *(row for row in below if row != first), strict=True), 100):
         answers = set(cells) - {""}
-        # A tick may be the name of its own column.
+        # A tick may be the name of its own column, and so may one of two answers: Smoker, Non-smoker.
+        if distinct and len(answers) == 2 and len(name) > 3 and not is_numeral(name) and _is_pair(name, answers):
+            return False
         if name and len(answers) > 1 and (len(answers) < len(cells) / 2 or all(map(is_numeral, cells[:10]))):
             votes.append(name in answers or (is_numeral(name) and all(map(is_numeral, answers))))
     return len(votes) > 1 and sum(votes) >= 0.8 * len(votes)
+
+
+def _is_pair(name: str, answers: set[str]) -> bool:
+    return all(re.fullmatch(rf"((non?|not|un)[ -]?)?{re.escape(name)}", own, re.IGNORECASE) for own in answers)
 
 
 def _lower_names(rows: Sequence[Row], width: int) -> list[Row]:
@@ -131,11 +143,20 @@ def _lower_names(rows: Sequence[Row], width: int) -> list[Row]:
     lower = []
     for row in takewhile(lambda row: len(row) == width, rows[:2]):
         judged = [at for at, own in enumerate(columns) if row[at] and (numeric[at] or 0 < len(own) < len(below) / 4)]
-        strange = sum(
-            row[at] not in columns[at] and len(row[at]) > 3 and not is_numeral(row[at]) and row[at] != "#N/A"
-            for at in judged
-        )
-        if strange < 3 or strange < len(judged) * (0.7 if row[0] or not columns[0] else 0.3):
+        cells = (row[at] for at in judged if row[at] not in columns[at])
+        strange = [cell for cell in cells if len(cell) > 3 and not is_numeral(cell) and cell != "#N/A"]
+        if len(strange) < 3 or len(strange) < len(judged) * (0.7 if row[0] or not columns[0] else 0.3):
+            break
+        # Someone may give a few rare answers, or refuse them all. Wordings are many or long, and differ.
+        wordings = set(strange)
+        if "Response" in wordings:
+            lower.append(row)
+            continue
+        if (
+            row[0]
+            and len(wordings) < 5
+            and (len(wordings) < 3 or 2 * sum(" " in own for own in wordings) <= len(wordings))
+        ):
             break
         lower.append(row)
     return lower
@@ -238,7 +259,7 @@ def find_tally(columns: Sequence[Sequence[str | None]], apart: Callable[[int], b
     def strangers(row: int) -> list[str] | None:
         """The cells of a row that are no answers, unless most are."""
         cells = {at: cell for at in questions if (cell := columns[at][row])}
-        unknown = [cell for at, cell in cells.items() if cell not in questions[at]]
+        unknown = [cell for at, cell in cells.items() if not _on_scale(cell, questions[at])]
         return unknown if 3 * len(unknown) >= 2 * len(cells) else None
 
     start = count
@@ -249,3 +270,10 @@ def find_tally(columns: Sequence[Sequence[str | None]], apart: Callable[[int], b
         if figures > 1 and (not any(column[row] for column in columns) or apart(row)):
             return row
     return count
+
+
+def _on_scale(cell: str, answers: set[str | None]) -> bool:
+    """Whether a cell is one of the answers, or a code just past theirs."""
+    if cell in answers or not (cell.isdecimal() and len(cell) < 3):
+        return cell in answers
+    return any(str(int(cell) + step) in answers for step in (-2, -1, 1))

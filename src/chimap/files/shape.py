@@ -31,6 +31,8 @@ def holds_text(grid: CellGrid, column: int) -> bool:
 def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
     """Refuse one line per case or per cell, with the command that would analyse them."""
     names, words = grid.header.names, [at for at in used[:200] if holds_text(grid, at)]
+    if not words and file.header is None and all(is_numeral(names[at]) for at in used):
+        check_labels(grid, names[used[0]], [], [names[at] for at in used[1:]])
     head = grid.body[:_SAMPLE]
     distinct = {at: len(head.column(at).cast(pa.string()).unique()) for at in used[:200]}
     share = 0.999 if COUNT.fullmatch(names[used[-1]]) else 0.75
@@ -47,6 +49,14 @@ def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
         counts = used[-1] if len(keys) > 1 and len(set(zip(*keys, strict=True))) == len(head) else None
     variables = sorted((at for at in variables if at != counts), key=lambda at: at not in words)
     text = [at for at in words if at != used[0]]
+    boxes = [
+        at
+        for at in list(distinct)[2:]
+        if at not in words and matches(grid.texts(at)[:_SAMPLE].drop_null(), "^[01]$").all()
+    ]
+    sides = [at for at in distinct if at not in boxes and distinct[at] <= len(head) / 2]
+    if repeats and len(sides) > 1 and len(boxes) > max(2, len(distinct) / 2) and len(head) > 30:
+        raise InputError("ticks_for_table", source=grid.source, command=command_line("inspect", file))
     if repeats and len(used) > 8 and len(used) > 4 * len(words) and names[used[0]] and _mostly_counts(grid, used[-8:]):
         raise InputError(
             "repeated_rows", source=grid.source, columns=[names[at] for at in dict.fromkeys([used[0], *words])]

@@ -69,8 +69,11 @@ def anchored(file: File) -> File:
 
 
 def paths_of(*inputs: object) -> tuple[str, ...]:
-    """The files behind those of a user's inputs that are paths, with "-" for standard input."""
-    files = filter(None, map(as_file, inputs))
+    """The files behind those of a user's inputs that are paths or hold paths, with "-" for standard input."""
+    several = [
+        list(own.values()) if isinstance(own, dict) else own if isinstance(own, list) else [own] for own in inputs
+    ]
+    files = filter(None, (as_file(one) for own in several for one in own[:1000]))
     return tuple(path for file in files for path in (("-",) if file.path == "-" else matches(file)))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,12 @@ _LETTER = r"[(\[]?[A-Za-z]{1,2}[0-9]?[)\]]?"
 def chosen_table(figures: Figures, wanted: str | int | None) -> SheetTable:
     """By its number, its title, or any words that only its title holds."""
     tables, source = figures.tables, figures.sheet.source
-    listed = [Note("numbered_table", number=at, title=table.title[:90]) for at, table in enumerate(tables, 1)]
+    # A poll's name and date may stand above every table.
+    uses = Counter(title for table in tables for title in set(table.titles))
+    titles = [
+        " ".join(own for own in table.titles if uses[own] <= max(2, len(tables) / 2)) or table.title for table in tables
+    ]
+    listed = [Note("numbered_table", number=at, title=title[:90]) for at, title in enumerate(titles, 1)]
     if wanted is None and len(tables) > 1:
         raise InputError("several_tables", source=source, count=len(tables), tables=listed[:12], more=len(listed[12:]))
     if wanted is None:
@@ -47,6 +53,9 @@ def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
     if not table.header or (stub := _labels(figures, table, [group[0] for group in groups] if notes else rows)) is None:
         return None
     (labels, corner, joined), columns = stub, _columns(figures, table, rows)
+    boxes = np.isin(np.nan_to_num(figures.numbers[rows][:, list(columns)]), (0, 1)).all(axis=0)
+    if joined and len(rows) > 30 and boxes.mean() > 0.5:
+        return None  # One line for each respondent and row.
     if len(columns) < 3 and any(map(names.COUNT.fullmatch, columns.values())):
         return None  # One line for each cell.
     texts, based = figures.texts[rows], any(map(figures.is_base, rows))

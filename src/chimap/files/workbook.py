@@ -95,7 +95,7 @@ def _sheet(file: File, sheet: CalamineSheet, marks: XlsxMarks | None, merges: bo
         if 0 <= (down := line - 1 - top) < len(rows) and 0 <= (at := column - left) < sheet.width:
             if (line, column) in unsaved:
                 rows[down][at] = ""
-            elif type(cell := cells[down][at]) is float:
+            elif type(cell := cells[down][at]) is float and rows[down][at] not in (file.missing_words or ()):
                 rows[down][at] = _text(round(100 * cell, 10), mark) + "%"
     source, lines = f"{name_of(file)}, sheet {quote(sheet.name)}", range(top + 1, top + 1 + len(rows))
     return Sheet(source, rows, lines, _address, left, mark if fractions else None, (), unsaved)

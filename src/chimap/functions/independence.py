@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,8 @@ from chimap.summary.sheets import plain
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
+from chimap.tables.ticks import TickOptions
+from chimap.tables.units import Respondents
 from chimap.wording import count_text, p_text
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ class Independence(ChiSquare):
     notes: tuple[Note, ...]
     permutation_p_value: float | None = None
     """None unless `permutations` was given."""
+    _respondents: Respondents | None = None
 
     @property
     def p_value(self) -> float | None:
@@ -89,8 +92,13 @@ class Independence(ChiSquare):
 
     def sections(self) -> list[Section]:
         size = "total" if self.sample_size is None else "n ="
-        lines = [f"{self.shape[0]:,} rows by {self.shape[1]:,} columns, {size} {count_text(self.n)}."]
         verdict, sampling = self._sample.verdict, self._sample.sampling
+        who = (
+            self._respondents.sentence(sampling.weighted, self.n)
+            if self._respondents
+            else f"{size} {count_text(self.n)}."
+        )
+        lines = [f"{self.shape[0]:,} rows by {self.shape[1]:,} columns, {who}"]
         lines += self.sentences(verdict, sampling)
         if self.g2_p_value is not None:
             lines.append(f"Likelihood-ratio chi-square = {self.g2:,.1f}, {p_text(self.g2_p_value)}.")
@@ -144,10 +152,12 @@ def independence(
     totals: Totals = "detect",
     permutations: int = 0,
     seed: int = 0,
+    **ticks: Unpack[TickOptions],
 ) -> Independence:
     """Test whether rows and columns are independent, and give the residuals.
 
-    `row`, `column`, `counts`, `weights`, `missing`, `unit`, `strata`, `base` and the exclusions are as in `ca`.
+    `row`, `column`, `counts`, `weights`, `missing`, `unit`, `strata`, `base`, the exclusions and the options for
+    tick-box questions are as in `ca`.
 
     Args:
         table: A frame, array, sparse array or path.
@@ -157,11 +167,11 @@ def independence(
         seed: Of those tables.
     """
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
-    cells, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    cells, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
     cells = as_cells(cells, exclude=(exclude_rows, exclude_columns))
     active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit, base=base)
     warn(active.notes)
     sample = TableSample.of(active)
     by_permutation = sample.permutation_p_value(permutations, seed) if permutations else None
     figures = active.table.shape, sample.inertia, active.table.total, active.sample_size
-    return Independence(*figures, sample, paths_of(table), active.notes, by_permutation)
+    return Independence(*figures, sample, paths_of(table), active.notes, by_permutation, active.respondents)

@@ -26,6 +26,7 @@ from chimap.records.opening import open_records
 from chimap.records.suggestion import describe_column, fitting_analysis
 from chimap.records.survey import Roles
 from chimap.roles.lines import LineKind, LineRole
+from chimap.roles.ticks import find_grid
 from chimap.summary.sheets import plain
 from chimap.tables import as_cells, checked
 from chimap.tables.delivered import Delivered
@@ -109,10 +110,14 @@ def inspect(path: FilePath | File) -> Inspection:
     file = as_file(path)
     if file is None:
         raise InputError("inspects_files", kind=type(path).__name__)
-    questions: list[Note] = []
+    questions, na = list[Note](), file.na
     while True:
         try:
-            found = (None if is_pattern(file) or is_large(file) else _as_table(file, questions)) or _as_records(file)
+            found = None if is_pattern(file) or is_large(file) else _as_table(file, questions)
+            if found is None or _may_be_ticks(found):
+                records = _as_records(file if found is None else replace(file, na=na))
+                if found is None or {"grid", "ticks"} & set(records.options):
+                    found, questions = records, [] if found else questions
             return replace(found, **_contents(found.file), notes=(*found.notes, *dict.fromkeys(questions)))
         except InputError as error:
             fault = first_fault(error)
@@ -120,6 +125,13 @@ def inspect(path: FilePath | File) -> Inspection:
                 raise
             file = changed
             questions += [Note("guessed_answer", question=fault)] * (fault.code != "several_tables")
+
+
+def _may_be_ticks(table: Inspection) -> bool:
+    """Boxes of 0 and 1 beside a column of identifiers read as a table too."""
+    if format_of(table.file) in ("mtx", "npz") or unused_options(replace(table.file, empty="missing"), records=True):
+        return False
+    return "exclude_columns" in table.options or bool(find_grid(list(map(str, table.columns.index))))
 
 
 def _remedied(file: File, fault: Note) -> File:
@@ -177,7 +189,7 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
             elif unused_options(file, records=True) or format_of(file) in ("mtx", "npz"):
                 raise
             else:
-                notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count")
+                notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count" and fault.fields["others"] < 5)
                 return None
     if any(note.code == "answer_codes" for note in table.notes) or (
         3 * len(foreign) > table.table.shape[1] and file.table is None
@@ -228,7 +240,7 @@ def _as_records(file: File) -> Inspection:
     doubts = lines.numeric(
         name for name, own in described.items() if own.role in ("text", "category", "code", "number")
     )[1]
-    signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{3}|\d", own.fields["cell"])}
+    signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{2}|\d", own.fields["cell"])}
     if signs and file.na is None:
         # A dot or a dash among numbers is no answer.
         return _as_records(replace(file, na=["NA", *sorted(signs)]))

@@ -13,10 +13,9 @@ from chimap.frames import Data, Weights
 from chimap.labels import Labels, Side
 from chimap.records.lines import Lines
 from chimap.records.opening import assign_roles, open_records, with_weights
-from chimap.records.survey import Roles, Survey, active_lines
+from chimap.records.survey import Roles, Survey, active_lines, line_weights
 from chimap.records.tallying import tally_records
 from chimap.records.variables import Variable
-from chimap.sampling.designs import line_weights
 from chimap.sampling.table import TableSample
 from chimap.scene.cells import MosaicScene, check_tiles, multiway_mosaic, table_mosaic
 from chimap.tables import Totals, active_part

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from chimap.notes import Note
 from chimap.records.opening import open_records
 from chimap.tables import Table, Totals, active_part, as_cells, without_totals
 from chimap.tables.crosstab import Crossing, as_frame, cross
+from chimap.tables.ticks import TickOptions
 
 
 def read_table(
@@ -116,14 +117,19 @@ def read_records(
 
 def crosstab(
     records: Data,
-    row: Hashable,
-    column: Hashable,
+    row: Hashable | None = None,
+    column: Hashable | None = None,
     *,
     counts: Weights = None,
     weights: Weights = None,
     missing: Literal["level", "drop"] = "level",
+    unit: Hashable = "detect",
+    strata: Hashable | None = None,
+    **ticks: Unpack[TickOptions],
 ) -> pd.DataFrame:
-    """Count cases by two variables, summing over any others. A large table of mostly zeros is sparse.
+    """Count cases by two variables, or the ticks of a grid. A large table of mostly zeros is sparse.
+
+    `unit`, `strata` and the options for tick-box questions are as in `ca`.
 
     Args:
         records: One line per case or per cell: a frame, a Dask frame, or a path or glob of any length.
@@ -133,10 +139,12 @@ def crosstab(
         weights: The column of sampling weights. The cells then hold weighted counts, which give no tests.
         missing: Whether a missing answer is the level "(missing)" or drops the line.
     """
-    cells = cross(records, Crossing(row, column, counts, weights, missing))
+    cells = cross(records, Crossing(row, column, counts, weights, missing, unit, strata, ticks))
     warn(cells.notes)
     frame = as_frame(cells)
-    if cells.sampling is not None:
+    if ticks.get("percentages"):
+        frame.attrs["chimap"] = {"percentages": frame.sum().sum()}
+    elif cells.sampling is not None and cells.sampling.unit == "cases":
         frame.attrs["chimap"] = {"weighted": True} if cells.sampling.weighted else {"cases": cells.sample_size}
     return frame
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Components, Matrix, Vector, dimensions_wanted, ratio
+from chimap.engine import Cloud, Components, Matrix, Vector, dimensions_wanted, ratio, spans
 from chimap.errors import InputError, check_memory, check_whole
 from chimap.inference.vtests import count_tests, mean_tests
-from chimap.inference.ward import cut, k_means, ward
+from chimap.inference.ward import cut, k_means, lloyd, ward
 from chimap.labels import Side, side_number
 from chimap.notes import Note
 from chimap.solutions import Solution
 from chimap.solutions.members import NOMINAL_CASES, GroupCounts, GroupTotals, Members, group_sums, large_enough
+from chimap.solutions.segments import nearest
 
 MOST_LEAVES = 5_000
 """More distinct profiles than this are first grouped by k-means."""
@@ -46,6 +47,12 @@ class Clustering:
     """The leaf of each point."""
     linkage: Matrix
     leaf_clusters: Vector
+    """By the tree alone."""
+    groups: Vector
+    """The cluster of each point."""
+    consolidated: bool
+    strays: Cloud | None
+    """The points that are nearer to the centre of another cluster than to their own, labelled by their own."""
     suggested: int
     masses: Vector
     centroids: Matrix
@@ -65,6 +72,7 @@ def cluster(
     of: Side,
     n_components: Components,
     real_dimensions: Callable[[], int | None],
+    consolidate: bool,
 ) -> Clustering:
     """Cut the tree at `n_clusters`, or at the suggested number. By default, distances are in the real dimensions."""
     kept, side = len(solution.eigenvalues), side_number("of", of)
@@ -95,12 +103,23 @@ def cluster(
     linkage = ward(points, weights)
     suggested = _suggested(linkage[::-1, 2])
     size = int(n_clusters or suggested)
-    groups = cut(linkage, size)
-    totals = np.bincount(groups, weights)
-    centroids = group_sums(groups, size, points, weights) / totals[:, None]
+    cuts = cut(linkage, size)
+    # Where the leaves only sum up the points, each point finds its own nearest centre.
+    grouped = any(note.code == "k_means_first" for note in notes)
+    every, owners, masses = (
+        (points, leaves, weights) if not grouped else (_all(members), np.arange(len(leaves)), members.masses)
+    )
+    groups = lloyd(points, weights, cuts) if consolidate else cuts
+    if grouped:
+        groups = lloyd(every, masses, groups[leaves]) if consolidate else groups[leaves]
+    totals = np.bincount(groups, masses, size)
+    centroids = group_sums(groups, size, every, masses) / totals[:, None]
     order = np.argsort(centroids[:, 0].round(12), kind="stable")
-    groups = np.argsort(order)[groups]
-    parts = members.totals(groups[leaves], size)
+    groups, cuts = np.argsort(order)[groups], np.argsort(order)[cuts]
+    astray = np.flatnonzero(nearest(every, centroids[order])[0] != groups)
+    strays = Cloud(pd.Index(groups[astray] + 1), every[astray], eigenvalues[:count]) if len(astray) else None
+    groups = groups[owners]
+    parts = members.totals(groups, size)
     counted = any(part.effective is not None for part in parts) or (
         solution.sample_size is not None and (solution.personal or not solution.sampling.designed)
     )
@@ -112,16 +131,24 @@ def cluster(
         labels=members.labels,
         leaves=leaves,
         linkage=linkage,
-        leaf_clusters=groups + 1,
+        leaf_clusters=cuts + 1,
+        groups=groups + 1,
+        consolidated=consolidate,
+        strays=strays,
         suggested=suggested,
         masses=totals[order],
         centroids=centroids[order],
         inertia=float(eigenvalues[:count].sum() - ((weights @ points) ** 2).sum() / weights.sum()),
         traits=_traits(parts, size),
-        shareable=large_enough(np.bincount(groups[leaves], solution.people(members.masses))) | bool(side),
+        shareable=large_enough(np.bincount(groups, solution.people(members.masses))) | bool(side),
         counted=counted,
         notes=tuple(notes),
     )
+
+
+def _all(members: Members) -> Matrix:
+    count = len(members.masses)
+    return np.vstack([members.coordinates(np.arange(own.start, own.stop)) for own in spans(slice(0, count), 2**17)])
 
 
 def _leaves(members: Members, notes: list[Note]) -> tuple[Vector, Matrix]:

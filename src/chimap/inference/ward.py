@@ -7,6 +7,7 @@ import numpy as np
 from chimap.engine import Matrix, Vector, ratio
 from chimap.sampling.runs import in_batches
 from chimap.solutions.members import group_sums
+from chimap.solutions.segments import nearest
 
 FIRST_GROUPS = 1_000
 TRAINING_POINTS, TRAINING_ROUNDS = 30_000, 8
@@ -14,6 +15,9 @@ BLOCK = 2**14
 
 Fetch = Callable[[Vector], Matrix]
 """The coordinates of the points at some positions."""
+
+
+MOST_ROUNDS = 1_000
 
 
 def ward(points: Matrix, masses: Vector) -> Matrix:
@@ -108,3 +112,27 @@ def _regrouped(fetch: Fetch, masses: Vector, centres: Matrix) -> tuple[Vector, M
     in_batches(work, sums.__iadd__, len(masses), BLOCK, "Grouping")
     totals = np.bincount(groups, masses, len(centres))
     return (np.cumsum(totals > 0, dtype=np.int32) - 1)[groups], ratio(sums, totals[:, None])[totals > 0]
+
+
+def lloyd(points: Matrix, masses: Vector, groups: Vector) -> Vector:
+    """Move each point to the nearest centre and the centres to their points, until no point moves (Lloyd 1982).
+
+    A point is looked at again only once the centres have moved far enough to matter to it. A round that would leave
+    a cluster empty is not made.
+    """
+    size, groups, margins = int(groups.max()) + 1, groups.copy(), np.zeros(len(points))
+    totals, sums = np.bincount(groups, masses, size), group_sums(groups, size, points, masses)
+    counts, centres = np.bincount(groups, minlength=size), sums / totals[:, None]
+    for _ in range(MOST_ROUNDS):
+        doubtful = np.flatnonzero(margins <= 1e-12)
+        best, margins[doubtful] = nearest(points[doubtful], centres)
+        moving, best = doubtful[best != groups[doubtful]], best[best != groups[doubtful]]
+        counts = counts + np.bincount(best, minlength=size) - np.bincount(groups[moving], minlength=size)
+        if not len(moving) or not counts.all():
+            break
+        for sign, own in ((-1, groups[moving]), (1, best)):
+            totals += sign * np.bincount(own, masses[moving], size)
+            sums += sign * group_sums(own, size, points[moving], masses[moving])
+        groups[moving], before, centres = best, centres, sums / totals[:, None]
+        margins -= 2 * np.linalg.norm(centres - before, axis=1).max()
+    return groups

@@ -14,8 +14,9 @@ from chimap.frames import Data, FilePath
 from chimap.results import FindingOptions
 from chimap.scene.maps import PlotOptions
 from chimap.tables.crosstab import Crossing, cross
+from chimap.tables.ticks import TickOptions
 
-CROSSTAB = ("row", "column", "counts", "weights", "missing")
+CROSSTAB = ("row", "column", "counts", "weights", "missing", *TickOptions.__optional_keys__)
 """The options that make a table from records."""
 
 
@@ -65,5 +66,7 @@ class Job:
     def table(self) -> tuple[Any, dict[str, Any]]:
         """For what takes no records itself: the source, crossed if it holds them, and the options that remain."""
         options: dict[str, Any] = dict(self.options)
-        crossing = Crossing(**{name: options.pop(name) for name in CROSSTAB if name in options})
+        ticks: Any = {name: options.pop(name) for name in TickOptions.__optional_keys__ if name in options}
+        given = {name: options.pop(name) for name in (*CROSSTAB, "unit", "strata") if name in options}
+        crossing = Crossing(**given, ticks=ticks)
         return cross(self.source, crossing) if crossing.of_records else self.source, options

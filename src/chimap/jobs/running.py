@@ -101,8 +101,8 @@ WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
     **dict.fromkeys(PICTURES, _write_picture),
     ".xlsx": lambda own, path: own.result.to_excel(path, extra=own.findings, individuals=own.job.individuals),
     ".json": lambda own, path: own.result.to_json(path, extra=own.findings, individuals=own.job.individuals),
-    **dict.fromkeys((".parquet", ".csv"), lambda own, path: own.result.write_rows(path)),
-    ".chimap": lambda own, path: own.result.save(path, individuals=own.job.individuals),
+    **dict.fromkeys((".parquet", ".csv"), lambda own, path: own.result.write_rows(path, extra=own.findings)),
+    ".chimap": lambda own, path: own.result.save(path, extra=own.findings, individuals=own.job.individuals),
 }
 
 

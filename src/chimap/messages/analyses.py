@@ -164,4 +164,17 @@ WORDS = {
     "fill_or_omit_site": "Fill it in, name the site in `exclude_rows`, or choose other `constraints`.",
     "no_numbers": "There are no numbers in {names:named column}. Name such columns in `exclude` or "
     "`supplementary_columns`, or analyse numbers and categories together with `famd`.",
+    "needs_waves": "A tracker needs two or more waves. Give a table for each, or records with `wave`.",
+    "in_waves": "In {waves:named wave}: {words}",
+    "no_wave": "Left out the lines that have no {column:quote}.",
+    "too_many_positions": "The covariances of {count:,} positions {too_large}. Compare fewer rows or waves.",
+    "no_common_columns": "The waves have fewer than two columns in common, so they cannot be compared. Give each the "
+    "same labels.",
+    "columns_of_some_waves": "Not every wave has {columns:named column}, so {columns:one it is|they are} "
+    "supplementary. Otherwise every row would seem to move.",
+    "no_test_of_movement": "The cells are not counts of cases, so movement cannot be tested. Give `base`, or the "
+    "respondents' own lines.",
+    "nothing_to_compare": "No row is in two waves, so there is no movement to test.",
+    "how_movement_is_tested": "These tests allow for all {count:count comparison}, and look at the first "
+    "{dims:count dimension}, {taken}.",
 }

@@ -6,7 +6,7 @@ WORDS = {
     # Labels
     "not_a_label": "A {noun} is named by its label, not by a {kind}.",
     "repeated_labels": "Each {noun} needs a label of its own, but {labels:list} {labels:one labels|label} more than "
-    "one. Rename them, or add them together.",
+    "one. Rename them, or add them together.{option:if  To go on without them, name them in {option:option}.}",
     "unmatched_labels": "{noun:capital}s are matched by label, and {owner}{lacking:if  lacks {lacking:list}}"
     "{lacking:if {extra:if  and}}{extra:if  has the unknown {extra:list}}.",
     "label_count": "{option:option} holds {count:,} labels for {wanted:count {side}}.",
@@ -161,4 +161,36 @@ WORDS = {
     "{option:option}.",
     "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, "
     "{file:if name it in `na` if it means missing, }or name the column in `categorical`.",
+    "bad_grid": '`grid` says how columns are named, with {{row}}, {{column}} or both, as in "Q14_{{row}}_{{column}}". '
+    "It cannot be {value!r}.",
+    "no_grid": 'No two columns are named or labelled as in "{template}".{guess:if  Did you mean "{guess}"?} The '
+    "columns are {names:list}.",
+    "needs_ticks": "For tick-box questions, give `grid`; or `row` with `ticks`; or `row` and `column` with `split`.",
+    "too_many_ticks": "The {boxes:,} boxes of {lines:,} lines {too_large}. Name fewer columns.",
+    "no_ticks": "No box is ticked. Name the values that are ticks in `ticked`.",
+    "uneven_bases": "Some columns were put to more of one row's people than of another's, which the counts mistake "
+    "for an association. Set `percentages=True` to map the percentages of those asked.",
+    "fractional_people": "Column {column:quote} holds fractions, so it cannot count respondents. Name it in `weights`.",
+    "not_ticks": "Column {column:quote} and its like hold {cells:list}, and nothing says whether that is a tick. Name "
+    "the values that are in `ticked`, or name other columns.",
+    "unsplit_grid": 'The cells of the grid list several answers. Set `split` to "{separator}".',
+    "unit_of_ticks": "Ticks are tested by their respondents. Leave out `unit`, or name the column that identifies "
+    "them.",
+    "forgotten_unit": "Each line was taken for a respondent, but column {column:quote} repeats. If it identifies "
+    "them, name it in `unit`.",
+    "crossed_lists": "Cells of column {column:quote} list several answers, and each combination was counted as one. "
+    'To count each answer, name it as `column` and set `split` to "{separator}".',
+    "from_units": "from {count:,} different {unit:quote} on {lines:count line}{weighted:if , weighted}.",
+    "row_bases": "Each row was put to between {least:,.0f} and {most:,.0f} of them.",
+    "from_respondents": "from {count:count respondent} with "
+    "{ticks:count tick}{weighted:if , weighted}{percentages:if , as percentages of those asked}.{bases:if  {bases}}",
+    "people_for_ticks": "`sample_size` is the number of cases that all the cells add up to, but they add up to "
+    "{total}, as the ticks of {size:,.0f} people would. So the test would be far too weak. For percentages, give the "
+    "people as `base`; for counts of ticks, leave it out. If the cells are weighted counts of so many cases, set "
+    '`unit` to "cases".',
+    "ticks_without_respondents": "People could give several answers, and the table does not show who gave which. So "
+    "the test takes each tick as independent, which is cautious as a rule. The respondents' own lines, with `grid` or "
+    "`ticks`, give a sharper one.",
+    "may_be_grid": "The rows may be respondents, and the columns a grid of tick boxes. To map the grid, set `grid` to "
+    '"{template}".',
 }

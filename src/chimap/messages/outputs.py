@@ -74,4 +74,10 @@ WORDS = {
     "usual_error": "{error} {usual}",
     "sections_not_tables": "Sections are text for a report. Give `extra` the findings themselves.",
     "missing_source": "{method} needs `options` to give its {name}.",
+    "clusters_of_columns": "These are clusters of columns, and only rows can be assigned.",
+    "foreign_clusters": "These clusters are of another result, or of this one before it was flipped. Cluster it again.",
+    "no_segments": "This model has no clusters. Use `assign` of what `cluster` gave, or save the model with them as "
+    "`extra`.",
+    "small_segments": "The model holds the centre of a cluster of very few people, which may give their answers away. "
+    "Ask for fewer clusters before you share it.",
 }

@@ -3,6 +3,7 @@
 # Listing the methods must not import them, so each has its line here.
 METHODS = {
     "ca": "Correspondence analysis of a table of counts.",
+    "waves": "Several waves or groups on one map, with tests of movement.",
     "mca": "Multiple correspondence analysis of a survey.",
     "jca": "Joint correspondence analysis of a survey.",
     "famd": "Factor analysis of mixed numbers and categories.",

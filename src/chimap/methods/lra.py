@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Literal
+from typing import Literal, Unpack
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
+from chimap.tables.ticks import TickOptions
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,6 +105,7 @@ def lra(
     exclude_columns: Labels = (),
     totals: Totals = "detect",
     base: Base = None,
+    **ticks: Unpack[TickOptions],
 ) -> LRAResult:
     """Weighted log-ratio analysis: the logarithms less their row and column means, all weighted by the masses.
 
@@ -114,7 +116,7 @@ def lra(
     """
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)
-    table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    table, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
     cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit, base=base)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns

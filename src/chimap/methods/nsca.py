@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Unpack
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
+from chimap.tables.ticks import TickOptions
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,13 +101,14 @@ def nsca(
     totals: Totals = "detect",
     sample_size: float | None = None,
     base: Base = None,
+    **ticks: Unpack[TickOptions],
 ) -> NSCAResult:
     """Non-symmetric correspondence analysis, where the rows predict the columns.
 
     It decomposes the numerator of tau: row profiles less their average, with every column weighted 1. Arguments are as
     in `ca`.
     """
-    table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    table, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
     cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(
         cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -16,7 +16,7 @@ from chimap.chunks import Chunks, InMemory, Mapped, OnCluster, Partitions, Strea
 from chimap.engine import Vector
 from chimap.errors import InputError, check_choice
 from chimap.files import sources
-from chimap.files.file import Batch, File, as_file
+from chimap.files.file import AnswerSet, Batch, File, as_file
 from chimap.files.formats import check_options, format_of
 from chimap.files.numerals import all_whole
 from chimap.files.reading import Reading
@@ -24,8 +24,8 @@ from chimap.files.records import read_batch
 from chimap.frames import Data, Weights, as_arrow, with_index
 from chimap.labels import Labels, as_list, check_unique, is_wildcard, object_index, position, positions
 from chimap.records.lines import Lines
+from chimap.records.lists import cell_counts, ticks_of
 from chimap.records.survey import Missing, Roles, active_lines
-from chimap.records.ticks import cell_counts, ticks_of
 from chimap.records.variables import Bins, class_edges
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ class Records:
     paths: tuple[str, ...] = ()
     weight: tuple[Hashable, bool] | None = None
     """The column by which a file says that it is weighted, and whether its weights are whole."""
+    sets: Mapping[str, AnswerSet] = field(default_factory=dict)
+    codes: Mapping[Hashable, Mapping[str, float]] = field(default_factory=dict)
 
     @classmethod
     def in_memory(cls, batch: Batch) -> Records:
@@ -81,7 +83,7 @@ def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
         check_options(file, [kind := format_of(file)], records=True)
         batch = read_batch(file, kind)
         reading, paths = Reading.of(file, partial(list, [batch])), sources.paths_of(file)
-        return replace(Records.in_memory(batch), reading=reading, paths=paths, weight=_declared_weight(batch))
+        return _as_declared(replace(Records.in_memory(batch), reading=reading, paths=paths), batch)
     if is_dask(data):
         if whole or not is_dask_frame(data):
             raise InputError("dask_records")
@@ -99,8 +101,10 @@ def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
     return Records.in_memory(Batch(with_index(frame)))
 
 
-def _declared_weight(batch: Batch) -> tuple[Hashable, bool] | None:
-    return None if batch.weight is None else (batch.weight, all_whole(Lines(batch)[batch.weight].numbers()))
+def _as_declared(records: Records, batch: Batch) -> Records:
+    """With what an SPSS or Stata file says of its columns."""
+    weight = None if batch.weight is None else (batch.weight, all_whole(Lines(batch)[batch.weight].numbers()))
+    return replace(records, weight=weight, sets=batch.sets, codes=batch.codes)
 
 
 def _streamed(file: File, *, on_cluster: bool) -> Records:
@@ -112,8 +116,8 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
         known = lines.known if roles.every_column else None
         return Streamed(lines.file, lines.parts, tuple(roles.columns), on_cluster and counted, known)
 
-    weight = _declared_weight(next(lines.every_batch())) if lines.parts[0].kind == "spss" else None
-    return Records(object_index(lines.columns), batches, Reading.of(file, lines.every_batch), lines.paths, weight)
+    records = Records(object_index(lines.columns), batches, Reading.of(file, lines.every_batch), lines.paths)
+    return _as_declared(records, next(lines.every_batch())) if lines.parts[0].kind in ("spss", "stata") else records
 
 
 def _partitions(frame: dd.DataFrame, roles: Roles) -> Partitions[Batch]:

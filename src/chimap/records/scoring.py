@@ -17,9 +17,9 @@ from chimap.files.reading import Reading
 from chimap.labels import find
 from chimap.notes import Note
 from chimap.records.lines import Lines
+from chimap.records.lists import check_known
 from chimap.records.opening import Records
 from chimap.records.survey import Roles, Survey, Unseen, check_complete, encode, unanswered
-from chimap.records.ticks import check_known
 from chimap.records.variables import Variable
 
 FEW_LINES = 5

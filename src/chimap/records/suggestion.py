@@ -15,8 +15,9 @@ from chimap.files.levels import MISSING
 from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.screening import role_of
+from chimap.records.shapes import grid_options
 from chimap.roles.columns import are_weights
-from chimap.roles.names import COUNT
+from chimap.roles.names import COUNT, RESPONDENT, WAVE
 
 
 class ColumnSummary(NamedTuple):
@@ -73,8 +74,15 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     questions, numbers, lists = having("category", "code"), having("number"), having("list")
     weighing = {f"{role}s": names[0] for role in ("count", "weight") if (names := having(role))}
     options: dict[str, Any] = dict(list(weighing.items())[:1])
-    if len(questions) == 2 and not lists and len(numbers) < 2:
-        return "ca", {"row": questions[0], "column": questions[1], **options}
+    separators = {name: columns[name].reason.fields["separator"] for name in lists}
+    usable = {name: own.levels for name, own in columns.items() if own.role not in ("other", "weight", "count")}
+    if grid := grid_options(lines, usable, separators):
+        grid |= {key: shortened(grid[key], columns) for key in ("ticks", "columns") if key in grid}
+        waves = [name for name in questions if WAVE.fullmatch(str(name)) and name != grid.get("row")]
+        return ("waves", {"wave": waves[0], **grid, **options}) if waves else ("ca", grid | options)
+    people = [name for name, count in usable.items() if RESPONDENT.fullmatch(str(name)) and 4 < count < len(lines)]
+    if len(pair := [name for name in questions if name not in people]) == 2 and not lists and len(numbers) < 2:
+        return "ca", {"row": pair[0], "column": pair[1], **({"unit": people[0]} if people else {}), **options}
     options |= {"row_labels": labels[0]} if (labels := having("identifier")) else {}
     # A number with many gaps would take most of the lines out with it.
     complete = [name for name in numbers if columns[name].gaps <= 0.05 * len(lines)]
@@ -93,10 +101,9 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
         if len(used) < 2:
             return None, {}
     elif len(questions) + 2 * len(lists) > 1:
-        separators = [columns[name].reason.fields["separator"] for name in lists]
-        lists = [name for name, own in zip(lists, separators, strict=True) if own == separators[0]]
+        lists = [name for name in lists if separators[name] == separators[lists[0]]]
         method, used = "mca", questions + numbers + lists
-        options |= {"split": separators[0]} if lists else {}
+        options |= {"split": separators[lists[0]]} if lists else {}
         options |= {"numeric": shortened(numbers, columns)} if numbers else {}
     else:
         return None, {}

@@ -20,7 +20,7 @@ from chimap.labels import spelling
 from chimap.notes import Note
 from chimap.records.column import NO_KEY
 from chimap.records.lines import Lines
-from chimap.records.ticks import UNANSWERED, Tick, ticked
+from chimap.records.lists import UNANSWERED, Tick, ticked
 from chimap.records.variables import Variable, code_type, in_classes
 
 Missing: TypeAlias = Literal["level", "passive", "drop"]
@@ -228,7 +228,10 @@ def check_scale(names: Sequence[Hashable], largest: Vector, least: float = 1e-10
 
 
 def unanswered(survey: Survey, roles: Roles) -> Vector:
-    """Which lines have no active answer."""
+    """Which lines have no active answer. Where every question is one box, to tick none is an answer."""
+    boxes = survey.variables[: len(roles.active)]
+    if len(survey) >= 20 and boxes and all(len(own.levels) == 2 and MISSING in own.positions for own in boxes):
+        return np.zeros(len(survey), bool)
     blank = np.asarray(np.isnan(survey.numbers[:, : len(roles.active_numbers)]).all(axis=1))
     for variable, codes in zip(survey.variables[: len(roles.active)], survey.codes, strict=False):
         if variable.name in roles.ticks:
@@ -324,3 +327,14 @@ def check_units(survey: Survey) -> None:
     """Refuse lines that were all drawn together."""
     if survey.units is not None and all(own is None or (own == own[0]).all() for own in (survey.units, survey.strata)):
         raise InputError("one_unit")
+
+
+def line_weights(lines: Survey) -> Vector:
+    """Ones where the lines have none."""
+    return np.ones(len(lines)) if lines.weights is None else lines.weights
+
+
+def unit_count(survey: Survey) -> int:
+    """How many units there are. Their keys are read within their strata."""
+    keys = {"unit": survey.units, "stratum": 0 if survey.strata is None else survey.strata}
+    return len(survey) if survey.units is None else len(pd.DataFrame(keys).drop_duplicates())

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from chimap.chunks import Chunks, InMemory
+from chimap.chunks import Chunks, InMemory, total
 from chimap.engine import Vector
 from chimap.errors import InputError, refuse_all, unknown
 from chimap.files.levels import MISSING
@@ -111,7 +111,9 @@ def tally_records(
     return Tallied(tally.regrouped(tuple(compress(levels.variables, kept)), targets), lines, notes, omitted)
 
 
-def final_levels(survey: Survey, roles: Roles, categorical: tuple[Hashable, ...], reading: Reading | None) -> Levels:
+def final_levels(
+    survey: Survey, roles: Roles, categorical: tuple[Hashable, ...] | None, reading: Reading | None
+) -> Levels:
     """Of lines that are held, and not tallied."""
     pairs = zip(survey.variables, survey.codes, strict=True)
     counts = [np.bincount(codes, minlength=len(variable.levels)) for variable, codes in pairs]
@@ -174,3 +176,25 @@ def _tally_chunk(lines: Lines, roles: Roles, categorical: tuple[Hashable, ...] |
             screen_counts(parts.active, roles, categorical)
     unnamed = replace(parts.active, labels=pd.RangeIndex(len(parts.active)))
     return replace(Tally.of(parts), kept=if_small((unnamed,)) if roles.designed else None)
+
+
+def gathered_lines(records: Records, roles: Roles, count: int) -> tuple[Survey, list[Note]]:
+    """All the active lines in memory, as codes. Only the first `count` variables are given their final levels."""
+    parts = list(records.chunks(roles).map(partial(split, roles=roles)))
+    surveys = [part.active for part in parts]
+    if len(surveys) > 1:
+        columns = zip(*(survey.variables for survey in surveys), strict=True)
+        variables = tuple(reduce(lambda first, second: first.union(second)[0], own) for own in columns)
+        surveys = [replace(survey.recoded(variables), labels=pd.RangeIndex(len(survey))) for survey in surveys]
+    if not len(survey := Survey.join(surveys)):
+        raise InputError("no_lines")
+    first = replace(survey, variables=survey.variables[:count], codes=survey.codes[:count])
+    levels = final_levels(first, roles, None, records.reading)
+    refuse_all(levels.faults)
+    first = first.recoded(tuple(levels.variables))
+    notes = [*total(part.log for part in parts).notes(roles.columns), *levels.notes]
+    notes += [Note("declared_weight", column=roles.weight, noun=roles.weight_noun)] * roles.declared_weight
+    notes += [Note("blank_lines", count=blank)] if (blank := sum(part.blank for part in parts)) else []
+    return replace(
+        survey, variables=first.variables + survey.variables[count:], codes=first.codes + survey.codes[count:]
+    ), notes

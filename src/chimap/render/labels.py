@@ -35,7 +35,7 @@ class MapLabels:
                 radii.append(radius)
         self.points, self.radii = np.reshape(points, (-1, 2)), np.array(radii)
         self.backdrop = np.vstack([np.empty((0, 2)), *(marks.xy[marks.layer.minor] for marks in dots)])
-        self.named = np.vstack([np.empty((0, 2)), *(marks.xy for marks in dots if not marks.layer.anonymous)])
+        self.named = np.vstack([np.empty((0, 2)), *(marks.xy[marks.layer.nameable] for marks in dots)])
         priority = np.array([-1.0 if marks.layer.anonymous else marks.priority[at] for marks, at in solid])
         self.owners = largest(priority, min(MOST_LABELS, int((priority >= 0).sum())))
         crowded = len(self.backdrop) or len(dots) < len(scene.marks)

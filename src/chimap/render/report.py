@@ -150,6 +150,7 @@ def full_tables(solution: Solution) -> list[Section]:
 
 def _table(title: str, frame: pd.DataFrame, count: int) -> Section:
     """`frame` holds some or all of `count` lines."""
+    frame = frame.select_dtypes(["number", "bool"])
     parts = [str(column).rpartition("_") for column in frame.columns]
     dims = np.array([int(tail) if tail.isdigit() else 0 for _, _, tail in parts])
     # Standard coordinates follow from the principal ones, and would push the rest off a printed page.

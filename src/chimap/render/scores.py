@@ -65,7 +65,16 @@ def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> pa.Table:
     if for_spreadsheets:
         names = list(map(str, _defused(pa.array(names)).to_pylist()))
         first = _defused(first) if pa.types.is_string(first.type) or pa.types.is_large_string(first.type) else first
-    return pa.table([first, *(pa.array(column.to_numpy(), from_pandas=True) for _, column in frame.items())], names)
+    return pa.table(
+        [
+            first,
+            *(
+                pa.array(column.to_numpy() if column.dtype == float else column.array, from_pandas=True)
+                for _, column in frame.items()
+            ),
+        ],
+        names,
+    )
 
 
 def _defused(texts: pa.StringArray) -> pa.StringArray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack, cast
 
@@ -40,6 +40,7 @@ from chimap.scene.maps import Outlines, PlotOptions, map_scene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy
 from chimap.solutions import Solution
 from chimap.solutions.display import Scaling, Sites, scaled
+from chimap.solutions.segments import assigned
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict, export_notes, sheets, variable_labels
 
@@ -61,7 +62,7 @@ class Result:
     """
 
     _solution: Solution
-    _offers: ClassVar[tuple[str, ...]] = ("describe", "cluster", "n_clusters")
+    _offers: ClassVar[tuple[str, ...]] = ("describe", "cluster", "n_clusters", "consolidate")
     """The options that `findings` takes."""
 
     @property
@@ -172,7 +173,14 @@ class Result:
         frames = describe(self._solution, dim)
         return Description(int(dim), frames)
 
-    def cluster(self, n_clusters: int | None = None, *, of: Side = "rows", n_components: Components = None) -> Clusters:
+    def cluster(
+        self,
+        n_clusters: int | None = None,
+        n_components: Components = None,
+        consolidate: bool = True,
+        *,
+        of: Side = "rows",
+    ) -> Clusters:
         """Group points by Ward's method, with their masses and chi-square distances.
 
         Args:
@@ -180,10 +188,11 @@ class Result:
             of: "rows" for rows or individuals, "columns" for columns or categories.
             n_components: Measure distances in only so many dimensions. By default, in those that pass
                 `test_dimensions`, or in all that were kept where there is no such test.
+            consolidate: Then move each point to the nearest centre, until none moves (k-means).
         """
         from chimap.inference.clusters import cluster
 
-        clustering = cluster(self._solution, n_clusters, of, n_components, self._real_dimensions)
+        clustering = cluster(self._solution, n_clusters, of, n_components, self._real_dimensions, consolidate)
         warn(clustering.notes)
         return Clusters(clustering, self._solution)
 
@@ -197,7 +206,11 @@ class Result:
         The options are those of the command line, such as `bootstrap=1000` or `test_dimensions=True`. `dims` is the
         plane that `influence` and `associations` examine.
         """
-        given = {name: value for name, value in asked.items() if value is not None and value is not False}
+        given = {
+            name: value
+            for name, value in asked.items()
+            if value is not None and (value is not False or name == "consolidate")
+        }
         for name in given.keys() - set(self._offers):
             raise InputError("finding_not_offered", option=name, title=self._solution.title, offered=self._offers)
         if not given.keys() & RANDOM_FINDINGS:
@@ -208,9 +221,13 @@ class Result:
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
         yield from map(self.describe, np.atleast_1d(asked.get("describe", [])).tolist())
-        if "cluster" in asked or "n_clusters" in asked:
+        if "cluster" not in asked and "n_clusters" not in asked:
+            refuse_unused("clusters", consolidate=asked.get("consolidate"))
+        else:
             check_choice("cluster", asked.get("cluster", "rows"), ("rows", "columns"))
-            yield self.cluster(asked.get("n_clusters"), of=asked.get("cluster", "rows"))
+            yield self.cluster(
+                asked.get("n_clusters"), of=asked.get("cluster", "rows"), consolidate=asked.get("consolidate", True)
+            )
 
     def plot(
         self,
@@ -342,25 +359,45 @@ class Result:
         *,
         unseen: Unseen | None = None,
         row_labels: Hashable | None = None,
+        extra: Extra = (),
     ) -> int:
         """Write principal coordinates as .parquet or .csv, a batch at a time, and return the number of lines.
 
         They are those of the fitted rows, or of `new` rows as `project_rows` places them. Records keep their
-        lines, so one that took no part is empty.
+        lines, so one that took no part is empty. With clusters in `extra` or in the model, each line has its `cluster`.
         """
         from chimap.render.scores import score_frame, write_batches
 
-        solution = self._solution
+        solution = self._with(extra)
         if new is None:
             refuse_unused("new data", unseen=unseen, row_labels=row_labels)
         clouds = solution.score_batches() if new is None else solution.projection(new, unseen, row_labels)
-        return write_batches(path, map(score_frame, clouds), solution.inputs + paths_of(new))
 
-    def save(self, path: FilePath, *, individuals: bool | None = None) -> None:
-        """Save the model, for `chimap.load`. By default it holds no rows of a table that was read in blocks either."""
+        def scores(cloud: Cloud) -> pd.DataFrame:
+            if solution.segments is None:
+                return score_frame(cloud)
+            return score_frame(cloud).assign(
+                cluster=assigned(cloud, solution.segments, solution.segment_strays).astype("Int64").array
+            )
+
+        return write_batches(path, map(scores, clouds), solution.inputs + paths_of(new))
+
+    def assign(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> pd.Series:
+        """For a model that was saved with clusters: the cluster of each of some new rows."""
+        return self._solution.assign(new, unseen, row_labels)
+
+    def _with(self, extra: Extra) -> Solution:
+        findings = [part for part in as_parts(extra) if isinstance(part, Finding)]
+        return reduce(lambda solution, finding: finding._kept(solution), findings, self._solution)
+
+    def save(self, path: FilePath, *, extra: Extra = (), individuals: bool | None = None) -> None:
+        """Save the model, for `chimap.load`, with any clusters in `extra`.
+
+        By default it holds no rows of a table that was read in blocks either.
+        """
         from chimap.saved.archive import write_model
 
-        solution = self._solution
+        solution = self._with(extra)
         individuals = solution.shares_rows(None) and solution.rows_in_memory if individuals is None else individuals
         write_model(solution.with_verdict().with_rows() if individuals else solution.shared(False), path)
 

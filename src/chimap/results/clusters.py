@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Matrix, dimension_index
+from chimap.engine import Cloud, Matrix, dimension_index
+from chimap.errors import InputError
+from chimap.frames import Data
 from chimap.layout import Section
 from chimap.notes import Note
+from chimap.records.survey import Unseen
 from chimap.results.findings import Finding
 from chimap.scene.maps import PlotOptions, map_scene
 from chimap.scene.selection import Selection
 from chimap.solutions import Solution
-from chimap.summary.findings import cluster_sections
+from chimap.summary.clusters import cluster_sections, portrait, typical_answers
 from chimap.summary.sheets import MOST_ROWS, plain
 from chimap.wording import plural, text
 
@@ -52,7 +56,45 @@ class Clusters(Finding):
     def labels(self) -> pd.Series:
         """The cluster of each point."""
         tree = self._clustering
-        return pd.Series(tree.leaf_clusters[tree.leaves], tree.labels.view(), name="cluster")
+        return pd.Series(tree.groups, tree.labels.view(), name="cluster", copy=True)
+
+    @property
+    def portraits(self) -> pd.Series:
+        """A sentence on what sets each cluster apart."""
+        return pd.Series(
+            [portrait(self._clustering, at) for at in range(self.n_clusters)], self._numbers, name="portrait"
+        )
+
+    @property
+    def typical(self) -> pd.DataFrame:
+        """For individuals: each cluster's commonest answer to each active question."""
+        answers = {at + 1: dict(typical_answers(self._clustering.traits, at)) for at in range(self.n_clusters)}
+        frame, factors = pd.DataFrame(answers, columns=self._numbers, dtype=object), self._solution.factors
+        known = factors.names if factors and not self._clustering.side else frame.index[:0]
+        return frame.reindex(known[known.isin(frame.index)])
+
+    def assign(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> pd.Series:
+        """The cluster of each of some rows: its own if it was clustered, and otherwise the nearest.
+
+        `new` and the options are as in `project_rows`. Clusters of columns cannot be assigned.
+        """
+        if self._clustering.side:
+            raise InputError("clusters_of_columns")
+        return self._kept(self._solution).assign(new, unseen, row_labels)
+
+    def _kept(self, solution: Solution) -> Solution:
+        tree = self._clustering
+        if tree.side:
+            return solution
+        if not np.array_equal(solution.columns.coordinates, self._solution.columns.coordinates):
+            raise InputError("foreign_clusters")
+        centres = Cloud(
+            self._numbers, tree.centroids, solution.eigenvalues[: tree.centroids.shape[1]], None, tree.masses
+        )
+        told = [
+            own for own, shown in zip(self.portraits, tree.shareable, strict=True) if shown or not solution.personal
+        ]
+        return replace(solution, segments=centres, segment_strays=tree.strays, portraits=tuple(told))
 
     @property
     def inertia_gains(self) -> pd.Series:
@@ -127,6 +169,8 @@ class Clusters(Finding):
         # The columns of a table are described by its rows.
         shown, traits = self._clustering.shareable | rows, rows or self._solution.personal or not self._clustering.side
         frames = {name: getattr(self, name).loc[:, shown] for name in ("profiles", "v_test", "p_value") if traits}
+        frames |= {"portraits": self.portraits[shown].to_frame()} if traits else {}
+        frames |= {"typical": typical.loc[:, shown]} if len(typical := self.typical) else {}
         return {**parts, "centroids": self.centroids[shown], **frames}
 
     def to_dict(self, *, individuals: bool | None = None) -> dict[str, Any]:

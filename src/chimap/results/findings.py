@@ -37,6 +37,7 @@ class FindingOptions(TypedDict, total=False):
     associations: bool
     cluster: Side
     n_clusters: int
+    consolidate: bool
     seed: int
 
 
@@ -51,6 +52,10 @@ class Finding(ABC):
     @abstractmethod
     def name(self) -> str:
         """Its key in JSON, and the start of the names of its sheets."""
+
+    def _kept(self, solution: Solution) -> Solution:
+        """The solution with whatever of this a model and its scores keep."""
+        return solution
 
     @abstractmethod
     def sections(self) -> list[Section]:

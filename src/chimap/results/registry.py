@@ -33,7 +33,11 @@ class Method:
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.function).parameters
+        return {
+            name: own
+            for name, own in inspect.signature(self.function).parameters.items()
+            if own.kind != own.VAR_KEYWORD
+        }
 
     @cached_property
     def sources(self) -> list[str]:
@@ -48,7 +52,7 @@ class Method:
 
     @property
     def takes_table(self) -> bool:
-        return self.sources[0] == "table"
+        return self.sources[0] in ("table", "tables")
 
     def hint(self, name: str) -> object:
         """The annotation of one parameter, or of the "return"."""

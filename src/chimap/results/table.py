@@ -23,6 +23,14 @@ class TableResult(Result):
 
     _solution: TableSolution
 
+    @property
+    def bases(self) -> pd.Series | None:
+        """For tick-box questions: how many people were asked about each row."""
+        people = self._solution.respondents
+        if people is None or people.rows is None or people.asked is None:
+            return None
+        return pd.Series(people.asked.astype(int), people.rows.view(), name="base")
+
     def project_rows(self, new: Data) -> Cloud:
         """Place new rows, matching their columns by label. One row may be a Series."""
         return gathered(self._solution.projection(new, None, None), self._solution)

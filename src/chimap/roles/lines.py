@@ -63,17 +63,43 @@ def named_roles(labels: Sequence[str], values: Matrix, percentages: bool) -> dic
     named = np.array([is_named(label) and not is_ordinary(labels, at) for at, label in enumerate(labels)])
     if (~named).sum() < 2:
         return {}
-    kinds = {at: _kind(labels, values, at, values[~named], percentages) for at in np.flatnonzero(named).tolist()}
+    sure = np.array([bool(names.SURE_BASE.fullmatch(label)) for label in labels])
+    places = named & sure if make_a_whole(values[~sure], values[~named]) else named
+    kinds = {at: _kind(labels, values, at, named, percentages) for at in np.flatnonzero(places).tolist()}
     return {at: LineRole(kind, Note("named_as", kind=f"a {kind}")) for at, kind in kinds.items() if kind}
 
 
-def _kind(labels: Sequence[str], values: Matrix, at: int, others: Matrix, percentages: bool) -> LineKind | None:
-    """Where a label could also be an ordinary one, the cells must bear it out."""
-    label, line = labels[at], values[at]
+def make_a_whole(lines: Matrix, some: Matrix) -> bool:
+    """Whether lines add up to 100% or to 1 where `some` of them do not. Each is then a part, whatever its name."""
+    slack = last_place(lines) * len(lines) / 2 + 1e-9
+    wholes = (100,) if _whole(lines) else (1, 100)
+    gaps = ([abs(own.sum(axis=0) - whole).max() for own in (lines, some)] for whole in wholes)
+    return any(every <= slack < fewer for every, fewer in gaps)
+
+
+def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percentages: bool) -> LineKind | None:
+    """Where a label could also be an ordinary one, the cells or its place must bear it out."""
+    label, line, others = labels[at], values[at], values[~named]
     shares = percentages or (others.max() <= 1 and not _whole(others))
     everyone = _whole(line) and (line >= others.max(axis=0)).all()
-    if names.SURE_BASE.fullmatch(label) or (names.BASE.fullmatch(label) and (shares or everyone)):
+    first, last = named[:at].all(), named[at:].all()
+    if names.SURE_BASE.fullmatch(label):
         return "base"
+    if names.BASE.fullmatch(label) and (line.max() > 1 if shares else everyone):
+        # Base is also a part of a pot, and N a noun.
+        sums, word = others.sum(axis=0), label.strip(" :").casefold()
+        plain = shares or named.sum() > 1 or not np.ptp(line) or (abs(sums - line) <= 0.03 * line).all()
+        ticks = (first or last) and (sums >= line).all() and (label != "N" or last)
+        if plain or ticks or label == "n" or word not in ("base", "bases", "basis", "n"):
+            return "base"
+    if label.strip(" .:").casefold() == "net":
+        # Alone, it is the net of all the others, or else a tumour, a fault at tennis or a thing to fish with.
+        if any(is_total(labels, end) and (values[end] == line).all() for end in (0, -1)):
+            return "total"
+        largest = (line >= others.max(axis=0)).all() and (last or (first and label.isupper()))
+        return (
+            "net" if largest or _sums_some(others, line) or (label == "NET" and _spans_neighbours(values, at)) else None
+        )
     # Among labels in capitals, NET FISHING is like Net fishing.
     shouting = " " in label and all(own == own.upper() for own in labels)
     if names.SURE_NET.fullmatch(label.capitalize() if shouting else label):
@@ -87,7 +113,8 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, others: Matrix, percen
         if any(is_total(labels, end) and (values[end] == line).all() for end in (0, -1)):
             return "total"
         return "net" if _sums_some(others, line) or ("net" in label.lower() and _spans_neighbours(values, at)) else None
-    odd = not _whole(line) and (shares or _whole(others) or np.allclose(line, others.mean(axis=0), rtol=0.02))
+    mean = np.allclose(line, others.mean(axis=0), rtol=0.02)
+    odd = not _whole(line) and (mean or ((first or last) and (shares or _whole(others))))
     return "statistic" if names.STATISTIC.fullmatch(label) and odd else None
 
 
@@ -193,6 +220,16 @@ def _equal_runs(values: Matrix, sums: Matrix, slack: float) -> list[slice]:
             chance = _by_chance(np.rint(sums[-1] / count), 2 * gaps + 1, 25) ** (count - 1)
             return [slice(*pair) for pair in pairwise(ends.tolist())] if chance * len(values) < CHANCE / 10 else []
     return []
+
+
+def coarser_runs(values: Matrix, runs: Sequence[slice]) -> list[int]:
+    """The lines of all the runs but the longest, if each is a sum of lines of that one."""
+    finest = max(runs, key=lambda run: run.stop - run.start)
+    parts, others = values[finest], [at for run in runs if run != finest for at in range(run.start, run.stop)]
+    if len(parts) >= values.shape[1] or not others:
+        return []
+    terms = np.rint(np.linalg.lstsq(parts.T, values[others].T, rcond=None)[0])
+    return others if terms.min() >= 0 and np.allclose(terms.T @ parts, values[others], rtol=1e-9, atol=0) else []
 
 
 def _proportional(lines: Matrix) -> bool:

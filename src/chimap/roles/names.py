@@ -15,12 +15,14 @@ COUNT = _pattern(r" *(n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|e
 IDENTIFIER = _pattern(
     _word("id|respondent|respid|caseid|record|serial|index").pattern + "|.*(?-i:[a-z]I[Dd])|Unnamed.*"
 )
+RESPONDENT = _word("id|respondent|respid|consumer|assessor|panell?ist|judge|taster|subject|participant|person")
 LABEL = _pattern(
     r"(.*[ _.])?(id|code|no\.?|nr|#|labels?|rows?|index|year|age|site|plot|store|zip|postcode|sample|station|wave)"
 )
 MEASUREMENT = _word("age|âge|alter|income|salary|price|amount|height|weight|years?|hours|minutes|score")
 WEIGHT = _pattern(_word("w|wt|wgt|poids|gewicht").pattern + "|.*weight.*")
 YEAR = _word("years?|yr|dates?|start|end|année|annee|jahr|año|ano")
+WAVE = _word("wave|years?|quarter|month|period|vague|année|welle|jahr|ola|año|onda")
 COORDINATE = _pattern(_word("lat|latitude|lon|lng|longitude|easting|northing|utm[xyen]?|coords?").pattern + "|x|y|long")
 SITE_MEASURE = _word("depth|elevation|altitude|temp|temperature|salinity|ph|slope|aspect")
 
@@ -62,7 +64,7 @@ STATISTIC = _pattern(
     r"moyenne|médiane|écart[ -]type|mittelwert|media|média|mediana|promedio)\W*($|\(.*)"
 )
 COUNT_CELLS = _pattern(
-    r"\W*(n|no|nb|number|counts?|freq(uency)?|effectifs?|anzahl|recuento|frecuencia|contagem|abs)\W*"
+    r"\W*(n|no\.|nb|number|counts?|freq(uency)?|effectifs?|anzahl|recuento|frecuencia|contagem|abs)\W*"
 )
 PERCENT_CELLS = _pattern(
     r"\W*((col(umn)?|row|in|en) *)?(%.*|per ?cent(age)?|pct|prozent|pourcentage|porcentaje|percentual)\W*"

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Protocol, Self
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Compressed, Matrix, Storage, Vector, each, ratio
+from chimap.engine import Compressed, Matrix, Storage, Vector, each, ratio, spans
 from chimap.errors import InputError
-from chimap.records.survey import Survey
+from chimap.records.survey import Survey, line_weights
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -128,10 +128,25 @@ class IndependentUnits:
             picked = random.integers((ends - sizes).repeat(sizes - 1), ends.repeat(sizes - 1), (size, self.freedom))
         picked += self.count * np.arange(size)[:, None]
         times = np.bincount(picked.ravel(), minlength=size * self.count).reshape(size, self.count)
+        if (dense := self._dense) is not None:
+            return np.asarray(
+                (times.astype(np.float32) * (sizes / (sizes - 1)).astype(np.float32)[self.strata]) @ dense, float
+            )
         return np.asarray(times * (sizes / (sizes - 1))[self.strata] @ self.shares)
 
+    @cached_property
+    def _dense(self) -> Matrix | None:
+        """Where each unit fills many cells, as in a grid of ticks, dense products are many times faster.
+
+        Single precision is ample for random draws.
+        """
+        return self.shares.astype(np.float32).toarray() if _is_dense(self.shares) else None
+
     def noise(self, random: np.random.Generator, size: int, skewness: float) -> Matrix:
-        return np.asarray(self.centred(_multiplied(np.ones(self.count), skewness, random, size)) @ self.shares)
+        multipliers = self.centred(_multiplied(np.ones(self.count), skewness, random, size))
+        return np.asarray(
+            multipliers @ self.shares if self._dense is None else multipliers.astype(np.float32) @ self._dense, float
+        )
 
     def centred(self, values: Matrix) -> Matrix:
         """Values by unit, along the last axis, less what differs between strata, and with their variance kept."""
@@ -153,11 +168,11 @@ class IndependentUnits:
         by_stratum = sparse.csr_array((sizes**-0.5, (self.strata, np.arange(self.count))))
         return sparse.csr_array(self.shares * np.sqrt(sizes / (sizes - 1))[:, None]), by_stratum
 
-    def covariances(self) -> Matrix:
-        """Of the shares of the observations, up to what their sum adds."""
+    def covariances(self, values: Compressed | None = None) -> Matrix:
+        """Of the weighted sums of each column of `values`; by default, of the shares, up to what their sum adds."""
         within, between = self._variance_factors
-        first, second = ((own.T @ own).toarray() for own in (within, between @ within))
-        return np.asarray(first - second)
+        within = within if values is None else (within @ values).tocsr()
+        return _gram(within) - _gram((between @ within).tocsr())
 
     @property
     def single(self) -> bool:
@@ -208,6 +223,21 @@ class IndependentUnits:
         return np.where(sizes > 0, sizes, self.least_size).clip(1, MOST_GAIN * max(self.cases, 1))
 
 
+def _is_dense(values: sparse.csr_array) -> bool:
+    return bool(
+        values.shape[1] > 20
+        and 25 * values.nnz > values.shape[0] * values.shape[1]
+        and values.shape[0] * values.shape[1] < 2**28
+    )
+
+
+def _gram(values: sparse.csr_array) -> Matrix:
+    if not _is_dense(values):
+        return np.asarray((values.T @ values).toarray())
+    blocks = (values[rows].toarray() for rows in spans(slice(0, values.shape[0]), max(1, 2**21 // values.shape[1])))
+    return np.asarray(sum(block.T @ block for block in blocks))
+
+
 def _without_lone_units(strata: Vector) -> Vector:
     """A stratum of one unit shows no variance, so all such are joined. If there is only one, it joins the smallest."""
     sizes = np.bincount(strata)
@@ -250,8 +280,3 @@ def _multiplied(counts: Vector, skewness: float, random: np.random.Generator, si
     shape, chance = (size, len(whole)), (1 - skewness / np.sqrt(4 + skewness**2)) / 2
     high = random.binomial(whole, chance, shape) if whole.max() > 1 else random.random(shape) < chance
     return np.asarray((high - chance * whole) * np.sqrt(counts / (whole * chance * (1 - chance))))
-
-
-def line_weights(lines: Survey) -> Vector:
-    """Ones where the lines have none."""
-    return np.ones(len(lines)) if lines.weights is None else lines.weights

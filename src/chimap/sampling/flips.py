@@ -14,8 +14,8 @@ import numpy as np
 
 from chimap.engine import Compressed, Matrix, Vector, spans
 from chimap.notes import Note
-from chimap.records.survey import Survey
-from chimap.sampling.designs import IndependentUnits, indicator, line_weights
+from chimap.records.survey import Survey, line_weights
+from chimap.sampling.designs import IndependentUnits, indicator
 from chimap.sampling.runs import p_value, simulate
 from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
 

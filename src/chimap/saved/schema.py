@@ -12,13 +12,13 @@ from chimap.engine import CategoryCloud, Cloud, NumericCloud, Storage, stored
 from chimap.files.reading import Reading
 from chimap.messages import WORDS
 from chimap.notes import Note
+from chimap.records.lists import Tick
 from chimap.records.survey import Omitted, Roles, Survey
-from chimap.records.ticks import Tick
 from chimap.records.variables import Variable
 from chimap.sampling.verdict import Verdict
 from chimap.solutions.table import Margin
 from chimap.tables import Table
-from chimap.tables.units import Sampling
+from chimap.tables.units import Respondents, Sampling
 
 
 class Record(NamedTuple):
@@ -123,6 +123,17 @@ RECORDS = {
         Reading,
         lambda own: {"case": own.case, "decimal": own.decimal, "na": own.na, "decimal_marks": own.marks},
         lambda case, decimal_marks, decimal=None, na=None: Reading(case, decimal, na, decimal_marks),
+    ),
+    "respondents": Record(
+        Respondents,
+        lambda own: {
+            "count": own.count,
+            "rows": own.rows,
+            "asked": own.asked,
+            "percentages": own.percentages,
+            "unit": own.unit,
+        },
+        Respondents,
     ),
     "omitted": Record(Omitted, lambda own: {"positions": own.positions, "labels": own.labels}, Omitted),
     "roles": Record(Roles, _roles, _read_roles),

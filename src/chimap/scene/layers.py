@@ -86,6 +86,11 @@ class Layer:
     def __len__(self) -> int:
         return len(self.cloud)
 
+    @property
+    def nameable(self) -> Vector:
+        """Which points would have a label if there were room."""
+        return ~self.minor if self.points and self.points.trails else np.full(len(self), not self.anonymous)
+
     def take(self, which: Vector) -> Self:
         """The points at some positions."""
         kept = {name: value[which] for name in _PER_POINT if (value := getattr(self, name)) is not None}

@@ -10,7 +10,7 @@ import pandas as pd
 from chimap.engine import Cloud, Matrix, NumericCloud, Vector
 from chimap.errors import InputError, check_choice
 from chimap.labels import Side
-from chimap.scene import captions
+from chimap.scene import captions, trails
 from chimap.scene.crowds import CIRCLE, Crowd
 from chimap.scene.layers import ColorBy, Layer, Look, layer_of, with_group_means
 from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
@@ -75,6 +75,10 @@ def arranged(
     curves = _chains(marks) if len(dims) == 2 else []
     if curves:
         sentences.append("Lines join ordered levels.")
+    for owner, part in enumerate(marks if len(dims) == 2 else ()):
+        if part.layer.points and part.layer.points.trails:
+            reach = float(np.ptp(np.vstack(places), axis=0).max())
+            curves += (Curve(*line, owner) for line in trails.arrows(part.layer, part.xy, reach))
     if any(np.ptp(part.opacity[~part.layer.minor]) > 0.1 for part in marks if not part.layer.minor.all()):
         sentences.append("Fainter points are less well shown here.")
     if len(dims) == 2 and any(part.dense for part in marks):
@@ -143,7 +147,7 @@ def _opacity(layer: Layer, dims: list[int], accompanied: bool) -> Vector:
 def _chains(marks: list[Marks]) -> list[Curve]:
     curves = []
     for owner, part in enumerate(marks):
-        if (chains := part.layer.chains) is not None:
+        if (chains := part.layer.chains) is not None and not (part.layer.points and part.layer.points.trails):
             for number in np.unique(chains[chains >= 0]):
                 if len(at := np.flatnonzero(chains == number)) > 1:
                     curves.append(Curve(part.xy[at], part.layer.colours[at[0]], "chain", owner))

@@ -20,7 +20,7 @@ class Curve(NamedTuple):
 
     xy: Matrix
     colour: str
-    kind: Literal["chain", "density", "region", "concentration", "interval", "stem", "guide"]
+    kind: Literal["chain", "trail", "move", "density", "region", "concentration", "interval", "stem", "guide"]
     owner: int
 
 

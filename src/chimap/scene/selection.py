@@ -22,6 +22,7 @@ from chimap.scene.layers import (
     with_group_means,
 )
 from chimap.scene.style import NEUTRAL
+from chimap.scene.trails import following
 from chimap.solutions import LEAST_PEOPLE, Sites, Solution
 
 Dims: TypeAlias = int | Sequence[int]
@@ -73,6 +74,8 @@ def plane(solution: Solution, dims: Dims) -> list[int]:
 def select(solution: Solution, dims: list[int], options: Selection) -> tuple[list[Layer], list[str]]:
     """The layers of a map, and sentences on what they leave out and what their sizes mean."""
     layers, remarks = _layers(solution, options), []
+    trails = [layer for layer in layers if layer.points and layer.points.trails]
+    layers = [layer for layer in layers if layer not in trails]
     if solution.personal and not options.individuals and layers[0].side == 0:
         layers = with_group_means(solution, layers, options.ellipses, hidden=True)
         if len(layers[0]) < layers[0].total:
@@ -109,6 +112,11 @@ def select(solution: Solution, dims: list[int], options: Selection) -> tuple[lis
         remarks.append(f"Shown: {'; '.join(cuts)}{where * any(' that ' in cut for cut in cuts)}.")
     if options.size_by:
         remarks.append(f"The area of a marker grows with its {options.size_by}.")
+    for layer in trails:
+        chosen += filter(len, [following(layer, chosen)])
+        remarks.append(
+            "A row's marker is its average. A bold arrow is a move by more than chance, and a thin one may be noise."
+        )
     return chosen, remarks
 
 

@@ -35,6 +35,8 @@ class Stroke(NamedTuple):
 
 STROKES = {
     "chain": Stroke(1.2, 0.5),
+    "trail": Stroke(0.9, 0.55),
+    "move": Stroke(2.0, 1.0),
     "density": Stroke(0.6, 0.35, 0.13),
     "region": Stroke(0.7, 0.45, 0.07),
     "concentration": Stroke(1.6, 0.95, dashed=True),

@@ -21,6 +21,7 @@ from chimap.records.survey import Omitted, Unseen
 from chimap.sampling.verdict import Verdict
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
 from chimap.solutions.members import LEAST_PEOPLE, GroupTotals, Members, Pairs
+from chimap.solutions.segments import assigned
 from chimap.tables.units import Sampling
 
 T = TypeVar("T")
@@ -66,6 +67,10 @@ class Solution:
     number_sizes: Matrix | None = saved("number_sample_sizes", None)
     """Under a design: the effective sample size of each supplementary number on each dimension."""
     notes: tuple[Note, ...] = saved("notes", ())
+    segments: Cloud | None = saved("segments", None)
+    """The centres of clusters of rows, in the dimensions on which they were found."""
+    segment_strays: Cloud | None = saved("segment_strays", None, of_rows=True)
+    portraits: tuple[str, ...] = saved("segment_portraits", ())
     reading: Reading | None = saved("reading", None)
     """For records from a file: how they were read."""
     omitted: Omitted | None = saved("omitted_lines", None, of_rows=True)
@@ -126,6 +131,10 @@ class Solution:
     def figures(self) -> dict[str, object]:
         """Single numbers to export, by the names that the result gives them."""
         return {"method": self.method, "total_inertia": self.total_inertia, "row_count": self.row_count}
+
+    def own_reading(self) -> list[Section]:
+        """Findings in sentences that come before the usual reading."""
+        return []
 
     def tests(self) -> list[Section]:
         """The overall tests, as the summary prints them. By default, one under a design that no reading states."""
@@ -274,6 +283,13 @@ class Solution:
         """A user's new rows as supplementary points, a chunk at a time."""
         raise InputError("no_projection", title=self.title)
 
+    def assign(self, new: Data, unseen: Unseen | None, row_labels: Hashable | None) -> pd.Series:
+        """The segment of each of a user's new rows."""
+        if self.segments is None:
+            raise InputError("no_segments")
+        clouds = self.projection(new, unseen, row_labels)
+        return pd.concat([assigned(cloud, self.segments, self.segment_strays) for cloud in clouds])
+
     # What may be shared.
 
     def shares_rows(self, individuals: bool | None) -> bool:
@@ -298,6 +314,8 @@ class Solution:
         """What an output may hold. It warns of a category of one person, who lies where it does."""
         if self.shares_rows(individuals):
             return self.required(None if individuals and self.rows_withheld else self)
+        if self.personal and self.segments is not None and len(self.portraits) < len(self.segments):
+            warn([Note("small_segments")])
         if (lone := (counts := self.head_counts()) < 1.5).any():
             warn([Note("lone_categories", labels=counts.index[lone])])
         elif self.personal and self.people(np.full(1, 1 / self.row_count))[0] * self.row_count < LEAST_PEOPLE:

@@ -20,6 +20,14 @@ Scaling: TypeAlias = Literal[
 """The eight ways to put rows and columns on one map, under the names of R's ca package."""
 
 
+class Trails(NamedTuple):
+    steps: Vector
+    """Each point's place among the `names`."""
+    origins: Vector
+    """The step from which its row came by more than chance, or -1."""
+    names: pd.Index
+
+
 @dataclass(frozen=True, eq=False)
 class PointSet:
     """A cloud, with the part that it plays."""
@@ -41,6 +49,8 @@ class PointSet:
     """Whether the summary prints it."""
     explanatory: bool = False
     """Whether it is on the map whichever side is shown."""
+    trails: Trails | None = None
+    """For points that are labelled by a row and a step of its trail."""
 
     @property
     def at_correlations(self) -> bool:

@@ -19,9 +19,9 @@ from chimap.records.burt import Burt, ExplicitBurt, burt_lines, burt_of
 from chimap.records.lines import Lines
 from chimap.records.opening import open_records
 from chimap.records.scoring import NewRecords, in_fitted_codes
-from chimap.records.survey import Roles, Survey, Unseen, active_lines, split
+from chimap.records.survey import Roles, Survey, Unseen, active_lines, line_weights, split
 from chimap.records.variables import Variable, category_index, offsets_of
-from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, known_size, line_weights
+from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, known_size
 from chimap.sampling.flips import cases_as_units, variables_verdict
 from chimap.sampling.verdict import Verdict
 from chimap.solutions.base import Solution, sampled, saved

@@ -31,7 +31,7 @@ from chimap.solutions.members import (
 from chimap.tables import Table
 from chimap.tables.active import Active, new_counts
 from chimap.tables.blocks import open_blocks
-from chimap.tables.units import Sampling
+from chimap.tables.units import Respondents, Sampling
 from chimap.wording import count_text, text
 
 
@@ -64,6 +64,7 @@ class TableSolution(Solution):
     records: Survey | None = field(default=None, metadata={"of_rows": True})
     """The lines behind a table with a design. They are never saved, since the table gives no one away and they do."""
     cell_sizes: Matrix | None = saved("cell_sample_sizes", None, of_rows=True)
+    respondents: Respondents | None = saved("respondents", None)
     questions: tuple[Table, ...] | None = saved("banner_questions", None, of_rows=True)
 
     @classmethod
@@ -83,6 +84,7 @@ class TableSolution(Solution):
             sampling=active.sampling,
             records=active.lines,
             questions=active.questions,
+            respondents=active.respondents,
             supplementary_tables=active.supplementary if any(active.supplementary) else None,
             notes=(*active.notes, *notes, *(axes.notes if len(axes.rows.eigenvalues) else [cls.no_dimensions()])),
             **own,
@@ -134,6 +136,9 @@ class TableSolution(Solution):
     def overall_test(self) -> Verdict:
         return Verdict(None, Note("no_test_in_chunks")) if self.table is None else self.sample.verdict
 
+    def without_rows(self) -> Self:
+        return replace(super().without_rows(), respondents=self.respondents and replace(self.respondents, rows=None))
+
     def with_rows(self) -> Self:
         designed = self.sampling.designed and self.table is not None
         return replace(super().with_rows(), cell_sizes=self.sample.cell_sizes if designed else None)
@@ -163,6 +168,8 @@ class TableSolution(Solution):
     def about(self) -> list[str]:
         sides = zip(self.shape, self.nouns, self._variables(), strict=True)
         sizes = (f"{count:,} {noun}" + f" ({text(name)})" * (name is not None) for count, noun, name in sides)
+        if self.respondents is not None:
+            return [f"{' by '.join(sizes)}, {self.respondents.sentence(self.sampling.weighted, self.sample_size)}"]
         counted = self.sample_size == self.total
         size = "" if counted or self.sample_size is None else f", sample size {count_text(self.sample_size)}"
         return [f"{' by '.join(sizes)}, {'n =' if counted else 'total'} {count_text(self.total)}{size}."]

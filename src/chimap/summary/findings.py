@@ -11,11 +11,10 @@ import pandas as pd
 from chimap.engine import largest
 from chimap.layout import Grid, Section
 from chimap.summary.sections import MOST_DIMENSIONS
-from chimap.wording import count_text, inertia_text, listing, plural, plural_of, quote, text
+from chimap.wording import count_text, inertia_text, plural, plural_of, quote, text
 
 if TYPE_CHECKING:
     from chimap.inference.bootstrap import Regions
-    from chimap.inference.clusters import Clustering
 
 MOST_LINES = 15
 MOST_TRAITS = 6
@@ -31,7 +30,7 @@ def _number(value: float) -> str:
     return "" if np.isnan(value) else f"{value:z.3f}" if abs(value) >= 0.01 or not value else f"{value:.2g}"
 
 
-def _cut(shown: int, count: int, what: str) -> str:
+def cut_words(shown: int, count: int, what: str) -> str:
     return f"The {shown} {what} of {count:,}. " if shown < count else ""
 
 
@@ -65,7 +64,7 @@ def influence_section(frame: pd.DataFrame, noun: str, *, private: bool) -> Secti
             f"Leaving out {noun} {quote(first['point'])}, with {100 * first['mass']:.2g}% of the mass, "
             f"turns the map by {first['angle']:.0f}°."
         )
-    footnote = _cut(len(shown), len(frame), "most influential") + (
+    footnote = cut_words(len(shown), len(frame), "most influential") + (
         "ctr: largest contribution to one dimension; angle: in degrees, where 90 means that a dimension is replaced "
         "or lost; inertia: change in that of these dimensions."
     )
@@ -113,7 +112,7 @@ def description_sections(dim: int, frames: Mapping[str, pd.DataFrame]) -> list[S
         ]
         grid = Grid(["", *frame], rows, (1,), (0, *np.flatnonzero(words) + 1))
         if rows:
-            footnote = _cut(len(shown), len(frame), "strongest").strip()
+            footnote = cut_words(len(shown), len(frame), "strongest").strip()
             sections.append(Section("points", title, grid=grid, footnote=footnote, private=name == "rows"))
     if any("role" in frame for frame in frames.values()):
         caution = "Active variables made the dimension, so their p-values only rank them: they test nothing."
@@ -155,38 +154,7 @@ def region_sections(regions: Regions) -> list[Section]:
             for row, at in zip(rows, shown, strict=True):
                 row += (cell for dim in dims for cell in (_number(centres[at, dim]), f"± {_number(margins[at, dim])}"))
             grid = Grid(["", *(cell for dim in dims for cell in (f"k={dim + 1}", ""))], rows, (1, 3))
-            footnote = _cut(len(shown), len(labels), "least certain").strip()
+            footnote = cut_words(len(shown), len(labels), "least certain").strip()
             title = f"{nouns.capitalize()} with {level} margins of error"
             sections.append(Section("points", title, grid=grid, footnote=footnote, private=not side))
     return sections + Section.of_notes(regions.notes)
-
-
-def cluster_sections(clustering: Clustering, personal: bool) -> list[Section]:
-    """The cut, then each cluster with what it has most and least of."""
-    size, members, traits = len(clustering.masses), clustering.leaf_clusters[clustering.leaves], clustering.traits
-    between = clustering.linkage[len(clustering.linkage) + 1 - size :, 2].sum() / (clustering.inertia or 1)
-    about = (
-        f"{len(members):,} {clustering.nouns} in {size:,} clusters, "
-        f"by Ward's method on {plural(clustering.centroids.shape[1], 'dimension')}. "
-        f"{between:.1%} of the inertia there lies between the clusters. The tree suggests {clustering.suggested}."
-    )
-    sections = [Section("points", "Clusters", [about])]
-    for at in range(min(size, 2 * MOST_LINES)):
-        own, tests = members == at + 1, traits.v_tests[:, at]
-        most, least = largest(tests, MOST_TRAITS), largest(-tests, MOST_TRAITS // 2)[::-1]
-        rows = []
-        for k in (*most[tests[most] > 0], *least[tests[least] < 0]):
-            values = traits.inside[k, at], traits.overall[k]
-            cells = [f"{value:.4g}" if traits.means[k] else f"{100 * value:.3g}%" for value in values]
-            rows.append([text(traits.labels[k]) + " *" * bool(traits.supplementary[k]), *cells, f"{tests[k]:z.1f}"])
-        share = clustering.masses[at] / clustering.masses.sum()
-        title = f"Cluster {at + 1}: {own.sum():,} of the {clustering.nouns}, {share:.1%} of the mass"
-        names = [] if personal and not clustering.side else [f"{listing(clustering.labels[own], 12)}."]
-        grid = Grid(["", "here", "overall", "v"], rows, (1,)) if rows else None
-        sections.append(Section("points", title, names, grid, private=not (personal and clustering.shareable[at])))
-    footnote = _cut(2 * MOST_LINES, size, "first") + (
-        "The clusters were made from the active data, so v-tests and p-values only rank what sets them apart: "
-        "they test nothing."
-    )
-    footnote += " Those marked * are supplementary, and can be read as tests." * bool(traits.supplementary.any())
-    return [*sections, Section("points", footnote=footnote), *Section.of_notes(clustering.notes)]

@@ -35,7 +35,9 @@ def sections(
     chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
     return [
         Section("about", solution.title, solution.about()),
+        *solution.own_reading(),
         *([Section("reading", "Reading", sentences, bullets=True)] if (sentences := reading(read or solution)) else []),
+        *[Section("reading", "Segments", solution.portraits, bullets=True)] * bool(solution.portraits),
         *solution.tests(),
         *map(eigenvalue_section, solution.inertias()),
         *(_point_sections(solution, chosen, max_points) if chosen else []),

@@ -23,7 +23,8 @@ from chimap.tables.delivered import NOUNS, Delivered
 from chimap.tables.margins import table_not_cases
 from chimap.tables.table import EVERY, Table, checked
 from chimap.tables.totals import TOTALS, Totals, percentage_note
-from chimap.tables.units import CrossedCells, Sampling, table_sampling
+from chimap.tables.units import CrossedCells, Respondents, Sampling, table_sampling
+from chimap.wording import count_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Active:
     """For a banner: a table for each of its questions."""
     bases: tuple[Vector | None, Vector | None] = (None, None)
     """For percentages: the count that 1 stood for in each row, or in each column."""
+    respondents: Respondents | None = None
 
 
 def active_part(
@@ -78,6 +80,10 @@ def active_part(
             supplementary[axis] = lines.take(lines.row_sums > 0) if lines.row_sums.any() else None
     crossed = cells if isinstance(cells, CrossedCells) else CrossedCells(cells.values, cells.rows, cells.columns)
 
+    if sample_size is not None and crossed.respondents is not None:
+        refuse_unused("a table whose respondents are not known", sample_size=sample_size)
+    if sample_size is not None and unit == "detect" and _counts_ticks(table, sample_size):
+        raise InputError("people_for_ticks", size=sample_size, total=count_text(table.total))
     if sample_size is None and unit not in ("rows", "columns") and delivered.people:
         sample_size = table.total * delivered.people
     sampling = table_sampling(crossed.sampling, unit, sample_size, partial(table_not_cases, table))
@@ -100,7 +106,18 @@ def active_part(
         records,
         delivered.questions or None,
         (bases[0], bases[1]),
+        crossed.respondents,
     )
+
+
+def _counts_ticks(table: Table, people: float) -> bool:
+    """Whether cells could be the ticks of so many people, as counts, percentages or shares."""
+    if percentage_note(table) is not None:
+        return False
+    most = float(table.cells.values.max()) * table.unit
+    if most <= 1:
+        return bool(table.total > 2 and not table.whole)
+    return table.total > 2 * people and table.total != 100 and most <= max(100, people * table.whole)
 
 
 def check_sample_size(sample_size: object) -> None:

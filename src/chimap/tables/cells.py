@@ -10,7 +10,7 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file, without
 from chimap.frames import Data, as_arrow, is_sparse, with_index
-from chimap.labels import Labels, as_list, check_unique, mask, matching, object_index
+from chimap.labels import Labels, as_list, check_unique, known_labels, mask, object_index
 from chimap.notes import Note
 from chimap.tables.units import CrossedCells, Sampling
 from chimap.wording import text
@@ -21,21 +21,21 @@ def as_cells(
     row_labels: Labels | None = None,
     column_labels: Labels | None = None,
     exclude: tuple[Labels, Labels] = ((), ()),
+    *,
+    partly: bool = False,
 ) -> Cells:
     """Label the cells of a path, frame, array, nested list or sparse array. Nothing is copied yet.
 
-    The rows and the columns to `exclude` are never read, so they may hold anything.
+    The rows and the columns to `exclude` are never read, so they may hold anything. If they apply only `partly`,
+    as to one of several tables, unknown ones are passed over.
     """
 
     def excluded(labels: list[str] | pd.Index, axis: int) -> Vector:
         if not as_list(exclude[min(axis, 1)]):
             return np.zeros(len(labels), bool)
-        if axis == 2:
-            known = object_index(dict.fromkeys(labels))
-            named = [own for own in as_list(exclude[1]) if own in known or len(matching(known, own))]
-            return np.isin(labels, known[mask(known, named, "column")])
         codes, distinct = pd.factorize(object_index(labels), use_na_sentinel=False)
-        return np.asarray(mask(object_index(distinct), exclude[axis], ("row", "column")[axis])[codes])
+        named = known_labels(distinct, exclude[min(axis, 1)]) if partly or axis == 2 else exclude[axis]
+        return np.asarray(mask(object_index(distinct), named, "column" if axis else "row")[codes])
 
     if (file := as_file(data)) is not None:
         from chimap.files.table import load_table
@@ -60,9 +60,12 @@ def as_cells(
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
     cells = replace(cells, rows=rows, columns=columns)
     if any(map(as_list, exclude)):
-        cells = without(cells, excluded)
-    check_unique(cells.rows, "row")
-    check_unique(cells.columns, "column")
+        whole, cells = cells, without(cells, excluded)
+        if isinstance(cells, CrossedCells) and cells.sample_size:
+            share = cells.values.sum() / whole.values.sum()
+            cells = replace(cells, sample_size=cells.sample_size * float(np.sum(share)))
+    check_unique(cells.rows, "row", "exclude_rows")
+    check_unique(cells.columns, "column", "exclude_columns")
     return cells
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple, get_args
 
@@ -10,17 +10,23 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import OnCluster
-from chimap.errors import InputError, check_choice, refuse_unused
+from chimap.errors import InputError, check_choice, check_memory, refuse_unused
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING
 from chimap.frames import Data, Weights, is_sparse
+from chimap.labels import object_index
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
 from chimap.records.screening import named_like_counts, screen_counts
-from chimap.records.survey import Missing, Roles, check_units, encode
+from chimap.records.survey import Missing, Roles, Survey, check_units, encode, unit_count
 from chimap.records.tallying import tally_records
-from chimap.tables.units import CrossedCells, Sampling, TableUnit
+from chimap.records.variables import Variable
+from chimap.roles.columns import lists_answers
+from chimap.roles.names import RESPONDENT
+from chimap.tables.ticks import TickOptions, Ticks, boxes_of, read_ticks
+from chimap.tables.units import RESPONDENTS, CrossedCells, Respondents, Sampling, TableUnit
+from chimap.wording import LabelledName
 
 FEW_COLUMNS = 8
 """Among more columns than this, lines are unique by chance."""
@@ -38,33 +44,90 @@ class Crossing(NamedTuple):
     missing: Missing = "level"
     unit: Hashable = "detect"
     strata: Hashable | None = None
+    ticks: TickOptions = {}  # noqa: RUF012
+
+    @property
+    def of_ticks(self) -> bool:
+        if strange := self.ticks.keys() - TickOptions.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {strange.pop()!r}")
+        return any(option is not None and option is not False for option in self.ticks.values())
 
     @property
     def of_records(self) -> bool:
         given = (self.row, self.column, self.counts, self.weights, self.strata)
-        return self.missing != "level" or any(option is not None for option in given)
+        return self.of_ticks or self.missing != "level" or any(option is not None for option in given)
 
     def applied(self, data: Data) -> tuple[Data, Hashable]:
         """The table, and the `unit` that remains to be given with it."""
         if not self.of_records:
             return data, self.unit
         cells = cross(data, self)
-        return cells, self.unit if cells.sampling in (None, Sampling()) and self.unit in get_args(
-            TableUnit
-        ) else "detect"
+        plain = cells.sampling in (None, Sampling()) and self.unit in get_args(TableUnit)
+        return cells, self.unit if plain else "detect"
+
+    def opened(self, data: Data | OnCluster, variables: list[Hashable | None]) -> tuple[Records, Roles]:
+        """The records, with some variables and the design."""
+        check_choice("missing", self.missing, ("level", "drop"))
+        records, weighting = with_weights(open_records(data), self.counts, self.weights, variables)
+        of_table = isinstance(self.unit, str) and self.unit in get_args(TableUnit) and self.unit not in records.names
+        design: dict[str, Any] = {
+            "weighting": weighting,
+            "unit": None if of_table else self.unit,
+            "strata": self.strata,
+        }
+        names = [records.one(name) for name in variables if name is not None]
+        return records, assign_roles(records, columns=names, missing=self.missing, **design)
+
+    def read_ticks(self, data: Data | OnCluster, wave: Hashable | None = None) -> tuple[Ticks, Sampling]:
+        records, roles = self.opened(data, [self.row, wave])
+        if self.unit in ("rows", "columns") and roles.unit is None:
+            raise InputError("unit_of_ticks")
+        sides = [None if name is None else records.one(name) for name in (self.row, wave)]
+        ticks = read_ticks(records, roles, boxes_of(records, self.row, self.column, self.ticks), self.ticks, sides)
+        if roles.unit is None and self.row is not None and (repeated := _repeated_identifier(records)) is not None:
+            ticks.notes.append(Note("forgotten_unit", column=repeated))
+        return ticks, replace(Sampling.of(roles), unit_column=RESPONDENTS if roles.unit is None else roles.unit)
+
+
+def _repeated_identifier(records: Records) -> Hashable | None:
+    """A column that is named like that of the respondents, and that has several lines for each."""
+    for name in records.names if records.held is not None else ():
+        if RESPONDENT.fullmatch(str(name)) and 2 * len(records.held[name].answers()[1].levels) <= len(records.held):  # type: ignore[index, arg-type]
+            return name
+    return None
+
+
+def cells_of_lines(lines: Survey, sampling: Sampling | None, notes: Iterable[Note]) -> CrossedCells:
+    """The table of the first two variables of some lines that are held."""
+    (rows, columns), (down, across) = lines.variables[:2], lines.codes[:2]
+    shape = len(rows.levels), len(columns.levels)
+    check_memory(shape[0] * shape[1], "dense_too_large")
+    values = np.bincount(down.astype(np.intp) * shape[1] + across, lines.weights, shape[0] * shape[1]).reshape(shape)
+    two = replace(lines, variables=lines.variables[:2], codes=lines.codes[:2])
+    designed = sampling is not None and sampling.designed
+    size = len(lines) if designed else float(values.sum())
+    return CrossedCells(
+        values, _labels(rows), _labels(columns), tuple(notes), None, sampling, size, two if designed else None, True
+    )
+
+
+def _labels(variable: Variable) -> pd.Index:
+    if any(isinstance(level, LabelledName) for level in variable.levels):
+        return object_index(variable.levels).rename(variable.name)
+    return pd.Index(list(variable.levels), name=variable.name, tupleize_cols=False)
 
 
 def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     """One block of the Burt table. With `weights`, the cells hold the weighted counts."""
-    row, column, counts, weights, missing, unit, strata = crossing
-    check_choice("missing", missing, ("level", "drop"))
+    if crossing.of_ticks:
+        ticks, drawn = crossing.read_ticks(data)
+        cells = cells_of_lines(ticks.lines, drawn, ticks.notes)
+        return replace(cells, respondents=Respondents.of(ticks, cells.rows, bool(crossing.ticks.get("percentages"))))
+    row, column, unit, strata = crossing.row, crossing.column, crossing.unit, crossing.strata
     if row is None or column is None:
         raise InputError("needs_row_and_column")
-    records, weighting = with_weights(open_records(data), counts, weights, [row, column])
-    weight = weighting.column
-    of_table = isinstance(unit, str) and unit in get_args(TableUnit) and unit not in records.names
-    design: dict[str, Any] = {"weighting": weighting, "unit": None if of_table else unit, "strata": strata}
-    roles = assign_roles(records, columns=[records.one(row), records.one(column)], missing=missing, **design)
+    records, roles = crossing.opened(data, [row, column])
+    weight, of_table = roles.weight, roles.unit is None
     if len(roles.active) < 2:
         raise InputError("crossed_with_itself", row=row, column=column)
     sampling = Sampling.of(roles) if roles.designed or weight is None else None
@@ -85,14 +148,27 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
         values = values.toarray()
     if gaps := [variable.name for variable in tally.variables if MISSING in variable.positions]:
         notes.append(Note("missing_crossed", variables=gaps, level=MISSING))
-    rows, columns = (
-        pd.Index(list(variable.levels), name=variable.name, tupleize_cols=False) for variable in tally.variables
-    )
+    rows, columns = map(_labels, tally.variables)
+    for variable in tally.variables:
+        if separator := next((own for own in ";|" if lists_answers(variable.levels, own)), None):
+            notes.append(Note("crossed_lists", column=variable.name, separator=separator))
     if roles.unit is not None and tallied.survey is not None:
         check_units(tallied.survey)
+    respondents = None
+    if roles.unit is not None and not roles.counted and (held := tallied.survey) is not None:
+        respondents = Respondents(unit_count(held), unit=roles.unit)
     size, lines = tally.weight if roles.counted else tally.lines, tallied.survey if roles.designed else None
     return CrossedCells(
-        values, rows, columns, tuple(notes), None, sampling, size, lines, roles.weight is None or roles.sampling
+        values,
+        rows,
+        columns,
+        tuple(notes),
+        None,
+        sampling,
+        size,
+        lines,
+        roles.weight is None or roles.sampling,
+        respondents,
     )
 
 

@@ -20,9 +20,12 @@ from chimap.roles.lines import (
     are_codes,
     are_percentages,
     banner_runs,
+    coarser_runs,
     foreign_columns,
+    is_ordinary,
     is_total,
     last_place,
+    make_a_whole,
     may_be_foreign,
     may_be_total,
     may_repeat,
@@ -30,6 +33,7 @@ from chimap.roles.lines import (
     runs_that_add_up,
     subtotals,
 )
+from chimap.roles.ticks import find_grid
 from chimap.tables.bases import Base, found_bases, given_base
 from chimap.tables.table import Table, checked
 from chimap.tables.totals import EndLines, Totals, last_part, total_line
@@ -151,19 +155,22 @@ class Delivered:
         cells, people = self._side(axis).dense(), lines.weighted[across]
         if not people.any():
             return
-        ratio = lines.smallest[across].sum() / people.sum()
-        if base is None and not self.percentages and not are_percentages(cells, people):
-            self.people = ratio if ratio < 1 or not self.table.whole else None
-            return
+        effective = lines.smallest[across].sum() / people.sum()
+        counts = base is None and not self.percentages and not are_percentages(cells, people)
         hundred = 1 if cells.max() <= 1.005 and not self.percentages else 100
+        if np.median(cells.sum(axis=0) / (people.clip(1e-300) if counts else hundred)) > 1.1 + counts:
+            self.notes.append(Note("ticks_without_respondents"))
+        if counts:
+            self.people = effective if effective < 1 or not self.table.whole else None
+            return
         if cells.max() > 1.05 * hundred:
             raise InputError("not_percentages", number=cells.max())
         labels = self._labels(axis) or []
         self._leave_out(axis, {at: _TOTAL for at in range(len(labels)) if is_total(labels, at)})
         self.bases[1 - axis] = lines.weighted / hundred
-        counts = (self.whole.T if axis else self.whole).dense() * (lines.weighted / hundred)
-        self.whole = Table.of(counts.T if axis else counts, self.whole.rows, self.whole.columns)
-        self.table, self.percentages, self.people = self.whole.take(*self.active), False, ratio
+        scaled = (self.whole.T if axis else self.whole).dense() * (lines.weighted / hundred)
+        self.whole = Table.of(scaled.T if axis else scaled, self.whole.rows, self.whole.columns)
+        self.table, self.percentages, self.people = self.whole.take(*self.active), False, effective
         self.rounding = last_place(cells) * people.max() / hundred / 2 + 1e-9
         self.notes += [Note("percentages_of_base")] * (base is None)
 
@@ -225,7 +232,8 @@ class Delivered:
                 continue
             totals = [at for at in (0, len(labels) - 1) if is_total(labels, at)][:1]
             if self.percentages:
-                self._leave_out(axis, dict.fromkeys(totals, _TOTAL))
+                if not (totals and make_a_whole(side.dense(), np.delete(side.dense(), totals, axis=0))):
+                    self._leave_out(axis, dict.fromkeys(totals, _TOTAL))
                 continue
             first = side.cells.block(slice(0, min(len(labels) - 2, 40)))
             if not totals and (labels[0].isdecimal() or not may_repeat(first, side.column_sums, self.rounding or 0.5)):
@@ -235,7 +243,12 @@ class Delivered:
             runs = banner_runs(others, values[totals[0]] if totals else None, slack)
             everyone = values[totals[0]] if totals else others.sum(axis=0) / (len(runs) or 1)
             based = any(role.kind == "base" and own != axis for (own, _), role in self.roles.items())
-            if others.sum() > 1.1 * everyone.sum() and (runs or (based and (others <= everyone + 2 * slack).all())):
+            if len(runs) > 1 and (sums := coarser_runs(others, runs)):
+                places = np.delete(np.arange(len(values)), totals)[sums].tolist()
+                self._leave_out(axis, dict.fromkeys(places, LineRole("subtotal", Note("are_subtotals"))))
+                return True
+            groups = based and (others <= everyone + 2 * slack).all()
+            if others.sum() > 1.1 * everyone.sum() and (len(runs) > 1 or groups):
                 # A group that is in no whole question is compared with everyone else.
                 inside = {at for run in runs for at in range(run.start, run.stop)}
                 pairs = [np.array([own, (everyone - own).clip(0)]) for at, own in enumerate(others) if at not in inside]
@@ -263,9 +276,21 @@ class Delivered:
         quick = numbered and (first.max() <= 10 or names.IDENTIFIER.fullmatch(corner))
         if quick and are_codes(table.cells.block(slice(0, min(table.shape[0], 500))), corner):
             self.notes.append(Note("answer_codes"))
-        for axis, noun in enumerate(NOUNS if self.roles and not self.questions else ()):
+        elif numbered and labels and first.max() <= 1 and (grid := find_grid(labels[:2000])) and grid.size > 8:
+            self.notes.append(Note("may_be_grid", template=grid.template))
+        for axis, noun in enumerate(NOUNS):
             # A line such as EU27 is a weighted total, which no sum can show.
-            if self._labels(axis) and (end := may_be_total(self._side(axis).dense())) is not None:
+            labels, end = self._labels(axis), None
+            if labels and self.roles and not self.questions:
+                end = may_be_total(self._side(axis).dense())
+            if (
+                labels
+                and labels[0] == "N"
+                and not is_ordinary(labels, 0)
+                and not self._side(axis).dense().argmax(axis=0).any()
+            ):
+                end = 0
+            if end is not None:
                 line = self._side(axis).rows[[end]]
                 self.notes.append(Note("may_be_total", side=noun, labels=line, option=f"exclude_{noun}s"))
 

@@ -6,12 +6,19 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
+import numpy as np
+import pandas as pd
+
+from chimap.engine import Vector
 from chimap.errors import check_choice, refuse_unused
 from chimap.files.file import Cells
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
+from chimap.tables.ticks import Ticks
 from chimap.wording import quote
 
+RESPONDENTS = "respondents"
+"""The unit of ticks, where no column names one."""
 TableUnit: TypeAlias = Literal["detect", "cases", "rows", "columns"]
 
 
@@ -44,7 +51,13 @@ class Sampling:
     def words(self, case: str) -> Note:
         """What was taken as independent. `case` is the noun for one of the cases."""
         noun = case if self.unit == "cases" else self.unit[:-1]
-        unit = noun if self.unit_column is None else quote(self.unit_column)
+        unit = (
+            noun
+            if self.unit_column is None
+            else "respondent"
+            if self.unit_column == RESPONDENTS
+            else quote(self.unit_column)
+        )
         within = "" if self.strata_column is None else f" within {quote(self.strata_column)}"
         return Note("taken_as_independent", unit=unit, within=within, weighted=self.weighted, detected=self.detected)
 
@@ -63,6 +76,31 @@ def table_sampling(
 
 
 @dataclass(frozen=True, eq=False)
+class Respondents:
+    """The people behind a table in which each may be counted many times."""
+
+    count: int
+    rows: pd.Index | None = None
+    asked: Vector | None = None
+    """How many were asked about each of the `rows`."""
+    percentages: bool = False
+    unit: Hashable | None = None
+    """The column that named them, where the records do not say that their lines are ticks."""
+
+    @classmethod
+    def of(cls, ticks: Ticks, rows: pd.Index, percentages: bool) -> Respondents:
+        return cls(ticks.people, rows, ticks.asked, percentages)
+
+    def sentence(self, weighted: bool, ticks: float | None) -> Note:
+        if self.unit is not None:
+            return Note("from_units", count=self.count, unit=self.unit, lines=ticks or 0, weighted=weighted)
+        asked = np.ones(1) if self.asked is None else self.asked[self.asked > 0]
+        bases = Note("row_bases", least=asked.min(), most=asked.max()) if asked.min() < asked.max() else ""
+        fields = {"count": self.count, "ticks": ticks or 0, "percentages": self.percentages}
+        return Note("from_respondents", weighted=weighted, bases=bases, **fields)
+
+
+@dataclass(frozen=True, eq=False)
 class CrossedCells(Cells):
     """A table that was made from records."""
 
@@ -74,3 +112,4 @@ class CrossedCells(Cells):
     """Under a design: each line's row and column, unless they were too many to hold."""
     of_records: bool = False
     """Whether each line of the records was a case, so that no row or column can be a total."""
+    respondents: Respondents | None = None

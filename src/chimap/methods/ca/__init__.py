@@ -21,6 +21,7 @@ from chimap.tables import Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.blocks import open_blocks
 from chimap.tables.crosstab import Crossing
+from chimap.tables.ticks import TickOptions
 from chimap.wording import p_text
 
 
@@ -66,6 +67,12 @@ def ca(
     *,
     row: Hashable | None = None,
     column: Hashable | None = None,
+    ticks: Labels | None = None,
+    grid: str | None = None,
+    split: str | None = None,
+    columns: Labels | None = None,
+    ticked: Labels | None = None,
+    percentages: bool = False,
     counts: Weights = None,
     weights: Weights = None,
     missing: Literal["level", "drop"] = "level",
@@ -91,6 +98,13 @@ def ca(
         n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
         row: For records: the variable down the side.
         column: The variable across the top.
+        ticks: In place of `column`: a column of ticks for each answer, or an SPSS multiple-response set.
+        grid: For a line per respondent: how the names or labels of the columns of ticks are made, such as
+            "Q14_{row}_{column}". With only one of the two, each cell names those on the other side.
+        split: What separates several answers in a cell, such as ";".
+        columns: The columns among which to look for the `grid`.
+        ticked: The values that are ticks, such as [4, 5]. By default 1, yes and the like, or a column's only text.
+        percentages: Map the percentage of those asked who ticked each box, and not the number of ticks.
         counts: The column that says how many cases each line stands for.
         weights: The column of sampling weights.
         missing: Whether a missing answer is the level "(missing)" or drops the line.
@@ -105,13 +119,14 @@ def ca(
         subset_columns: Likewise for columns.
         totals: "detect" leaves out totals, subtotals, nets and bases; "drop" also a total that does not add up;
             "keep" analyses every line as it is.
-        sample_size: The number of cases behind cells that are not counts, for tests.
+        sample_size: The number of cases that all the cells add up to, where they are not counts. For ticks, use `base`.
         base: For percentages: the number of people asked, a Series with one for each column or row, or the label of
             the line that holds them.
         row_labels: Labels for the rows of an array.
         column_labels: Labels for its columns.
     """
-    table, unit = Crossing(row, column, counts, weights, missing, unit, strata).applied(table)
+    boxes = TickOptions(ticks=ticks, grid=grid, split=split, columns=columns, ticked=ticked, percentages=percentages)
+    table, unit = Crossing(row, column, counts, weights, missing, unit, strata, boxes).applied(table)
     if (blocks := open_blocks(table)) is not None:
         whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
         whole += [*as_list(exclude_rows), *as_list(exclude_columns), base]

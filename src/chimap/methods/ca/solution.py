@@ -95,7 +95,7 @@ class CASolution(TableSolution):
 
 
 def fit(
-    active: Active, n_components: Components, subset_rows: Labels | None, subset_columns: Labels | None
+    active: Active, n_components: Components, subset_rows: Labels | None = None, subset_columns: Labels | None = None
 ) -> CASolution:
     """Decompose the departures of the profiles from their average: p / (r c) - 1, weighted by the masses.
 

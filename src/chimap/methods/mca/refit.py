@@ -18,9 +18,9 @@ from chimap.inference.influence import plane_cosines
 from chimap.inference.refits import ABSENT, Fits, NullModel, Omission, Refit, Strongest, Tracked, resolved, top_pairs
 from chimap.methods.mca.adjustments import adjusted
 from chimap.records.burt import Burt, burt_of
-from chimap.records.survey import Survey
+from chimap.records.survey import Survey, line_weights
 from chimap.sampling.chisquare import QUICK_SECONDS
-from chimap.sampling.designs import Design, line_weights
+from chimap.sampling.designs import Design
 from chimap.solutions.indicator import IndicatorGram
 
 if TYPE_CHECKING:

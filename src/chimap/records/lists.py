@@ -25,7 +25,7 @@ class Tick(NamedTuple):
     answer: str
 
 
-def _listed(cell: str, separator: str) -> dict[str, str]:
+def listed(cell: str, separator: str) -> dict[str, str]:
     """The answers in a cell, by the key under which spellings are one."""
     answers = [] if cell == MISSING else filter(None, map(tidy, cell.split(separator)))
     return {answer.casefold(): answer for answer in answers}
@@ -41,17 +41,22 @@ def cell_counts(names: Iterable[Hashable], lines: Lines) -> Counter[tuple[Hashab
     return +counts
 
 
+def answers_in(cells: Iterable[tuple[str, int]], separator: str) -> list[str]:
+    """From cells and their counts: every answer that they list, in its commonest spelling."""
+    spellings = Counter[tuple[str, str]]()
+    for cell, count in cells:
+        spellings.update(dict.fromkeys(listed(cell, separator).items(), count))
+    used = sorted((own for own, count in spellings.items() if count), reverse=True)
+    return sorted(dict(sorted(used, key=spellings.__getitem__)).values(), key=natural_key)
+
+
 def ticks_of(counts: Mapping[tuple[Hashable, str], int], separator: str) -> dict[Hashable, Tick]:
     """A variable for each answer of each column that lists answers. Commas may also stand within one answer."""
     ticks: dict[Hashable, Tick] = {}
     for column in dict.fromkeys(name for name, _ in counts):
         cells = {cell: count for (name, cell), count in counts.items() if name == column}
         if lists_answers(list(cells), ",") if separator.strip() == "," else any(separator in cell for cell in cells):
-            spellings = Counter[tuple[str, str]]()
-            for cell, count in cells.items():
-                spellings.update(dict.fromkeys(_listed(cell, separator).items(), count))
-            commonest = dict(sorted(sorted(spellings, reverse=True), key=spellings.__getitem__))
-            for answer in sorted(commonest.values(), key=natural_key):
+            for answer in answers_in(cells.items(), separator):
                 ticks[f"{column}: {answer}"] = Tick(column, separator, answer)
     if not ticks:
         raise InputError("nothing_to_split", separator=separator)
@@ -60,7 +65,7 @@ def ticks_of(counts: Mapping[tuple[Hashable, str], int], separator: str) -> dict
 
 def ticked(name: Hashable, tick: Tick, codes: Vector, cells: Variable) -> tuple[Vector, Variable]:
     """The variable of one answer, from the `codes` of its column."""
-    lists = (_listed(cell, tick.separator) for cell in cells.spellings)
+    lists = (listed(cell, tick.separator) for cell in cells.spellings)
     table = [tick.answer.casefold() in answers if answers else UNANSWERED for answers in lists]
     return np.array(table, np.int8).take(codes), Variable(name, ("no", "yes", "no"))
 
@@ -69,6 +74,6 @@ def check_known(lines: Lines, ticks: Iterable[Tick]) -> None:
     """Refuse an answer that a fit never saw."""
     known = {(tick.column, tick.answer.casefold()): tick for tick in ticks}
     for column, separator in dict.fromkeys(tick[:2] for tick in known.values()):
-        listed = {key: own for _, cell in cell_counts([column], lines) for key, own in _listed(cell, separator).items()}
-        if unseen := [answer for key, answer in listed.items() if (column, key) not in known]:
+        given = {key: own for _, cell in cell_counts([column], lines) for key, own in listed(cell, separator).items()}
+        if unseen := [answer for key, answer in given.items() if (column, key) not in known]:
             raise InputError("unseen_levels", column=column, cells=unseen)
