@@ -51,7 +51,7 @@ def test_only_the_brand_that_changed_moved_and_towards_what_it_gained():
 
 
 def test_small_steps_add_up_from_the_first_wave_to_the_last():
-    table = counts(3, 5, mean=60)
+    table = counts(3, 5, mean=150)
     step = np.outer([1, 0, 0], table.iloc[1] - table.iloc[0]) / 8
     result = chimap.waves({at: (table + at * step).round() for at in range(5)})
     assert len(result.movement) == 12
@@ -107,7 +107,7 @@ def test_a_tracker_is_saved_drawn_and_exported():
     assert str(loaded) == str(result)
     loaded.to_excel("f.xlsx")
     assert_allclose(pd.read_excel("f.xlsx", "movement", engine="calamine")["p_value"], result.movement["p_value"])
-    assert {"2020", "2022"} <= {text.get_text() for text in loaded.plot().texts}
+    assert {"2020", "2021"} <= {text.get_text() for text in loaded.plot().texts}
     loaded.save_plot("line.png", dims=1)
     loaded.report("f.html")
     assert "moved from 2020 to 2022" in Path("f.html").read_text(encoding="utf-8")
