@@ -183,8 +183,8 @@ def test_bad_input_gives_one_message_and_status_1(arguments, message):
     ("arguments", "unwanted"),
     [
         (["--help"], "numpy pandas"),
-        (["mca", "--help"], "matplotlib bokeh numba scipy sklearn dask"),
-        (["ca", TABLE], "matplotlib bokeh numba scipy.stats sklearn dask"),
+        (["mca", "--help"], "matplotlib pptx numba scipy sklearn dask"),
+        (["ca", TABLE], "matplotlib pptx numba scipy.stats sklearn dask"),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(arguments, unwanted):

@@ -1,7 +1,6 @@
 """A job does what its command does, and the library can write the same files."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -19,8 +18,7 @@ ASKED |= {"associations": True, "n_clusters": 2}
 
 
 def page(name):
-    """Without the numbers that Bokeh gives its models in turn."""
-    return re.sub(r'"p\d+"', "", Path(name).read_text("utf-8"))
+    return Path(name).read_text("utf-8")
 
 
 def test_the_command_the_job_and_the_library_write_the_same_files():
@@ -34,7 +32,7 @@ def test_the_command_the_job_and_the_library_write_the_same_files():
     result.to_json("c.json", extra=extra)
     assert page("a.html") == page("b.html") == page("c.html")
     assert page("a.json") == page("b.json") == page("c.json")
-    assert re.findall("<option selected>(.*?)<", page("c.html")) == ["3 and 2", "Row-principal map"]
+    assert '"options":{"dims":[3,2],"scaling":"rowprincipal","title":"Plots"}' in page("c.html")
     assert json.loads(page("c.json"))["permutation_p_value"] == result.permutation_p_value(99)
 
 
@@ -59,9 +57,9 @@ def test_a_faulty_job_writes_nothing(job, words):
 def test_the_summary_shows_flags_and_leaves_labels_alone():
     (chimap.datasets.smoke().rename(index={"SM": "sample_size"}) / 7).to_csv("shares.csv")
     printed = " ".join(CliRunner().invoke(main, ["ca", "shares.csv"]).stdout.split())
-    assert "p-value without --base, --sample-size, or a --unit" in printed
+    assert "give --base, --sample-size, or a --unit" in printed
     assert " sample_size " in printed
-    assert "without base, sample_size, or a unit" in " ".join(str(chimap.ca("shares.csv")).split())
+    assert "give base, sample_size, or a unit" in " ".join(str(chimap.ca("shares.csv")).split())
 
 
 def test_every_output_takes_one_finding_or_two_of_a_kind():
@@ -78,7 +76,7 @@ def test_every_output_takes_one_finding_or_two_of_a_kind():
     ("flags", "words"),
     [
         ("--json --dims 1 3", "--dims would have no effect"),
-        ("--no-individuals -o map.png", "--individuals would have no effect"),
+        ("--no-individuals -o rows.csv", "--individuals would have no effect"),
         ("--bootstrap 5", "--bootstrap must be"),
         ("--seed 1", "--seed would have no effect"),
     ],

@@ -2,7 +2,7 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Literal, Self, TypeAlias
@@ -48,8 +48,15 @@ class Section:
 
     def worded(self, spelling: Spelling) -> Self:
         """With a shell's own names for the options that it mentions."""
+        return self._with_notes(lambda note: note.worded(spelling))
+
+    def for_reader(self) -> Self:
+        """With no advice on options."""
+        return self._with_notes(Note.for_reader)
+
+    def _with_notes(self, words: Callable[[Note], str]) -> Self:
         *paragraphs, footnote = (
-            words.worded(spelling) if isinstance(words, Note) else words for words in (*self.paragraphs, self.footnote)
+            words(own) if isinstance(own, Note) else own for own in (*self.paragraphs, self.footnote)
         )
         return replace(self, paragraphs=paragraphs, footnote=footnote)
 

@@ -38,6 +38,11 @@ class Note(str):
         """The sentence with a shell's own names for options. Users' labels stay as they are."""
         return _Wording(spelling).of(self.code, self.fields)
 
+    def for_reader(self) -> str:
+        """For someone who cannot run the analysis again: without the later sentences that tell what to set."""
+        first, *later = re.split(r"(?<=[.?])\s+(?=[A-Z\0])", self.worded(lambda term: "\0" + term.replace("_", " ")))
+        return " ".join([first.replace("\0", ""), *(own for own in later if "\0" not in own)])
+
     def anonymous(self, public: Collection[Hashable] = ()) -> Note:
         """The same note with no row named and no cell quoted, unless it is about a `column` that is `public`."""
         if "column" in self.fields and self.fields["column"] in public:

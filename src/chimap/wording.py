@@ -7,6 +7,12 @@ from itertools import islice
 from typing import Self
 
 _PLURALS = {"leaf": "leaves", "species": "species", "is": "are"}
+_COUNTED = re.findall(
+    r"\w+",
+    "author book brand category city company country county customer department destination discipline district "
+    "document firm grave group industry item market model occupation party place plot product region restaurant "
+    "retailer sample school sector segment shop site species state station store team text town wine word year",
+)
 
 
 class LabelledName(str):
@@ -67,6 +73,12 @@ def size(n_bytes: float) -> str:
 def plural_of(noun: str) -> str:
     """The noun for several: "rows", "categories"."""
     return _PLURALS.get(noun) or re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def counted_noun(name: str) -> str:
+    """The plural of a variable's name, if it is a noun that surely has one: "brands" for Brand, and "" for Hair."""
+    word = name.strip().lower()
+    return next((plural_of(noun) for noun in _COUNTED if word in (noun, plural_of(noun))), "")
 
 
 def plural(count: float, noun: str) -> str:

@@ -52,7 +52,7 @@ def test_only_the_brand_that_changed_moved_and_towards_what_it_gained():
 
 def test_small_steps_add_up_from_the_first_wave_to_the_last():
     table = counts(3, 5, mean=150)
-    step = np.outer([1, 0, 0], table.iloc[1] - table.iloc[0]) / 8
+    step = np.outer([1, 0, 0], table.iloc[2] * 1.6 - table.iloc[0]) / 5
     result = chimap.waves({at: (table + at * step).round() for at in range(5)})
     assert len(result.movement) == 12
     assert result.movement["p_adjusted"].min() > 0.05

@@ -262,4 +262,4 @@ def test_a_column_of_line_codes_is_passed_over(saved):
         shares = (f"{cell / base:.0%}" for cell, base in zip(cells, (100, 120, 80), strict=True))
         lines += [f"PRC,{name},{','.join(map(str, cells))}", f"RTV0,,{','.join(shares)}"]
     result = chimap.ca(saved("\n".join(lines)))
-    assert (result.rows.labels.tolist(), result.table.to_numpy().sum()) == (["Yes", "No", "Unsure"], 300)
+    assert (result.rows.labels.tolist(), round(result.reconstruct().to_numpy().sum())) == (["Yes", "No", "Unsure"], 300)

@@ -194,7 +194,7 @@ def test_an_npz_of_other_arrays_is_refused():
         (b"<!DOCTYPE html><table>", "f.xls", "holds a web page"),
         (b'[{"a": 1}]', "f.json", "holds JSON"),
         (bytes(range(256)), "f.csv", "holds binary data"),
-        (gzip.compress(b"PAR1\x15\x04"), "f.parquet.gz", "Unpack it first"),
+        (gzip.compress(b"PAR1\x15\x04", mtime=0), "f.parquet.gz", "Unpack it first"),
     ],
 )
 def test_a_file_that_is_not_what_it_should_be(saved, content, name, message):

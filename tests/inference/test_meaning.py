@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
+from models import FITS
 from numpy.testing import assert_allclose
 from scipy import linalg, sparse, stats
 from support import counts, survey, tables
@@ -16,6 +17,7 @@ from chimap.layout import Summary
 from chimap.records.burt import ImplicitBurt
 from chimap.summary.findings import association_sections, dimension_test_sections, influence_section
 from chimap.summary.reading import reading
+from chimap.wording import text
 
 HAIR_EYE = chimap.datasets.hair_eye()
 SURVEY = survey(120).assign(age=np.random.default_rng(0).normal(size=120), k=np.arange(120) % 3 + 1)
@@ -153,7 +155,7 @@ def test_influence_exposes_a_rare_row_that_owns_a_dimension():
 
 def test_the_reading_says_first_that_there_is_no_evidence():
     result = chimap.ca(chimap.datasets.smoke())
-    sentences = reading(result._solution)
+    sentences = reading(result._solution).sentences
     assert sentences[0].startswith("There is no evidence") and "p = 0.17" in sentences[0]
     assert not any("pairings" in sentence for sentence in sentences)
     assert "no dimension is" in Summary(dimension_test_sections(result.test_dimensions(99)))
@@ -161,19 +163,28 @@ def test_the_reading_says_first_that_there_is_no_evidence():
 
 def test_the_reading_follows_the_map():
     result = chimap.ca(HAIR_EYE)
-    _, shown, first, _, pairings = reading(result._solution)
-    assert "99%" in shown and "'Blond' with 'Blue' (2.0×)" in pairings
-    assert "column 'Brown' (negative side) to row 'Blond' with column 'Blue' (positive side)" in first
-    assert "'Blue' (negative side)" in reading(result.flip(1)._solution)[2]
+    told = reading(result._solution)
+    assert "99%" in told.limits[0] and "'Blond' with 'Blue' (2.0×)" in told.pairings[0]
+    assert told.directions[0].startswith("From left to right, the map runs from 'Brown' (Black) to 'Blue' (Blond).")
+    assert told.finding == "The main contrast runs from Black, on the side of 'Brown', to Blond, on the side of 'Blue'."
+    assert "from 'Blue' (Blond) to" in reading(result.flip(1)._solution).directions[0]
     people = reading(chimap.mca(chimap.datasets.hair_eye_sex(), counts="Freq")._solution)
-    assert "poorly shown" in people[-1] and "Sex: Male" in people[-1]
+    assert "says little" in people.limits[-1] and "Sex: Male" in people.limits[-1]
+
+
+@pytest.mark.parametrize("method", FITS)
+def test_every_method_has_a_reading_whose_right_is_the_maps(method):
+    result = FITS[method]()
+    told, cloud = reading(result._solution), result.columns
+    right = text(cloud.contribution[1][cloud.principal[1] > 0].idxmax())
+    assert told.finding.endswith(".")
+    assert f"'{right}'" in told.directions[0].rpartition(" to ")[2]
 
 
 def test_the_reading_of_few_dimensions_and_of_shares():
-    assert reading(chimap.ca([[1, 2], [2, 4]], totals="keep")._solution)[0].startswith("There is no association")
-    assert "Dimension 1 shows all" in reading(chimap.ca([[30, 5], [4, 20]])._solution)[1]
-    assert "sample_size" in reading(chimap.ca(HAIR_EYE / 592)._solution)[0]
-    assert reading(chimap.lra(HAIR_EYE)._solution) == []
+    assert reading(chimap.ca([[1, 2], [2, 4]], totals="keep")._solution).finding.startswith("There is no association")
+    assert "The map shows all" in reading(chimap.ca([[30, 5], [4, 20]])._solution).limits[0]
+    assert "sample_size" in reading(chimap.ca(HAIR_EYE / 592)._solution).evidence
 
 
 def test_evidence_in_a_survey_sums_the_chi_squares_of_its_pairs():
@@ -188,7 +199,7 @@ def test_a_model_saved_without_individuals_says_what_it_lacks(tmp_path):
     for result in (chimap.mca(SURVEY, columns=list("ABC")), chimap.ca(HAIR_EYE)):
         result.save(tmp_path / "model", individuals=False)
         loaded = chimap.load(tmp_path / "model")
-        assert reading(loaded._solution)[:2] == reading(result._solution)[:2]
+        assert reading(result._solution).evidence.partition(" are ")[2] in reading(loaded._solution).evidence
         assert "Dimension 1" in repr(loaded.describe(1))
         for method in ("bootstrap", "test_dimensions", "influence", "associations", "cluster"):
             with pytest.raises(chimap.InputError, match="saved"):

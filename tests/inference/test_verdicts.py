@@ -41,7 +41,7 @@ def rare_cases(random):
 
 
 def said(result):
-    return " ".join(reading(result._solution))
+    return " ".join(reading(result._solution).sentences)
 
 
 def rate(find, samples=150):
@@ -186,7 +186,7 @@ def test_few_weighted_units_go_by_random_signs_and_export_both_figures():
     assert f"p = {exported['p_value_by_signs']:.2g}," in said(result)
 
 
-def test_a_method_with_no_reading_prints_its_design():
+def test_every_method_prints_its_design():
     assert "'home'" in str(chimap.pca(PEOPLE, columns=list("xyz"), **DESIGN))
     with pytest.raises(chimap.InputError, match="one unit"):
         chimap.pca(PEOPLE.assign(home=1), columns=list("xyz"), **DESIGN)
@@ -194,7 +194,7 @@ def test_a_method_with_no_reading_prints_its_design():
 
 def test_the_test_of_a_whole_table_does_not_vouch_for_a_subset():
     table = [[90, 10, 50, 50], [10, 90, 50, 51], [50, 50, 51, 50]]
-    assert "In this sample, dimension 1" in said(chimap.ca(table, subset_columns=[2, 3]))
+    assert "the map of this sample" in said(chimap.ca(table, subset_columns=[2, 3]))
 
 
 def test_the_report_of_a_weighted_survey_names_its_pairings():
@@ -236,8 +236,8 @@ def test_a_test_that_could_not_have_seen_much_says_so():
 
 def test_the_reading_tells_a_second_dimension_only_where_there_is_one():
     odds = 1 + 0.8 * np.outer(np.linspace(-1, 1, 8), np.linspace(-1, 1, 6))
-    assert rate(lambda random: "Dimension 2 opposes" in said(chimap.ca(random.poisson(40 * odds))), 60) < 0.1
-    assert "Dimension 2 opposes" in said(chimap.ca(chimap.datasets.hair_eye()))
+    assert rate(lambda random: "From bottom to top" in said(chimap.ca(random.poisson(40 * odds))), 60) < 0.1
+    assert "From bottom to top" in said(chimap.ca(chimap.datasets.hair_eye()))
 
 
 def test_default_clusters_use_the_real_dimensions():

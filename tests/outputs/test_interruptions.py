@@ -82,7 +82,14 @@ def test_odd_names_of_sheets_are_mended():
     names = ["a/b", "'quoted", "Rows", "about", "History", "", "x" * 31 + "1", "x" * 31 + "2"]
     chimap.ca("table.csv").to_excel("out.xlsx", extra=dict.fromkeys(names, counts(2, 2)))
     mended = ["a_b", "quoted", "Rows (2)", "about (2)", "History (2)", "sheet", "x" * 31, "x" * 27 + " (2)"]
-    assert openpyxl.load_workbook("out.xlsx").sheetnames == ["about", "eigenvalues", "rows", "columns", *mended]
+    assert openpyxl.load_workbook("out.xlsx").sheetnames == [
+        "about",
+        "eigenvalues",
+        "rows",
+        "columns",
+        "contributions",
+        *mended,
+    ]
 
 
 def test_an_svg_is_well_formed_whatever_its_text():

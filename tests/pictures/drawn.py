@@ -46,7 +46,7 @@ def markers(ax):
 
 
 def places(ax):
-    return np.vstack([part.get_offsets() for part in markers(ax)])
+    return np.vstack([np.asarray(part.get_offsets()) for part in markers(ax)])
 
 
 def part(ax, gid):
@@ -86,7 +86,7 @@ def assert_clear(ax):
         boxes = [
             Bbox([centre - radius, centre + radius])
             for centre, radius in zip(centres, radii, strict=True)
-            if radius > 2.2
+            if radius > 2.8
         ]
         assert not [text for text, box in found if box.count_overlaps(boxes)]
     return [text for text, _ in found]

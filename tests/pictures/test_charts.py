@@ -149,7 +149,7 @@ def test_picture_files(tmp_path):
 def test_a_refused_file_leaves_nothing_behind(tmp_path):
     result = chimap.ca(HAIR_EYE)
     for write, name, options, words in [
-        (result.save_plot, "map.gif", {}, "'.svg', '.pdf' and '.png'"),
+        (result.save_plot, "map.gif", {}, "'.svg', '.pdf', '.eps'"),
         (result.save_plot, "nowhere/map.svg", {}, "no folder"),
         (result.save_plot, "map.svg", {"dims": (1, 7)}, "no dimension 7"),
         (result.report, "nowhere/report.html", {}, "no folder"),
@@ -164,7 +164,7 @@ def test_a_refused_file_leaves_nothing_behind(tmp_path):
 def test_drawing_libraries_load_only_when_needed(tmp_path):
     script = (
         "import sys, chimap; result = chimap.ca(chimap.datasets.smoke()); chimap.mosaic\n"
-        "assert not {'matplotlib', 'bokeh', 'jinja2'} & set(sys.modules)\n"
-        "result.save_plot('map.png'); assert not {'matplotlib.pyplot', 'bokeh'} & set(sys.modules)"
+        "assert not {'matplotlib', 'pptx', 'jinja2'} & set(sys.modules)\n"
+        "result.save_plot('map.png'); assert not {'matplotlib.pyplot', 'pptx'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -110,11 +110,11 @@ def test_mca_colours_by_variable_joins_ordered_levels_and_shows_adjusted_rates()
     result = chimap.mca(records)
     ax = result.plot()
     assert legend(ax) == list("ABCD")
-    assert len({to_hex(colour) for colour in markers(ax)[0].get_facecolors()}) == 4
+    assert len({to_hex(own.get_facecolors()[0]) for own in markers(ax)[:4]}) == 4
     (chain,) = part(ax, "chain").get_paths()
     assert_allclose(chain.vertices, result.columns.principal.loc["B"].loc[list("dbca"), [1, 2]])
     rate = chimap.mca(records, inertia="greenacre").percentages[1]
-    assert ax.get_xlabel() == f"Dimension 1 ({rate:.1f}% adjusted, {result.percentages[1]:.1f}% raw)"
+    assert ax.get_xlabel() == f"Dimension 1 ({rate:.1f}% Greenacre-adjusted, {result.percentages[1]:.1f}% raw)"
     assert_allclose(places(result.plot_variables()), result.eta2[[1, 2]])
 
 
@@ -229,4 +229,7 @@ def test_a_streamed_table_has_a_map_and_a_report_but_no_mosaic(tmp_path):
 def test_the_axes_of_an_mca_give_the_rates_of_their_own_dimensions():
     raw, adjusted = (chimap.mca(survey(300, (4,) * 6), inertia=kind) for kind in ("indicator", "greenacre"))
     ax = raw.plot((2, 1))
-    assert ax.get_xlabel() == f"Dimension 2 ({adjusted.percentages[2]:.1f}% adjusted, {raw.percentages[2]:.1f}% raw)"
+    assert (
+        ax.get_xlabel()
+        == f"Dimension 2 ({adjusted.percentages[2]:.1f}% Greenacre-adjusted, {raw.percentages[2]:.1f}% raw)"
+    )

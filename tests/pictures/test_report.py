@@ -35,9 +35,9 @@ def test_sections_come_in_reading_order_with_the_extra_ones_in_their_places(writ
     extra = [Section(topic, f"Extra {topic}", ["<words>"]) for topic in ("points", "dimensions", "test")]
     page, _ = written(chimap.ca(chimap.datasets.smoke().assign(cigars=0)), extra=extra)
     order = [
-        "Staff by Smoking</h1>", "n = 193", "no evidence", ">Notes</h2>", "Chi-square = 16.4", "Extra test",
-        "matter</h2>", "Extra dimensions", "The map</h2>", "each dimension</h2>", "Extra points", ">Mosaic<",
-        ">Profiles<", "Full tables</h2>",
+        "Staff by Smoking</h1>", "no clear pattern", 'id="plot"', "no evidence", ">Notes</h2>", "n = 193",
+        "Chi-square = 16.4", "Extra test", "matter</h2>", "Extra dimensions", "each dimension</h2>", "Extra points",
+        ">The counts<", ">Mosaic<", ">Profiles<", "Full tables</h2>",
     ]  # fmt: skip
     assert sorted(order, key=page.index) == order
     assert page.count("&lt;words&gt;") == 3
@@ -46,7 +46,7 @@ def test_sections_come_in_reading_order_with_the_extra_ones_in_their_places(writ
 def test_the_interactive_map_holds_the_scenes_of_the_static_one(written):
     result = chimap.ca(attractions(6, 5))
     _, scenes = written(result)
-    (plane,) = (plane for plane in scenes["planes"] if plane["name"] == "2 and 4")
+    (plane,) = (plane for plane in scenes["planes"] if plane["dims"] == [2, 4])
     for scaling, view in zip(SCALINGS, plane["scalings"], strict=True):
         for marks, frame in zip(view["marks"], result.coordinates(scaling), strict=True):
             assert_allclose([scenes["lists"][marks[way]] for way in "xy"], frame[[2, 4]].T, atol=1e-4)
@@ -92,10 +92,17 @@ def test_a_million_individuals_take_under_10_megabytes(tmp_path):
 def test_hover_cards_show_the_figures_of_the_result(method, written):
     result = FITS[method]()
     _, scenes = written(result)
-    (plane,) = (plane for plane in scenes["planes"] if plane["name"] == "2 and 3")
+    (plane,) = (plane for plane in scenes["planes"] if plane["dims"] == [2, 3])
     at = [layer["name"] for layer in scenes["layers"]].index("Columns" if method == "ca" else "Categories")
-    facts = {name: scenes["lists"][place] for name, place in plane["facts"][at].items()}
+    facts = {name: scenes["lists"][place] for name, place, _ in plane["facts"][at]}
     for dim in (2, 3):
         assert_allclose(facts[f"Contribution to {dim}"], result.columns.contribution[dim], atol=1e-5)
-    assert_allclose(facts["Quality here"], result.columns.quality((2, 3)), atol=1e-5)
+        assert_allclose(facts[f"Quality on {dim}"], result.columns.cos2[dim], atol=1e-5)
     assert method == "famd" or np.allclose(facts["Mass"], result.columns.mass, atol=1e-5)
+
+
+def test_notes_do_not_tell_the_reader_what_to_set(written):
+    table = attractions(5, 4)
+    page, _ = written(chimap.ca(table.assign(Total=table.sum(axis=1)) / 7))
+    assert "it is the sum of the other columns" in page
+    assert not re.search(r"sample_size|Set |totals to", page)

@@ -20,7 +20,7 @@ from chimap.files.formats import unused_options
 from chimap.frames import Data
 from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
-from chimap.jobs.running import PICTURES, Outcome, plot_names, run, run_crosstab, run_test
+from chimap.jobs.running import MAPS, Outcome, plot_names, run, run_crosstab, run_test
 from chimap.layout import Summary
 from chimap.records.survey import Unseen
 from chimap.results import FindingOptions, Method, load, registered
@@ -65,7 +65,7 @@ def command_named(name: str, about: str) -> Command | None:
         return Command(name, about, _inspect, ["file"], {"Output": [o.JSON], "Reading": o.READING})
     if name == "show":
         output_options = o.output_options(plot_names(TableResult, SurveyResult))
-        return Command(name, about, _show, ["model"], {"Output": output_options})
+        return Command(name, about, _show, ["model"], {"Output": output_options, "The map": o.MAP})
     if name == "project":
         about += " NEW may be of any length, or a quoted glob."
         about = _with_examples(about, ["project model.chimap new.csv -o scores.parquet"])
@@ -84,6 +84,7 @@ def _method_command(name: str, method: Method, about: str) -> Command:
     sections = {
         "Analysis": [option for option in own if option] + design,
         "Output": o.output_options(plot_names(method.result, Clusters)),
+        "The map": o.MAP,
         "Meaning and trust": [option for option in o.FINDINGS if option.name in method.result._offers],
         "From records": o.FROM_RECORDS * method.takes_table,
         "Reading": reading + [o.SCHEDULER] * method.streams,
@@ -164,11 +165,15 @@ def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: It
     suffixes = {Path(path).suffix.lower() for path in rest.get("outputs", ())}
     if as_json:
         refuse_unused("the printed summary", max_points=given.get("max_points"))
-    if as_json and suffixes.isdisjoint((".html", *PICTURES)) and not given.keys() & OF_A_PLANE:
+    if as_json and suffixes.isdisjoint((".html", ".tex", *MAPS)) and not given.keys() & OF_A_PLANE:
         refuse_unused("the summary, the report and pictures", dims=given.get("dims"))
-    if not as_json and suffixes.isdisjoint((".html", ".xlsx", ".json", ".chimap")):
-        refuse_unused("reports, workbooks, JSON and models", individuals=rest.get("individuals"))
+    if not as_json and suffixes.isdisjoint((".html", ".xlsx", ".json", ".chimap", *MAPS)):
+        refuse_unused("reports, maps, workbooks, JSON and models", individuals=rest.get("individuals"))
     findings = _take(given, FindingOptions.__optional_keys__ - set(own))
+    for name in ("legend", "caption"):
+        if given.pop(f"no_{name}", False):
+            refuse_unused(f"a {name}, which --no-{name} removes", **{name: given.get(name)})
+            given[name] = False
     view = _take(given, View.__optional_keys__ - set(own))
     _print(run(Job(source, method, given, findings, view, **rest)), as_json)
 

@@ -101,6 +101,20 @@ def _bins(context: click.Context, option: click.Parameter, values: tuple[str, ..
     return {name: int(bins) if bins.isdecimal() else bins.split(",") for name, bins in _pairs(option, values)} or None
 
 
+def _by_label(convert: Callable[[str], object]) -> Callable[..., dict[str, object] | None]:
+    """A label may hold an equals sign, so the last one divides."""
+
+    def read(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, object] | None:
+        _pairs(option, values)
+        return {label: convert(value) for label, _, value in (own.rpartition("=") for own in values)} or None
+
+    return read
+
+
+def _size(value: str) -> object:
+    return tuple(parts) if len(parts := re.split("[x×,]", value.lower().removesuffix("mm"))) > 1 else value
+
+
 def of_parameter(method: Method, name: str) -> click.Option | None:
     """The option for a parameter of a method, or None if it takes what only Python can give, such as an array."""
     hint, default = method.hint(name), method.parameters[name].default
@@ -137,26 +151,50 @@ def output_options(plots: Sequence[str]) -> list[click.Option]:
     """What to print and write of a result that has these pictures besides its map."""
     return [
         outputs(
-            "Write, by extension: .html report; .png .svg .pdf picture; .xlsx .json tables; .parquet .csv coordinates "
-            "of the rows; .chimap model."
+            "Write, by extension: .html report; .pptx slide; .png .svg .pdf .eps .tif picture; .xlsx .json .tex "
+            "tables; .parquet .csv coordinates of the rows; .chimap model."
         ),
         JSON,
         one("dims", "A B", "The dimensions of the map and the summary. [default: 1 2]", type=int, nargs=2),
-        choice("scaling", list(SCALINGS), "How rows and columns share the map."),
         one("plot", "NAME", f"Which picture to write: {', '.join(['map', *plots])}. [default: map]"),
-        one("color_by", "VAR", "Colour the individuals, or a CCA's sites, by this variable."),
-        one("title", "TEXT", "Of the picture and the report."),
         many("flip", "DIM", "A dimension to reverse.", type=int),
         one("max_points", "N", "Cut the summary's tables to the points that matter most. [default: 50]", type=int),
         switch(
             "individuals",
             "--individuals/--no-individuals",
-            "Whether reports, workbooks, JSON and models hold single rows. [default: those of a table, but no people]",
+            "Whether reports, slides, workbooks, JSON and models hold single rows. [default: no people]",
         ),
     ]
 
 
 JSON = _option("as_json", "", "Print JSON instead of the summary.", flags=["--json"], is_flag=True)
+MAP = [
+    choice("scaling", list(SCALINGS), "How rows and columns share the map."),
+    one("title", "TEXT", "Of the picture and the report."),
+    one("focus", "LABEL", "Turn the map so that this point lies to the upper right."),
+    one("rotate", "DEGREES", "Turn it anticlockwise.", type=float),
+    many("colors", "LABEL=COLOUR", "Of a point, a variable, or all the rows or columns.", callback=_by_label(str)),
+    one("color_by", "VAR", "Colour the individuals, or a CCA's sites, by this variable."),
+    many("rename", "OLD=NEW", "A new name for a point or an entry of the legend.", callback=_by_label(str)),
+    many("label_positions", "LABEL=X,Y", "Where a label goes.", callback=_by_label(lambda own: own.split(","))),
+    many("axis_titles", "TEXT", "For each axis; {percent} stands for its percentage."),
+    many("legend", "TEXT", "A name for each entry of the legend."),
+    flag("no_legend", "Leave the legend out."),
+    one("caption", "TEXT", "In place of the usual caption."),
+    flag("no_caption", "Leave the caption out."),
+    one("show", "", "Which points to draw.", type=click.Choice(["both", "rows", "columns"])),
+    one("top", "N", "Draw only the N points of each kind that contribute most.", type=int),
+    one("min_quality", "X", "Draw only points that are shown this well, from 0 to 1.", type=float),
+    one("size_by", "", "What the area of a marker shows.", type=click.Choice(["mass", "contribution"])),
+    one("sites", "", "A CCA's site scores.", type=click.Choice(["lc", "wa"])),
+    one("regions_for", "", "Draw the regions of one side only.", type=click.Choice(["rows", "columns"])),
+    one("font_size", "POINTS", "Of the labels.", type=float),
+    one("size", "SIZE", "slide, column (85 mm), page (170 mm), or mm such as 85x85.", _size),
+    one("dpi", "N", "Dots per inch. [default: 200; 600 for a column, a page or .tif]", type=float),
+    flag("grey", "Use no colour."),
+    one("template", "FILE", "A PowerPoint deck to add the slide to.", type=click.Path()),
+    one("view", "FILE", "A .json file of these options, as the report saves it.", type=click.Path()),
+]
 SCHEDULER = one("scheduler", "ADDRESS", "Read the files on the workers of this Dask scheduler.")
 TOTALS_OPTION = choice("totals", TOTALS)
 FROM_RECORDS = [

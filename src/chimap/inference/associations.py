@@ -1,6 +1,6 @@
 """What the table itself says of each pair of points, and whether the map agrees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -28,14 +28,16 @@ class Partner(NamedTuple):
     """Observed over expected."""
 
 
-def partners(solution: Solution, side: int, positions: Iterable[int]) -> list[str]:
+def partners(
+    solution: Solution, side: int, positions: Iterable[int], name: Callable[[Hashable], str] = text
+) -> list[str]:
     """For points of the rows (0) or columns (1): their strongest partners in the table, as text, or ""."""
     wanted, pairs = np.fromiter(positions, int), solution.pairs(side)
     if pairs is None:
         return [""] * len(wanted)
     chosen = list(strongest(pairs, wanted))
     labels = iter(pairs.others.cloud.labels[[partner.position for own in chosen for partner in own]])
-    return [", ".join(f"{text(next(labels))} ({times(partner.ratio)} expected)" for partner in own) for own in chosen]
+    return [", ".join(f"{name(next(labels))} ({times(partner.ratio)} expected)" for partner in own) for own in chosen]
 
 
 def times(factor: float) -> str:

@@ -12,7 +12,7 @@ from chimap.files.output import check_suffix, check_writable
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
 from chimap.results import FindingOptions
-from chimap.scene.maps import PlotOptions
+from chimap.scene.view import PlotOptions
 from chimap.tables.crosstab import Crossing, cross
 from chimap.tables.ticks import TickOptions
 

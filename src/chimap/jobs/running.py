@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -21,14 +21,16 @@ from chimap.layout import Section
 from chimap.methods import METHODS
 from chimap.results import Method, Result, load, registered
 from chimap.results.findings import OF_A_PLANE, Finding, marked
-from chimap.scene.maps import PlotOptions
+from chimap.scene.view import MapView, PlotOptions, with_view_file
+from chimap.summary.sections import sections
 from chimap.tables import as_cells, without_totals
 from chimap.tables.crosstab import as_frame
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PICTURES = (".png", ".svg", ".pdf")
+PICTURES = (".png", ".svg", ".pdf", ".eps", ".tif", ".tiff")
+MAPS = (*PICTURES, ".pptx")
 _OF_RESULT = ("plot", "flip", "max_points")
 """The options of a view that no picture takes."""
 
@@ -44,7 +46,10 @@ class Outcome:
     def sections(self) -> list[Section]:
         """The summary, with the notes last."""
         view, extra = self.job.view, [section for finding in self.findings for section in finding.sections()]
-        own = self.result.summary(chosen_dims(view), view.get("max_points", 50)).sections
+        solution, dims = self.result._solution, chosen_dims(view)
+        # Left and right are those of the map that was written.
+        told = MapView.of(solution, self.map_options).reading() if view.keys() & {"focus", "rotate", "rename"} else None
+        own = sections(solution, dims, view.get("max_points", 50), told=told)
         return sorted([*own, *extra], key=lambda section: section.topic == "notes")
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,10 +64,14 @@ class Outcome:
     def plot_options(self) -> PlotOptions:
         return cast(PlotOptions, {name: value for name, value in self.job.view.items() if name not in _OF_RESULT})
 
+    @property
+    def map_options(self) -> PlotOptions:
+        """With the regions and colours of the findings."""
+        return marked(self.findings, self.plot_options, self.result._solution, True)
+
     def picture(self) -> partial[Axes]:
-        """What draws the picture that the view names, with those of its options that the picture takes."""
-        draw = self._drawing(self.job.view.get("plot", "map"))
-        options = dict(marked(self.findings, self.plot_options, self.result._solution, True))
+        """What draws a picture other than the map, with those of the view's options that it takes."""
+        draw, options = self._drawing(self.job.view["plot"]), dict(self.map_options)
         options["dim"] = (chosen_dims(self.job.view) or [1])[0]
         taken = inspect.signature(draw).parameters
         return partial(draw, **{name: value for name, value in options.items() if name in taken})
@@ -72,9 +81,9 @@ class Outcome:
         plots = {plot: getattr(owner, f"plot_{plot}") for owner in owners for plot in plot_names(type(owner))}
         if name == "dendrogram" and name not in plots:
             raise InputError("dendrogram_needs_clusters")
-        if name != "map" and name not in plots:
+        if name not in plots:
             raise InputError("no_such_plot", name=name, plots=["map", *plots])
-        return plots.get(name, self.result.plot)
+        return plots[name]
 
 
 def plot_names(*kinds: type) -> list[str]:
@@ -85,20 +94,31 @@ def plot_names(*kinds: type) -> list[str]:
 
 def chosen_dims(view: View) -> list[int] | None:
     """The dimensions that a view names."""
-    return np.atleast_1d(view["dims"]).tolist() if "dims" in view else None
+    return None if (dims := view.get("dims")) is None else np.atleast_1d(dims).tolist()
+
+
+def _for(path: FilePath, options: PlotOptions) -> PlotOptions:
+    """Less those that only another kind of file takes."""
+    foreign = {".html": ("template", "size", "dpi"), ".pptx": ("dpi", *["size"] * ("template" in options))}
+    others = foreign.get(Path(path).suffix.lower(), ("template",))
+    return cast(PlotOptions, {name: value for name, value in options.items() if name not in others})
 
 
 def _write_picture(outcome: Outcome, path: FilePath) -> None:
-    from chimap.render.figure import save_picture
+    from chimap.render.pictures import save_picture
 
-    save_picture(outcome.picture(), path, outcome.result._solution.inputs)
+    job, result = outcome.job, outcome.result
+    if job.view.get("plot", "map") == "map" or Path(path).suffix.lower() == ".pptx":
+        return result.save_plot(path, individuals=job.individuals, **_for(path, outcome.map_options))
+    return save_picture(outcome.picture(), path, result._solution.inputs, job.view.get("size"), job.view.get("dpi"))
 
 
 WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
     ".html": lambda own, path: own.result.report(
-        path, extra=own.findings, individuals=own.job.individuals, **own.plot_options
+        path, extra=own.findings, individuals=own.job.individuals, **_for(path, own.plot_options)
     ),
-    **dict.fromkeys(PICTURES, _write_picture),
+    **dict.fromkeys(MAPS, _write_picture),
+    ".tex": lambda own, path: own.result.to_latex(path, chosen_dims(own.job.view) or (1, 2)),
     ".xlsx": lambda own, path: own.result.to_excel(path, extra=own.findings, individuals=own.job.individuals),
     ".json": lambda own, path: own.result.to_json(path, extra=own.findings, individuals=own.job.individuals),
     **dict.fromkeys((".parquet", ".csv"), lambda own, path: own.result.write_rows(path, extra=own.findings)),
@@ -108,6 +128,7 @@ WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
 
 def run(job: Job) -> Outcome:
     """Analyse the source, run the findings and write the outputs."""
+    job = replace(job, view=with_view_file(job.view, View.__optional_keys__))
     method = None if job.method is None else registered(job.method)
     if job.method is not None and method is None:
         raise unknown("method", job.method, METHODS)
@@ -119,10 +140,12 @@ def run(job: Job) -> Outcome:
     result = result.flip(*np.atleast_1d(job.view["flip"]).tolist()) if "flip" in job.view else result
     dims = chosen_dims(job.view) if job.findings.keys() & OF_A_PLANE else None
     outcome = Outcome(job, result, result.findings(dims, **job.findings))
-    drawn = () if suffixes.isdisjoint(PICTURES) else outcome.picture().keywords
-    if ".html" not in suffixes:
-        unused = {name: value for name, value in outcome.plot_options.items() if name not in (*drawn, "dims")}
-        refuse_unused("the report, or a picture that shows it", **unused)
+    used = {"dims"}
+    for suffix in suffixes & {*MAPS, ".html"}:
+        other = suffix in PICTURES and job.view.get("plot", "map") != "map"
+        used |= {*outcome.picture().keywords, "size", "dpi"} if other else set(_for(f"f{suffix}", outcome.plot_options))
+    unused = {name: value for name, value in outcome.plot_options.items() if name not in used}
+    refuse_unused("the report, a slide, or a picture that shows it", **unused)
     for path in job.outputs:
         outcome.write(path)
     return outcome
@@ -152,7 +175,7 @@ def run_test(job: Job) -> Independence:
         elif suffix == ".xlsx":
             test.to_excel(path)
         else:
-            from chimap.render.figure import save_picture
+            from chimap.render.pictures import save_picture
 
             save_picture(test.plot, path, ())
     return test

@@ -54,8 +54,6 @@ WORDS = {
     "Raise `n_components` in the analysis to use more.",
     "too_few_leaves": "The tree has {leaves:count leaf}, so it cannot give {count:,} clusters. Ask for fewer, or use "
     "more dimensions or points.",
-    "nominal_cases": "Without `sample_size` or the records there are no p-values, and v-tests are as for "
-    "{cases:,.0f} cases.",
     "k_means_first": "The {profiles:,} distinct profiles were first put in {groups:,} groups by k-means, and the tree "
     "joins those groups, so it is approximate.",
     "needs_memory": "Supplementary points, exclusions, subsets and `row_labels` need a table in memory, not one "
@@ -132,9 +130,6 @@ WORDS = {
     "by_rao_scott": "By Rao and Scott's test",
     "by_signs": "By random signs for the units",
     "by_presence": "By random tables with as many presences in each row and column",
-    "no_test_of_fractions": "The cells are not counts of cases, so there is no p-value without `base`, `sample_size`, "
-    "or a "
-    "`unit` of rows or columns.",
     "no_test_of_weights": "The cells are weighted counts, so there is no p-value. Analyse the records, with `row`, "
     "`column` and `weights`.",
     "no_test_in_chunks": "There is no p-value, since the test that holds for these data needs them all in memory.",
@@ -142,8 +137,6 @@ WORDS = {
     "answers.",
     "needs_records": "{purpose} needs the records behind this table, with their design. Analyse them with `row` and "
     "`column`.",
-    "residuals_of_fractions": "The cells are not counts of cases, so the size of the residuals depends on their unit: "
-    "set `sample_size`.",
     "residuals_of_units": "The cells are not independent cases, so the residuals are scaled to the table's own "
     "spread, and test nothing.",
     "no_overall_test": "This analysis has no overall test.",
@@ -151,7 +144,7 @@ WORDS = {
     "weak_test": "The test could not have seen much in these data, so that does not show that there is no association.",
     "weak_evidence": "{evidence} {weak}{hint:if  }{hint}",
     "say_cases": "If the cells do count independent cases, set `unit` to cases.",
-    "untested_dimension": "{opposition} Whether it is more than noise takes `test_dimensions`.",
+    "untested_dimension": "{opposition} Whether that is more than noise was not tested. Use `test_dimensions`.",
     "clusters_of_noise": "No dimension is shown to be more than noise, so these clusters may be only noise too.",
     "few_units": "{first} That test finds too much among so few units, so go by random signs for them: {p}.",
     "pca_text": "Text in {names:named column} cannot be analysed by `pca`. Name it in `exclude`, `row_labels` or "
@@ -177,4 +170,9 @@ WORDS = {
     "nothing_to_compare": "No row is in two waves, so there is no movement to test.",
     "how_movement_is_tested": "These tests allow for all {count:count comparison}, and look at the first "
     "{dims:count dimension}, {taken}.",
+    "no_test_of_fractions": "The cells are not counts of cases, so there is no p-value. For one, give `base`, "
+    "`sample_size`, or a `unit` of rows or columns.",
+    "residuals_of_fractions": "The cells are not counts of cases, so the size of the residuals depends on their unit.",
+    "nominal_cases": "The number of cases is not known, so there are no p-values, and v-tests are as for {cases:,.0f} "
+    "cases. Give `sample_size` or the records for them.",
 }

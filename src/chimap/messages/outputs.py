@@ -14,7 +14,6 @@ WORDS = {
     "Index it by labels such as {labels:list}.",
     "too_many_groups": "`color_by` has {count:,} groups, and colours can tell at most {most} apart. Merge them into "
     "classes.",
-    "bad_font_size": "`font_size` is a number of points from 1 to 100, such as 12, not {value!r}.",
     "bad_dims": "`dims` names one dimension or two, such as (1, 2), not {value!r}.",
     "no_quality": "This analysis defines no quality in these dimensions. Select with `top` instead.",
     "quality_too_high": "No point has a quality of {least:g}: the best is {best:.3f}. Lower `min_quality`.",
@@ -80,4 +79,15 @@ WORDS = {
     "`extra`.",
     "small_segments": "The model holds the centre of a cluster of very few people, which may give their answers away. "
     "Ask for fewer clusters before you share it.",
+    "bad_colour": '{value!r} is no colour. Give a name such as "grey", or a code such as "#E4002B".',
+    "not_by_label": "{option:option} takes values by label, in a dict, and not a {kind}.",
+    "bad_position": "`label_positions` needs an x and a y for {label:quote}, and not {value!r}.",
+    "bad_legend": "`legend` needs a name for each of its entries, {names:list 30}, or new names by their old ones.",
+    "bad_view": "The view {path} cannot be read: {reason}.",
+    "out_of_range": "{option:option} must be a number from {least} to {most}, and not {value!r}.",
+    "bad_axis_titles": "`axis_titles` needs {count:count title}, one for each axis.",
+    "bad_size": '`size` must be "slide", "column", "page", or a width and a height from 30 to 3,000 mm, and not '
+    "{value!r}.",
+    "picture_too_large": "The picture would have {pixels:,.0f} pixels. Choose a smaller `size` or `dpi`.",
+    "bad_template": "{path} cannot be read as a PowerPoint deck. Save it as .pptx, and give that as `template`.",
 }

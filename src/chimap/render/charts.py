@@ -10,7 +10,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from chimap.engine import Matrix, Vector
-from chimap.render.figure import Caption, Target, axes_for, extent, finish, literal, message, quiet, text_width
+from chimap.render.figure import Caption, finish, literal, message, quiet, text_width
+from chimap.render.paper import Target, axes_for, extent, scale_of, tone
 from chimap.scene.bars import BarScene
 from chimap.scene.cells import SHADES, HeatScene, ProfileScene
 from chimap.scene.style import INK, MUTED, NEUTRAL, Key, group_colours, ink_on, short
@@ -42,7 +43,7 @@ def draw_scree(scene: BarScene, target: Target, title: str | None = None) -> Axe
     size = min(10, extent(ax)[0] / count / 3.2)
     for series in scene.series:
         labels, values, texts = zip(*series.bars, strict=True)
-        bars = ax.bar(len(names) + np.arange(len(values)), values, 0.72, color=series.colour)
+        bars = ax.bar(len(names) + np.arange(len(values)), values, 0.72, color=tone(ax, series.colour))
         ax.bar_label(bars, texts, padding=2, size=size, color=INK)
         names += labels
     ax.set_xticks(range(count), names)
@@ -51,7 +52,11 @@ def draw_scree(scene: BarScene, target: Target, title: str | None = None) -> Axe
     ax.set_xlabel("Dimension", size=11, color=INK)
     ax.set_ylabel(scene.axis, size=11, color=INK)
     Caption(ax, scene.caption)
-    finish(ax, title, [Key(series.name, series.colour) for series in scene.series] if len(scene.series) > 1 else [])
+    finish(
+        ax,
+        title,
+        [Key(series.name, tone(ax, series.colour)) for series in scene.series] if len(scene.series) > 1 else [],
+    )
     return ax
 
 
@@ -66,21 +71,25 @@ def draw_contributions(scene: BarScene, target: Target, title: str | None = None
     for series in scene.series:
         labels, values, texts = zip(*series.bars, strict=True)
         lines = (places[-1] + 2 if places else 0) + np.arange(len(values))
-        written = ax.bar_label(ax.barh(lines, values, 0.72, color=series.colour), texts, padding=3, size=9, color=INK)
+        written = ax.bar_label(
+            ax.barh(lines, values, 0.72, color=tone(ax, series.colour)), texts, padding=3, size=9, color=INK
+        )
         for text in written:
             text.set_bbox({"fc": ax.get_facecolor(), "ec": "none", "pad": 0.6})
         if series.average is not None:
             ends = [-series.average, series.average]
-            ax.vlines(ends, lines[0] - 0.55, lines[-1] + 0.55, INK, "dashed", lw=0.8, gid="average")
+            ax.vlines(ends, lines[0] - 0.55, lines[-1] + 0.55, tone(ax, INK), "dashed", lw=0.8, gid="average")
         places, names = [*places, *lines], [*names, *labels]
-    ax.axvline(0, color=INK, lw=0.8)
-    reach = 1.18 * max(abs(bar.value) for series in scene.series for bar in series.bars)
+    ax.axvline(0, color=tone(ax, INK), lw=0.8)
+    reach = max(1.18, 1 + 150 * scale_of(ax) / extent(ax)[0]) * max(
+        abs(bar.value) for series in scene.series for bar in series.bars
+    )
     ax.set_xlim(-reach, reach)
     ax.xaxis.set_major_formatter(FuncFormatter(_unsigned))
     _name_lines(ax, places, names)
     ax.set_xlabel(scene.axis, size=11, color=INK)
     Caption(ax, scene.caption)
-    finish(ax, title, [Key(series.name, series.colour) for series in scene.series])
+    finish(ax, title, [Key(series.name, tone(ax, series.colour)) for series in scene.series])
     return ax
 
 

@@ -1,9 +1,7 @@
-"""What every Matplotlib picture shares: its figure, literal text, caption, legend and file."""
+"""What every Matplotlib picture shares: literal text, its caption, its legend and its title."""
 
-import io
 import textwrap
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,69 +10,22 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.figure import Figure
+from matplotlib.colors import to_hex
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
+from matplotlib.path import Path
+from matplotlib.text import Annotation, Text
+from matplotlib.ticker import FixedLocator
 from matplotlib.transforms import Bbox, IdentityTransform, offset_copy
 
-from chimap.errors import InputError
-from chimap.files.output import atomic, check_suffix
-from chimap.frames import FilePath
-from chimap.scene.style import INK, MUTED, RULE, Key
+from chimap.render.paper import extent, scale_of, tone
+from chimap.scene.style import INK, MUTED, OUTLINES, RULE, Key
 from chimap.wording import printable
 
-SLIDE = (40 / 3, 7.5)
-MARKERS = {
-    "circle": "o",
-    "triangle": "^",
-    "inverted_triangle": "v",
-    "square": "s",
-    "diamond": "D",
-    "plus": "P",
-    "arrow": r"$\rightarrow$",
-}
-_FORMATS: dict[str, dict[str, Any]] = {
-    ".svg": {"metadata": {"Date": None}},
-    ".pdf": {"metadata": {"CreationDate": None}},
-    ".png": {"dpi": 200},
-}
 _WIDE_FONTS = (
     "Noto Sans CJK JP", "Noto Sans CJK SC", "Source Han Sans", "Hiragino Sans", "PingFang SC", "Yu Gothic",
     "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Nirmala UI", "Noto Sans Devanagari", "Noto Sans Thai",
 )  # fmt: skip
-_SAVING = threading.Lock()
-
-
-class Detached:
-    """In place of an `Axes`: asks for a figure of the picture's own size that pyplot knows nothing of."""
-
-    def __init__(self, size: tuple[float, float] | None = None) -> None:
-        self.size = size
-
-
-Target = Axes | Detached | None
-
-
-def axes_for(target: Target, size: tuple[float, float]) -> Axes:
-    """The user's axes, or those of a new figure."""
-    if isinstance(target, Axes):
-        return target
-    if isinstance(target, Detached):
-        figure = Figure(target.size or size, layout="constrained")
-    elif target is None:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(figsize=size, layout="constrained")
-    else:
-        raise InputError("bad_axes", kind=type(target).__name__)
-    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.12)
-    return figure.add_subplot()
-
-
-def extent(ax: Axes) -> tuple[float, float]:
-    """The width and height of the axes, in points."""
-    return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 
 
 @cache
@@ -115,7 +66,15 @@ class Caption(Artist):
     def __init__(self, ax: Axes, sentences: str, spare: str = "") -> None:
         super().__init__()
         self.ax, self.sentences, self.spare, self.remark = ax, sentences, spare, ""
-        self.text = Text(text=sentences, size=9.5, color=MUTED, va="top", linespacing=1.35, **literal(sentences))
+        self.set_visible(bool(sentences or spare))
+        self.text = Text(
+            text=sentences,
+            size=9.5 * scale_of(ax),
+            color=tone(ax, MUTED),
+            va="top",
+            linespacing=1.35,
+            **literal(sentences),
+        )
         self.text.set(figure=ax.figure, transform=IdentityTransform())
         ax.add_artist(self)
         self.set_clip_on(False)
@@ -133,7 +92,7 @@ class Caption(Artist):
             self.text.set_text(textwrap.fill(words, max(int(share * letters), 20)))
             if self.text.get_window_extent(renderer).width <= room:
                 break
-        self.text.set_position((left, bottom - 8 * ax.figure.dpi / 72))
+        self.text.set_position((left, bottom - 0.85 * float(self.text.get_fontsize()) * ax.figure.dpi / 72))
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         self._arrange(renderer, self.spare)
@@ -151,37 +110,66 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: flo
 
     The legend goes above the axes if it takes at most two lines, unless it is asked to stand so many points `beside`.
     """
-    lines, size = 0, 10.5
+    lines, scale = 0, scale_of(ax)
+    size = 10.5 * scale
+    _suit(ax)
     if keys:
         names = [key.name for key in keys]
-        widths = sorted((text_width(name, size) + 3 * size for name in names), reverse=True)
+        widths = sorted((text_width(name, size) + 2.6 * size for name in names), reverse=True)
         across = max(sum(sum(widths[:count]) < extent(ax)[0] for count in range(1, len(keys) + 1)), 1)
         lines = -(-len(keys) // across)
         place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": -(-len(keys) // lines)}
-        if beside or (lines > 2 and len(keys) > 4):
-            lines, size = 0, min(10, max(6, extent(ax)[1] / len(keys) / 1.5))
+        # A narrow picture has no room at its side.
+        if beside or (
+            lines > 2 and len(keys) > 4 and extent(ax)[0] > 3 * widths[0] and extent(ax)[0] > 1.2 * extent(ax)[1]
+        ):
+            lines, size = 0, min(10 * scale, max(6, extent(ax)[1] / len(keys) / 1.5))
             place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "title": heading, "alignment": "left"}
             place["bbox_transform"] = offset_copy(ax.transAxes, ax.get_figure(root=True), beside, units="points")
         legend = ax.legend(
-            list(map(_handle, keys)),
+            [_handle(key, scale) for key in keys],
             ["key"] * len(keys),
             frameon=False,
             fontsize=size,
             title_fontsize=size,
             handletextpad=0.3,
             handlelength=1.4,
-            columnspacing=1.3,
+            columnspacing=1.3 * min(scale, 1) ** 2,
             labelspacing=0.4,
             borderaxespad=0.2,
             **place,
         )
         # Set afterwards, since Matplotlib hides a label that starts with an underscore.
         for entry, name in zip(legend.get_texts(), names, strict=True):
-            entry.set(text=name, color=INK, **literal(name))
+            entry.set(text=name, color=tone(ax, INK), **literal(name))
     if title:
-        title = "\n".join(map(printable, str(title).splitlines()))
-        ax.set_title(title, loc="left", size=15, weight="bold", color=INK, pad=10 + 17 * lines, **literal(title))
+        title = wrapped(str(title), 16 * scale, extent(ax)[0])
+        style = {"size": 15 * scale, "weight": "bold", "color": tone(ax, INK), **literal(title)}
+        ax.set_title(title, loc="left", pad=(10 + 16 * lines) * scale, **style)
     _make_room(ax)
+
+
+def wrapped(words: str, size: float, room: float) -> str:
+    """In lines that are no longer than the room, in points."""
+    lines = map(printable, words.splitlines())
+    return "\n".join(textwrap.fill(own, max(int(len(own) * room / (text_width(own, size) or 1)), 12)) for own in lines)
+
+
+def _suit(ax: Axes) -> None:
+    """Bring the words that are there to the scale of the picture, and those on bare paper to its tones."""
+    scale, outer = scale_of(ax), [ax.xaxis.label, ax.yaxis.label]
+    # Only labels that are fixed have been given a size and a colour.
+    outer += (
+        own
+        for axis in (ax.xaxis, ax.yaxis)
+        if isinstance(axis.major.locator, FixedLocator)
+        for own in axis.get_ticklabels()
+    )
+    for words in [*outer, *ax.texts]:
+        size = float(words.get_fontsize())
+        words.set_fontsize(size * scale if scale >= 1 else min(size, 11.5 * scale))
+        if words in outer or isinstance(words, Annotation):
+            words.set_color(tone(ax, to_hex(words.get_color())))
 
 
 def _make_room(ax: Axes) -> None:
@@ -211,16 +199,28 @@ def _make_room(ax: Axes) -> None:
         ax.set_in_layout(True)
 
 
-def _handle(key: Key) -> Line2D:
-    face, size = "none" if key.hollow else key.colour, 12 if key.shape == "arrow" else 7.5
-    return Line2D([], [], ls="", marker=MARKERS[key.shape], ms=size, mfc=face, mec=key.colour, mew=1.3 * key.hollow)
+def marker(shape: str) -> tuple[Path | str, float]:
+    """For Matplotlib, with what its size must be multiplied by to look as large as a circle."""
+    if shape not in OUTLINES:
+        return (r"$\rightarrow$", 1.6) if shape == "arrow" else ("o", 1.0)
+    corners = np.array([*OUTLINES[shape], OUTLINES[shape][0]])
+    return Path(corners, closed=True), 2 * abs(corners).max()
+
+
+def _handle(key: Key, scale: float) -> Line2D:
+    (shape, size), face = marker(key.shape), "none" if key.hollow else key.colour
+    style: dict[str, Any] = {"mfc": face, "mec": key.colour, "mew": 1.3 * key.hollow * scale}
+    return Line2D([], [], ls="", marker=shape, ms=7.5 * size * scale, **style)
 
 
 def quiet(ax: Axes, *kept: str) -> None:
     """Keep only some sides of the frame, and let the data be darker than the scales."""
     for name, spine in ax.spines.items():
-        spine.set(visible=name in kept, color=RULE)
-    ax.tick_params(color=RULE, labelcolor=MUTED, labelsize=9.5)
+        spine.set(visible=name in kept, color=tone(ax, RULE), linewidth=0.8 * scale_of(ax))
+    scale = scale_of(ax)
+    ax.tick_params(
+        color=tone(ax, RULE), labelcolor=tone(ax, MUTED), labelsize=9.5 * scale, length=3.5 * scale, pad=3.5 * scale
+    )
     ax.grid(False)
 
 
@@ -230,21 +230,3 @@ def message(ax: Axes, sentence: str, title: str | None) -> Axes:
     ax.text(0.5, 0.5, sentence, ha="center", va="center", size=12, color=MUTED, transform=ax.transAxes)
     finish(ax, title)
     return ax
-
-
-def rendered(ax: Axes, suffix: str) -> bytes:
-    """The file of a picture, with its text as text."""
-    figure, buffer = ax.get_figure(root=True), io.BytesIO()
-    assert figure is not None
-    # Matplotlib reads these only from its global settings, so they are lent for the moment of writing.
-    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "chimap", "pdf.fonttype": 42, "savefig.bbox": "standard"}
-    with _SAVING, matplotlib.rc_context(settings):
-        figure.savefig(buffer, format=suffix[1:], **_FORMATS[suffix])
-    return buffer.getvalue()
-
-
-def save_picture(draw: Callable[..., Axes], path: FilePath, inputs: Iterable[str]) -> None:
-    """Write what `draw(ax=...)` draws, whole or not at all, and without pyplot."""
-    suffix = check_suffix(path, _FORMATS)
-    with atomic(path, inputs) as temporary:
-        temporary.write_bytes(rendered(draw(ax=Detached()), suffix))

@@ -1,40 +1,26 @@
-"""The report's interactive map: a Bokeh figure, and the scene of each choice of dimensions and scaling."""
+"""The report's interactive map: the scene of each choice of dimensions and scaling."""
 
 from contextlib import suppress
 from itertools import combinations
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
-from bokeh.embed import json_item
-from bokeh.models import (
-    BoxZoomTool,
-    ColumnDataSource,
-    HoverTool,
-    PanTool,
-    Plot,
-    Range1d,
-    SaveTool,
-    WheelZoomTool,
-    ZoomInTool,
-    ZoomOutTool,
-)
-from bokeh.models.annotations.geometry import Span
-from bokeh.plotting import figure
-from bokeh.resources import Resources
 
 from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.inference.associations import partners
+from chimap.labels import spelling
 from chimap.render import placement
+from chimap.render.label_plan import FULLEST, MOST_LABELS
+from chimap.render.tables import heading, is_share
 from chimap.scene.captions import SCALING_NAMES
 from chimap.scene.layers import Layer
-from chimap.scene.maps import Outlines, arranged
 from chimap.scene.marks import Curve, MapScene
-from chimap.scene.selection import Selection, select
-from chimap.scene.style import INK, MUTED, RULE, STROKES
-from chimap.solutions import Solution
+from chimap.scene.style import OUTLINES, STROKES
+from chimap.scene.view import MapView
 from chimap.solutions.display import SCALINGS, Scaling
-from chimap.wording import text
+from chimap.summary import sheets
+from chimap.wording import printable, text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3
 MOST_CORNERS = 40
@@ -57,65 +43,68 @@ class _Pool:
 
 def _rounded(values: Matrix, digits: int) -> list[object]:
     decimals = digits - int(np.ceil(np.log10(abs(values).max(initial=0) or 1)))
-    rounded: list[object] = np.round(values, decimals).tolist()
+    near = np.round(values, decimals)
+    rounded: list[object] = (near.astype(int) if (near == np.rint(near)).all() and decimals > 0 else near).tolist()
     return rounded
 
 
-def interactive_map(
-    solution: Solution, first: list[int], scaling: Scaling, options: Selection, regions: Outlines | None
-) -> dict[str, object]:
-    """Everything that the page's script needs, in the types of JSON. It opens on the `first` plane and `scaling`."""
-    count, flat = min(len(solution.eigenvalues), MOST_DIMENSIONS if regions is None else WITH_REGIONS), len(first) == 1
+def interactive_map(view: MapView, most: int = MOST_DIMENSIONS) -> dict[str, object]:
+    """Everything that the page's script needs, in the types of JSON. It offers the first so many dimensions."""
+    solution, first, options = view.solution, view.dims, view.options
+    count, flat = min(len(solution.eigenvalues), most, WITH_REGIONS if "regions" in options else most), len(first) == 1
     planes = [list(dims) for dims in combinations(range(count), len(first))]
     planes += [first] * (first not in planes)
-    layers, remarks = select(solution, first, options)
+    layers, remarks = view.layers(planes)
     pool, views = _Pool(), []
     for dims in planes:
-        scenes = [_scene(solution, layers, remarks, dims, name, regions) for name in get_args(Scaling)]
+        scenes = [_scene(view, layers, remarks, dims, name) for name in get_args(Scaling)]
+        drawn = [marks.layer for marks in scenes[0].marks]
         views.append(
             {
-                "name": " and ".join(str(dim + 1) for dim in dims),
-                "axes": scenes[0].axes,
+                "dims": [dim + 1 for dim in dims],
                 "facts": [_facts(layer, dims, pool) for layer in layers],
+                "minor": [pool.add(layer.minor.astype(float)) for layer in drawn],
+                "sizes": [pool.add(layer.sizes, 3) for layer in drawn],
                 "scalings": [_view(scene, pool) for scene in scenes],
             }
         )
+    plain = (str, int, float, list, tuple, dict)
     return {
-        "figure": json_item(_figure(flat=flat)),
-        "layers": [_described(solution, layer) for layer in layers],
+        "layers": [_described(view, layer) for layer in layers],
         "planes": views,
-        "scalings": list(SCALING_NAMES.values()),
-        "opening": [planes.index(first), list(SCALINGS).index(scaling)],
+        "scalings": SCALING_NAMES,
+        "opening": [planes.index(first), list(SCALINGS).index(view.scaling)],
         "lists": pool.lists,
+        "options": sheets.plain(
+            {name: own for name, own in sorted(options.items()) if isinstance(own, plain) and name != "color_by"}
+        ),
         "strokes": {kind: stroke._asdict() for kind, stroke in STROKES.items()},
-        "placement": {
-            "directions": placement.DIRECTIONS[: 2 if flat else None].round(3).tolist(),
-            "reaches": placement.REACHES.tolist(),
-            **{name.lower(): getattr(placement, name) for name in _COSTS},
-            **({"ambiguity": 0} if flat else {}),
-        },
+        "outlines": OUTLINES,
+        "placement": placement_rules(flat=flat),
     }
 
 
-def bokeh_script() -> str:
-    """BokehJS itself, as script elements."""
-    return Resources(mode="inline", components=["bokeh"], log_level="warn").render_js()
+def placement_rules(*, flat: bool) -> dict[str, object]:
+    """The candidate places and the costs, for the page's own search."""
+    return {
+        "directions": placement.DIRECTIONS[: 2 if flat else None].round(3).tolist(),
+        "reaches": placement.REACHES.tolist(),
+        **{name.lower(): getattr(placement, name) for name in _COSTS},
+        **({"ambiguity": 0} if flat else {}),
+        "most": MOST_LABELS,
+        "fullest": FULLEST,
+    }
 
 
-def _scene(
-    solution: Solution,
-    layers: list[Layer],
-    remarks: list[str],
-    dims: list[int],
-    scaling: Scaling,
-    regions: Outlines | None,
-) -> MapScene:
-    if regions is not None and max(dims) > 1:
+def _scene(view: MapView, layers: list[Layer], remarks: list[str], dims: list[int], scaling: Scaling) -> MapScene:
+    if "regions" in view.options and max(dims) > 1:
         # The regions may cover fewer dimensions than the map offers.
         with suppress(InputError):
-            return arranged(solution, layers, remarks, dims, scaling, regions)
-        remarks, regions = [*remarks, "There are no regions for these dimensions."], None
-    return arranged(solution, layers, remarks, dims, scaling, regions)
+            return view.arranged(layers, remarks, dims, scaling)
+        return view.arranged(
+            layers, [*remarks, "There are no regions for these dimensions."], dims, scaling, regions=False
+        )
+    return view.arranged(layers, remarks, dims, scaling)
 
 
 def _view(scene: MapScene, pool: _Pool) -> dict[str, object]:
@@ -130,7 +119,7 @@ def _view(scene: MapScene, pool: _Pool) -> dict[str, object]:
         }
         for part in scene.marks
     ]
-    return {"caption": scene.caption, "marks": marks, "curves": list(map(_curve, scene.curves))}
+    return {"axes": scene.axes, "caption": scene.caption, "marks": marks, "curves": list(map(_curve, scene.curves))}
 
 
 def _curve(curve: Curve) -> list[object]:
@@ -140,21 +129,27 @@ def _curve(curve: Curve) -> list[object]:
     return [curve.kind, curve.colour, curve.owner, *_rounded(xy.T, 4)]
 
 
-def _facts(layer: Layer, dims: list[int], pool: _Pool) -> dict[str, int]:
-    """The shares that hovering shows, by name."""
-    cloud, shares = layer.cloud, {}
-    if layer.anonymous:
-        return {}
-    if cloud.masses is not None:
-        if layer.role == "active" and cloud.masses.sum() < 1 + 1e-9:
-            shares["Mass"] = cloud.masses
-        shares |= {f"Contribution to {dim + 1}": cloud.contributions([dim])[:, 0] for dim in dims}
-    if (shown := cloud.qualities_in(dims)) is not None:
-        shares["Quality here"] = shown
-    return {name: pool.add(values) for name, values in shares.items()}
+def _facts(layer: Layer, dims: list[int], pool: _Pool) -> list[tuple[str, int, bool]]:
+    """What a card shows: the name of each figure as the tables give it, its list, and whether it is a share."""
+    cloud, figures = layer.cloud, {}
+    if layer.anonymous or (layer.points and layer.points.at_correlations):
+        return (
+            []
+            if layer.anonymous
+            else [(heading(f"correlation_{dim + 1}"), pool.add(cloud.coordinates[:, dim]), False) for dim in dims]
+        )
+    if cloud.masses is not None and layer.role == "active" and cloud.masses.sum() < 1 + 1e-9:
+        figures["mass"] = cloud.masses
+    for dim in dims:
+        figures[f"principal_{dim + 1}"] = cloud.coordinates[:, dim]
+        if cloud.masses is not None and layer.role == "active":
+            figures[f"contribution_{dim + 1}"] = cloud.contributions([dim])[:, 0]
+        if cloud.qualities is None and (quality := cloud.qualities_in([dim])) is not None:
+            figures[f"cos2_{dim + 1}"] = quality
+    return [(heading(name), pool.add(values), is_share(name)) for name, values in figures.items()]
 
 
-def _described(solution: Solution, layer: Layer) -> dict[str, object]:
+def _described(view: MapView, layer: Layer) -> dict[str, object]:
     palette, colours = np.unique(layer.colours, return_inverse=True)
     shapes, forms = np.unique(layer.shapes, return_inverse=True)
     described: dict[str, object] = {
@@ -165,66 +160,19 @@ def _described(solution: Solution, layer: Layer) -> dict[str, object]:
         "colours": colours.tolist(),
         "shapes": shapes.tolist(),
         "forms": forms.tolist(),
-        "sizes": layer.sizes.round(1).tolist(),
-        "minor": layer.minor.astype(int).tolist(),
+        "keyed": layer.keyed.tolist(),
     }
     if layer.anonymous:
         return described
     paired = layer.role == "active" and layer.positions is not None
+    trail, name = bool(layer.points and layer.points.trails), view.styling.name
+    pinned = np.zeros((0, 2)) if layer.pinned is None else layer.pinned
     return described | {
-        "texts": [layer.text(at) for at in range(len(layer))],
-        "labels": [text(label)[:300] for label in layer.cloud.labels],
-        "partners": partners(solution, layer.side, np.asarray(layer.positions)) if paired else None,
+        "texts": layer.shown,
+        "labels": [printable(name(label, layer.side) or text(label))[:1000] for label in layer.cloud.labels],
+        "names": None
+        if trail
+        else [f"{('rows', 'columns')[layer.side]}: {spelling(own)}" for own in layer.cloud.labels],
+        "pinned": {int(at): pinned[at].tolist() for at in np.flatnonzero(layer.is_pinned)},
+        "partners": partners(view.solution, layer.side, np.asarray(layer.positions), name) if paired else None,
     }
-
-
-def _figure(*, flat: bool) -> Plot:
-    """Empty glyphs, whose named sources the script fills."""
-    wheel = WheelZoomTool(zoom_on_axis=False, modifiers={"ctrl": True})
-    plot: Any = figure(
-        name="map",
-        sizing_mode="stretch_both",
-        x_range=Range1d(start=-1, end=1),
-        y_range=Range1d(start=-1, end=1),
-        tools=[PanTool(), BoxZoomTool(match_aspect=True), wheel, ZoomInTool(), ZoomOutTool(), SaveTool(filename="map")],
-        toolbar_location="above",
-        outline_line_color=RULE,
-        min_border=4,
-    )
-    plot.toolbar.update(logo=None, active_scroll=wheel)
-    plot.grid.visible, plot.yaxis.visible = False, not flat
-    for axis in (plot.xaxis[0], plot.yaxis[0]):
-        axis.update(axis_label=" ", axis_label_text_font_style="normal", axis_label_text_color=INK)
-        axis.update(axis_line_color=RULE, major_tick_line_color=RULE, minor_tick_line_color=None, major_tick_in=0)
-        axis.major_label_text_color = MUTED
-    plot.add_layout(Span(location=0, dimension="height", line_color=RULE, level="underlay"))
-    plot.add_layout(Span(location=0, dimension="width", line_color=RULE, level="underlay", visible=not flat))
-
-    def source(name: str, columns: str) -> ColumnDataSource:
-        return ColumnDataSource({column: [] for column in columns.split()}, name=name)
-
-    stroke = {"line_color": "colour", "line_alpha": "alpha", "line_width": "width"}
-    areas = source("areas", "x y colour alpha width fill")
-    plot.patches("x", "y", fill_color="colour", fill_alpha="fill", source=areas, **stroke)
-    plot.multi_line("x", "y", source=source("lines", "x y colour alpha width"), **stroke)
-    look = {
-        "size": "size",
-        "marker": "shape",
-        "angle": "angle",
-        "color": "colour",
-        "fill_alpha": "fill",
-        "line_alpha": "edge",
-    }
-    columns = "x y size shape angle colour fill edge"
-    plot.scatter("x", "y", source=source("dots", columns), **look)
-    points = plot.scatter("x", "y", source=source("points", f"{columns} tip"), line_width=1.5, **look)
-    matches = source("found", "x y")
-    plot.scatter("x", "y", size=22, fill_color="#ffd43b", fill_alpha=0.35, line_color=INK, source=matches)
-    plot.multi_line("x", "y", source=source("leaders", "x y colour alpha width"), **stroke)
-    texts = source("labels", "x y text colour alpha style size plate")
-    fonts = {"text_color": "colour", "text_alpha": "alpha", "text_font_style": "style", "text_font_size": "size"}
-    fonts |= {"background_fill_color": "#ffffff", "background_fill_alpha": "plate"}
-    plot.text("x", "y", "text", text_baseline="middle", source=texts, **fonts)
-    # The script builds each tip from escaped text.
-    plot.add_tools(HoverTool(renderers=[points], tooltips="@tip{safe}", visible=False, attachment="vertical"))
-    return plot

@@ -1,6 +1,7 @@
 """Draws a map with Matplotlib."""
 
-from numbers import Real
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,71 +9,113 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.image import AxesImage
 
-from chimap.engine import Matrix, ratio
-from chimap.errors import InputError
-from chimap.render.figure import (
-    MARKERS,
+from chimap.engine import ratio
+from chimap.errors import refuse_unused
+from chimap.render.figure import BeforeDrawing, Caption, finish, literal, marker, message, quiet, text_width, wrapped
+from chimap.render.label_plan import label_size
+from chimap.render.labels import MapLabels
+from chimap.render.paper import (
     SLIDE,
-    BeforeDrawing,
-    Caption,
+    NewFigure,
     Target,
     axes_for,
+    background,
     extent,
-    finish,
-    message,
-    quiet,
+    scale_for,
+    scale_of,
+    style_is_grey,
+    tone,
 )
-from chimap.render.labels import MapLabels
 from chimap.scene.marks import MapScene, Marks
 from chimap.scene.style import INK, NEUTRAL, RULE, STROKES
+from chimap.scene.view import MapView
+
+SMALL = 0.72
+"""Below this scale, a picture has a brief caption."""
+
+
+def draw_view(view: MapView, ax: Target) -> Axes:
+    options, target = view.options, ax
+    refuse_unused("a slide", template=options.get("template"))
+    if isinstance(target, Axes):
+        refuse_unused("a new figure", size=options.get("size"), dpi=options.get("dpi"))
+    if style_is_grey() and "grey" not in options:
+        view = replace(view, styling=replace(view.styling, grey=True))
+    target = NewFigure(options.get("size"), detached=False) if target is None else target
+    ax = draw_map(view.scene(), target, options.get("title"), options.get("font_size"))
+    if isinstance(target, NewFigure) and not target.detached and "dpi" in options:
+        ax.figure.set_dpi(options["dpi"])
+    return ax
 
 
 def draw_map(scene: MapScene, target: Target, title: str | None = None, font_size: float | None = None) -> Axes:
     """Labels are placed now, and again whenever the axes are drawn at another size."""
-    if font_size is not None and not (isinstance(font_size, Real) and 1 <= font_size <= 100):
-        raise InputError("bad_font_size", value=font_size)
-    ax = axes_for(target, _dot_plot_size(scene) if len(scene.axes) == 1 else SLIDE)
+    flat = len(scene.axes) == 1
+    size, usual = (_dot_plot_size(scene), 0) if flat else (_plane_size(scene), SLIDE[0] * SLIDE[1])
+    ax = axes_for(target, size, None if flat else partial(_height, scene, bool(title)), usual)
     if not scene.axes:
         return message(ax, scene.caption, title)
-    flat = len(scene.axes) == 1
+    scene, scale = scene.recoloured(partial(tone, ax)), scale_of(ax)
     _frame(ax, scene, flat)
-    ax.update_datalim([(0, 0)] * (not any(len(marks.xy) for marks in scene.marks)))
-    lines = [curve.xy for curve in scene.curves if curve.kind not in ("density", "region", "guide")]
+    ax.update_datalim(scene.extent)
     for marks in scene.marks:
-        ax.update_datalim(marks.xy)
         if marks.dense and not flat:
             _density(ax, marks, 0.45 if any(other.layer.side for other in scene.marks) else 0.9)
         else:
             _markers(ax, marks)
         if marks.rays:
-            lines += _arrows(ax, marks, flat)
+            _arrows(ax, marks, flat)
     for kind, stroke in STROKES.items():
         if curves := [curve for curve in scene.curves if curve.kind == kind]:
             shapes, colours = [curve.xy for curve in curves], [curve.colour for curve in curves]
             fills = to_rgba_array(colours, stroke.fill) if stroke.fill else "none"
-            style = {"linewidths": stroke.width, "linestyles": "--" if stroke.dashed else "-", "zorder": 2, "gid": kind}
+            style = {"linewidths": stroke.width * scale, "linestyles": "--" if stroke.dashed else "-", "zorder": 2}
             edges = to_rgba_array(colours, stroke.opacity)
-            ax.add_collection(PolyCollection(shapes, closed=False, edgecolors=edges, facecolors=fills, **style))
+            ax.add_collection(
+                PolyCollection(shapes, closed=False, edgecolors=edges, facecolors=fills, gid=kind, **style)
+            )
     ax.autoscale_view()
-    caption = Caption(ax, scene.caption, "0,000 of 0,000 points are unlabelled.")
+    words = scene.brief if scale < SMALL and scene.brief else scene.caption
+    caption = Caption(ax, words, "000 of 000 points are unlabelled." * scene.counts_unlabelled)
     finish(ax, title, scene.keys)
-    named = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
-    room = np.prod(extent(ax)) / max(named, 1)
-    size = font_size or (10 if flat else 13 if room > 18_000 else 11.5 if room > 9_000 else 10)
-    labels = MapLabels(ax, scene, caption, float(size), lines)
+    width, height = extent(ax)
+    labels = MapLabels(ax, scene, caption, font_size or scale * label_size(scene, (width / scale, height / scale)))
     ax.add_artist(BeforeDrawing(labels.arrange))
-    if target is None and (engine := ax.figure.get_layout_engine()):
-        engine.execute(ax.figure)  # type: ignore[arg-type]
-    if target is None or target is ax:
+    if not (isinstance(target, NewFigure) and target.detached):
+        if target is not ax and (engine := ax.figure.get_layout_engine()):
+            engine.execute(ax.figure)  # type: ignore[arg-type]
         ax.apply_aspect()
         labels.arrange()
     return ax
 
 
+def _shape(scene: MapScene) -> float:
+    """The height of the cloud over its width."""
+    width, height = np.diff(scene.extent, axis=0)[0]
+    return float(height / width) if width and height else 0.5
+
+
+def _plane_size(scene: MapScene) -> tuple[float, float]:
+    """A slide, less the part that a cloud of another shape would leave empty. Many labels need it all."""
+    shape, crowded = _shape(scene), sum(own.layer.nameable.sum() for own in scene.marks) > 40
+    if shape > 0.75 and not crowded:
+        return max(5.6 / shape + 3.6, 8), SLIDE[1]
+    return SLIDE[0], max(11.6 * shape + 2.6, 4.8) if shape < 0.3 and not crowded else SLIDE[1]
+
+
+def _height(scene: MapScene, titled: bool, width: float) -> float:
+    """For a width in inches: that of a frame that fits the cloud and its labels, and of the words around it."""
+    scale, count = scale_for(width**2, SLIDE[0] * SLIDE[1]), sum(own.layer.nameable.sum() for own in scene.marks)
+    frame = width - 0.75 * scale
+    legend = np.ceil(sum(text_width(key.name, 10.5) + 35 for key in scene.keys) * scale / 72 / frame)
+    caption = np.ceil(text_width((scale < SMALL and scene.brief) or scene.caption, 9) * scale / 72 / width + 0.5)
+    tall = max(0.85 * _shape(scene) + 0.15, 0.5, min(count, 40) * 0.9 * (scale / frame) ** 2)
+    return float(frame * min(tall, 1.25) + scale * (0.75 + 0.23 * legend + 0.18 * caption + 0.4 * titled))
+
+
 def _dot_plot_size(scene: MapScene) -> tuple[float, float]:
     """As high as the lines need, in inches."""
-    places = np.vstack([(0, 0), *(marks.xy for marks in scene.marks), *(curve.xy for curve in scene.curves)])
-    width, height = np.ptp(places, axis=0)
+    width, height = np.diff(scene.extent, axis=0)[0]
     return 11.5, float(np.clip(2.2 + 7.2 * ratio(height, width), 3.5, 20))
 
 
@@ -82,14 +125,16 @@ def _frame(ax: Axes, scene: MapScene, flat: bool) -> None:
     if shared:
         ax.margins(0.15)
     quiet(ax, *(["bottom"] if flat else ax.spines))
-    ax.set_xlabel(scene.axes[0], size=11.5, color=INK)
-    ax.axvline(0, color=RULE, lw=0.8, zorder=1)
+    scale, rule = scale_of(ax), tone(ax, RULE)
+    for axis, words, room in zip((ax.xaxis, ax.yaxis), scene.axes, extent(ax), strict=False):
+        axis.set_label_text(wrapped(words, 10.5 * scale, room), size=11.5, color=INK, **literal(words))
+        axis.labelpad = 4 * scale
+    ax.axvline(0, color=rule, lw=0.8 * scale, zorder=1)
     if flat:
         ax.set_yticks([])
     else:
-        ax.set_ylabel(scene.axes[1], size=11.5, color=INK)
-        ax.axhline(0, color=RULE, lw=0.8, zorder=1)
-        ax.plot(0, 0, marker="+", ms=9, mew=1, color=NEUTRAL, zorder=1)
+        ax.axhline(0, color=rule, lw=0.8 * scale, zorder=1)
+        ax.plot(0, 0, marker="+", ms=9 * scale, mew=scale, color=NEUTRAL, zorder=1)
 
 
 def _markers(ax: Axes, marks: Marks) -> None:
@@ -103,27 +148,27 @@ def _markers(ax: Axes, marks: Marks) -> None:
         colours = to_rgba_array(palette.tolist())[codes]
         colours[:, 3] = marks.opacity[at]
         hollow, outlined = layer.role == "supplementary", layer.role == "means"
+        form, size = marker("circle" if shape == "arrow" else shape)
         ax.scatter(
             marks.xy[at, 0],
             marks.xy[at, 1],
-            s=layer.sizes[at] ** 2 * (0.6 if shape == "diamond" else 0.8 if shape == "square" else 1),
-            marker=MARKERS["circle" if shape == "arrow" else shape],
+            s=(layer.sizes[at] * size * scale_of(ax)) ** 2,
+            marker=form,
             facecolors="none" if hollow else colours,
-            edgecolors=colours.tolist() if hollow else "white" if outlined else "none",
-            linewidths=1.2 if hollow or outlined else 0,
+            edgecolors=colours.tolist() if hollow else background(ax) if outlined else "none",
+            linewidths=1.2 * scale_of(ax) if hollow or outlined else 0,
             zorder=2.5 if layer.minor.all() else 4,
             rasterized=len(at) > 2_000,
         )
 
 
-def _arrows(ax: Axes, marks: Marks, flat: bool) -> list[Matrix]:
-    """Returns their shafts."""
+def _arrows(ax: Axes, marks: Marks, flat: bool) -> None:
     layer, at = marks.layer, np.flatnonzero(~marks.layer.minor)
-    tips, bold = marks.xy[at], layer.role == "arrows"
-    tails = tips * (0, flat)
+    shafts, bold, scale = marks.shafts(flat), layer.role == "arrows", scale_of(ax)
+    tails, tips = shafts.transpose(1, 0, 2)
     colours = [to_rgba(layer.colours[one], marks.opacity[one] * (0.9 if bold else 0.5)) for one in at]
-    shafts = list(np.stack([tails, tips], axis=1))
-    ax.add_collection(LineCollection(shafts, colors=colours, linewidths=1.2 if bold else 0.8, zorder=2, gid="arrows"))
+    width = (1.2 if bold else 0.8) * scale
+    ax.add_collection(LineCollection(list(shafts), colors=colours, linewidths=width, zorder=2, gid="arrows"))
     # Units are equal or the shaft is level, so a head keeps its angle at any size.
     # A point's own marker keeps the place of the tip.
     back = 0.0 if bold else 0.45
@@ -132,8 +177,7 @@ def _arrows(ax: Axes, marks: Marks, flat: bool) -> list[Matrix]:
             along = complex(dx, dy) / np.hypot(dx, dy)
             head = (np.array([0.15, -0.85 + 0.33j, -0.85 - 0.33j, 0.15]) - back * 1.3) * along
             outline = np.column_stack([head.real, head.imag])
-            ax.plot(*tip, marker=outline, ms=16 * abs(outline).max(), mew=0, color=colour, zorder=2)
-    return shafts
+            ax.plot(*tip, marker=outline, ms=16 * scale * abs(outline).max(), mew=0, color=colour, zorder=2)
 
 
 def _density(ax: Axes, marks: Marks, darkest: float) -> None:

@@ -10,7 +10,8 @@ from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from chimap.engine import Vector
 from chimap.render.charts import rectangles
-from chimap.render.figure import BeforeDrawing, Caption, Target, axes_for, extent, finish, literal, quiet, text_width
+from chimap.render.figure import BeforeDrawing, Caption, finish, literal, quiet, text_width
+from chimap.render.paper import Target, axes_for, extent
 from chimap.scene.cells import SHADES, Edge, MosaicScene
 from chimap.scene.style import INK, MUTED, NEUTRAL, Key
 

@@ -46,6 +46,8 @@ class Field:
     """Places that a label had better not cover: along lines, and under minor points."""
     level: bool = False
     """Whether each point has a line of its own, on which its label must stay."""
+    taken: Matrix | None = None
+    """The boxes of labels that were placed by hand."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class _Candidates:
         boxes, leaders = np.hstack([corner, corner + sizes[label]]), np.hstack([centre + unit * radius, end])
         markers = _Counter(field.size, field.points, field.radii)
         inside = (boxes[:, :2] >= 2).all(axis=1) & (boxes[:, 2:] <= np.subtract(field.size, 2)).all(axis=1)
+        for taken in () if field.taken is None else field.taken:
+            inside &= ~((boxes[:, :2] < taken[2:] + GAP) & (boxes[:, 2:] > taken[:2] - GAP)).all(axis=1)
         free = np.flatnonzero(inside & (markers.within(boxes) == 0))
         label, reach, way, boxes, leaders = label[free], reach[free], way[free], boxes[free], leaders[free]
         self.label, self.boxes, self.leaders, self.led = label, boxes, leaders, reach > 0

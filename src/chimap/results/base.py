@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack, cast
 
@@ -35,12 +35,12 @@ from chimap.results.findings import (
 )
 from chimap.results.lazy import lazy_cloud
 from chimap.scene.bars import contributions_scene, scree_scene
-from chimap.scene.layers import ColorBy
-from chimap.scene.maps import Outlines, PlotOptions, map_scene
-from chimap.scene.selection import Dims, Selection, Show, SizeBy
+from chimap.scene.selection import Dims, Show, plane
+from chimap.scene.view import MapOptions, MapView, PlotOptions, with_view_file
 from chimap.solutions import Solution
-from chimap.solutions.display import Scaling, Sites, scaled
+from chimap.solutions.display import Scaling, scaled
 from chimap.solutions.segments import assigned
+from chimap.summary.contributions import contribution_table
 from chimap.summary.sections import sections
 from chimap.summary.sheets import as_dict, export_notes, sheets, variable_labels
 
@@ -161,7 +161,9 @@ class Result:
         return str(self.summary())
 
     def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
+        from chimap.render.report import inline_map
+
+        return inline_map(self._solution) + self.summary()._repr_html_()
 
     def describe(self, dim: int = 1) -> Description:
         """List what characterises a dimension, strongest first.
@@ -231,46 +233,45 @@ class Result:
 
     def plot(
         self,
-        dims: Dims = (1, 2),
-        scaling: Scaling = "symmetric",
+        dims: Dims | None = None,
+        scaling: Scaling | None = None,
         ax: Axes | None = None,
-        *,
-        show: Show | None = None,
-        size_by: SizeBy | None = None,
-        color_by: ColorBy = None,
-        top: int | None = None,
-        min_quality: float = 0.0,
-        regions: Outlines | None = None,
-        sites: Sites = "lc",
-        title: str | None = None,
-        font_size: float | None = None,
+        **view: Unpack[MapOptions],
     ) -> Axes:
         """Draw the map, with equal units and labels that keep clear of each other at any size.
 
         Args:
-            dims: Two dimensions, or one. A result with only one is drawn along it.
-            scaling: How rows and columns share the map. In a CCA, "colprincipal" is vegan's scaling 2.
-            ax: Where to draw. By default, a new figure of the size of a slide.
-            show: "rows", "columns" or "both". By default both, but only the categories in MCA and JCA.
-            size_by: Let the area of a marker show its "mass", or its "contribution" to these dimensions.
-            color_by: A Series or dict of groups by label; or, for individuals, the name of a variable.
-            top: Draw only so many points of each kind: those that contribute most to these dimensions.
-            min_quality: Draw only points whose quality in these dimensions is at least this share.
-            regions: Confidence regions, from `bootstrap`.
-            sites: In a CCA: linear combinations of the constraints ("lc"), or weighted averages of species ("wa").
-            title: A heading above the map.
-            font_size: Of the labels, in points. By default from 10 to 13, as room allows.
+            dims: Two dimensions, or one. By default (1, 2). A result with only one is drawn along it.
+            scaling: How rows and columns share the map. By default "symmetric". In a CCA, "colprincipal" is vegan's
+                scaling 2.
+            ax: Where to draw. By default, a new figure as large as a slide, or less where the map would not fill it.
+            **view: See `MapOptions`.
         """
-        from chimap.render.maps import draw_map
+        from chimap.render.maps import draw_view
 
-        selection = Selection(show, size_by, color_by, top, min_quality, sites)
-        return draw_map(map_scene(self._solution, dims, scaling, selection, regions), ax, title, font_size)
+        return draw_view(MapView.of(self._solution, {**view, "dims": dims, "scaling": scaling}), ax)
 
-    def save_plot(self, path: FilePath, **options: Unpack[PlotOptions]) -> None:
-        """Write the map as .svg with editable text, .pdf or .png, without pyplot. The options are those of `plot`."""
-        from chimap.render.figure import save_picture
+    def save_plot(self, path: FilePath, *, individuals: bool | None = None, **view: Unpack[PlotOptions]) -> None:
+        """Write the map as .svg, .pdf, .eps, .png, .tif, or an editable .pptx slide. The options are those of `plot`.
 
-        save_picture(partial(self.plot, **options), path, self._solution.inputs)
+        A slide holds the individuals of a survey only with `individuals=True`. A picture does unless that is False.
+        """
+        from chimap.render.views import save_map
+
+        save_map(self._solution, path, view, individuals)
+
+    def contribution_table(self, dims: Dims = (1, 2)) -> pd.DataFrame:
+        """For a paper: each point's mass, coordinates and contributions, with shares in per cent.
+
+        Of more than 40 rows or columns, it lists those that contribute most. It never lists individuals.
+        """
+        return contribution_table(self._solution, plane(self._solution, dims))
+
+    def to_latex(self, path: FilePath, dims: Dims = (1, 2)) -> None:
+        """Write `contribution_table` as a .tex table, with the contributions above the average in bold."""
+        from chimap.render.latex import write_latex
+
+        write_latex(self._solution, path, plane(self._solution, dims))
 
     def plot_scree(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw each dimension's share of the inertia. For an MCA, these are the adjusted rates."""
@@ -308,9 +309,7 @@ class Result:
         """
         from chimap.render.report import write_report
 
-        if strange := view.keys() - PlotOptions.__optional_keys__:
-            raise TypeError(f"report() got an unexpected keyword argument {strange.pop()!r}")
-        parts = as_parts(extra)
+        parts, view = as_parts(extra), with_view_file(view)
         listed = [section for part in parts for section in ([part] if isinstance(part, Section) else part.sections())]
         write_report(self._solution, path, marked(parts, view, self._solution, individuals), listed, individuals)
 
@@ -337,6 +336,8 @@ class Result:
 
         solution, shared = self._solution.shared(individuals), self._solution.shares_rows(individuals)
         tables = [(table.name, table.frame) for table in sheets(solution)]
+        if dims := plane(solution, (1, 2)):
+            tables.append(("contributions", contribution_table(solution, dims)))
         if isinstance(extra, Mapping):
             tables += extra.items()
         else:

@@ -16,8 +16,7 @@ from chimap.layout import Section
 from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.results.findings import Finding
-from chimap.scene.maps import PlotOptions, map_scene
-from chimap.scene.selection import Selection
+from chimap.scene.view import MapView, PlotOptions
 from chimap.solutions import Solution
 from chimap.summary.clusters import cluster_sections, portrait, typical_answers
 from chimap.summary.sheets import MOST_ROWS, plain
@@ -142,10 +141,10 @@ class Clusters(Finding):
 
     def plot(self, dims: tuple[int, int] = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the clustered points on the map, in the colour of their cluster."""
-        from chimap.render.maps import draw_map
+        from chimap.render.maps import draw_view
 
-        points = Selection("columns" if self._clustering.side else "rows", color_by=self.labels.rename("Cluster"))
-        return draw_map(map_scene(self._solution, dims, "symmetric", points, None), ax, title)
+        options = {"show": ("rows", "columns")[self._clustering.side], "dims": dims, "title": title}
+        return draw_view(MapView.of(self._solution, {**options, **self.marks(True)}), ax)
 
     def plot_dendrogram(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the tree and its cut."""

@@ -15,7 +15,7 @@ from chimap.errors import InputError
 from chimap.labels import Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
-from chimap.scene.maps import PlotOptions
+from chimap.scene.view import PlotOptions
 from chimap.solutions import Solution
 from chimap.summary.findings import description_sections
 from chimap.summary.sheets import plain

@@ -20,7 +20,7 @@ from chimap.layout import Section
 from chimap.notes import Note
 from chimap.results.base import Result
 from chimap.results.findings import Finding, FindingOptions, TestResult
-from chimap.scene.maps import PlotOptions
+from chimap.scene.view import PlotOptions
 from chimap.solutions import Scaling
 from chimap.summary.findings import (
     association_sections,

@@ -8,11 +8,12 @@ import numpy as np
 
 from chimap.engine import largest
 from chimap.errors import InputError, check_choice, check_whole
-from chimap.scene.captions import NO_DIMENSIONS, axis_title, joint_fit
+from chimap.scene.captions import NO_DIMENSIONS, axis_titles, joint_fit
 from chimap.scene.layers import legend_name
 from chimap.scene.selection import MOST_SAMPLED, Show, plane
-from chimap.scene.style import NEUTRAL, SIDES, percent, short
+from chimap.scene.style import NEUTRAL, SIDES, distinct, percent
 from chimap.solutions import Solution
+from chimap.solutions.display import Plane
 
 MOST_DIMENSIONS = 20
 
@@ -93,9 +94,8 @@ def contributions_scene(solution: Solution, dim: int, show: Show | None, top: in
         along = cloud.coordinates[:, shown[0]]
         shares = 100 * cloud.contributions(shown)[:, 0]
         chosen = largest(shares, top)
-        bars = [
-            Bar(short(cloud.labels[at], 45), np.copysign(shares[at], along[at]), percent(shares[at])) for at in chosen
-        ]
+        names = zip(distinct(cloud.labels[chosen], 45), chosen, strict=True)
+        bars = [Bar(label, np.copysign(shares[at], along[at]), percent(shares[at])) for label, at in names]
         series.append(BarSeries(name, SIDES[side], bars, 100 / count))
         if len(chosen) < count:
             sample = " in a random sample" * (len(cloud) < count)
@@ -103,5 +103,5 @@ def contributions_scene(solution: Solution, dim: int, show: Show | None, top: in
             cuts.append(f"the {len(chosen):,} largest of {count:,} {noun}{sample} ({percent(shares[chosen].sum())})")
     caption = "Bars point to the side of the dimension on which each point lies. Dashed lines mark the average."
     caption += f" Shown: {'; '.join(cuts)}." if cuts else ""
-    title = axis_title(solution.inertias()[0], shown[0])
+    title = axis_titles(solution.inertias()[0], Plane(shown))[0]
     return BarScene(series, f"Contribution to {title[0].lower()}{title[1:]}", caption)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from chimap.scene.style import percent
 from chimap.solutions import Solution
-from chimap.solutions.display import PRINCIPAL, SCALINGS, Inertias, PointSet, Powers
+from chimap.solutions.display import PRINCIPAL, SCALINGS, Inertias, Plane, PointSet, Powers
 
 NO_DIMENSIONS = "There are no dimensions to show:\nthe analysis found nothing to tell the points apart."
 
@@ -28,16 +28,21 @@ _UNITS = {
 _SINGULAR = {"categories": "a category", "species": "a species", "individuals": "an individual"}
 
 
-def axis_title(inertias: Inertias, dim: int) -> str:
-    """The dimension at a position, with the percentage that the summary tells users to read."""
-    name, share = f"{inertias.kind} dimension {dim + 1}".strip().capitalize(), percent(inertias.percentages[dim])
-    if inertias.joint_share is not None:
-        return name
-    if (rates := inertias.rates) is not None:
-        share = f"{percent(rates[dim])} adjusted, {share} raw" if dim < len(rates) else f"{share} raw"
-    elif inertias.adjustment:
-        share += " adjusted"
-    return f"{name} ({share}{' of all inertia' * (inertias.part is not None)})"
+def axis_titles(inertias: Inertias, plane: Plane) -> list[str]:
+    """Each with the percentage that the summary tells users to read, and whose adjustment that is."""
+    titles = []
+    for axis, raw in enumerate(plane.shares(inertias.percentages)):
+        dim, share = plane.nearest(axis), percent(raw)
+        name = f"{inertias.kind} dimension {dim + 1}".strip().capitalize()
+        name = f"{('Horizontal', 'Vertical')[axis]} axis" if plane.is_oblique else name
+        if (rates := inertias.rates) is not None:
+            rated = (min(plane.dims) if plane.is_oblique else dim) < len(rates)
+            share = f"{percent(plane.shares(rates)[axis])} {inertias.adjustment}-adjusted, " * rated + f"{share} raw"
+        elif inertias.adjustment:
+            share += f" {inertias.adjustment}-adjusted"
+        whole = " of all inertia" * (inertias.part is not None)
+        titles.append(name if inertias.joint_share is not None else f"{name} ({share}{whole})")
+    return titles
 
 
 def joint_fit(inertias: Inertias) -> list[str]:

@@ -16,7 +16,7 @@ from chimap.errors import InputError, check_choice
 from chimap.labels import Side, side_number
 from chimap.records.variables import Variable
 from chimap.sampling.table import TableSample
-from chimap.scene.style import PALETTE, RULE, Key, ramp, short
+from chimap.scene.style import PALETTE, RULE, Key, distinct, ramp, short
 from chimap.solutions.table import TableSolution
 
 MOST_LINES = 30
@@ -74,7 +74,9 @@ def profile_scene(solution: TableSolution, of: Side) -> ProfileScene:
     shares = np.vstack([shares, table.column_masses[parts]])
     colours = PALETTE[: len(parts)] if len(parts) <= 2 else ramp(len(parts))
     prefix = "" if table.columns.name is None or len(parts) > 8 else f"{short(table.columns.name, 20)}: "
-    keys = [Key(prefix + short(label, 40), colour) for label, colour in zip(table.columns[parts], colours, strict=True)]
+    keys = [
+        Key(prefix + label, colour) for label, colour in zip(distinct(table.columns[parts], 40), colours, strict=True)
+    ]
     if others := table.shape[1] - len(parts):
         keys.append(Key(f"{others:,} more", RULE))
         shares = np.column_stack([shares, np.maximum(1 - shares.sum(axis=1), 0)])
@@ -84,7 +86,7 @@ def profile_scene(solution: TableSolution, of: Side) -> ProfileScene:
         *_order_sentence(solution),
         *excerpt_sentence(shown, (solution.row_count, len(solution.columns)), "with the largest totals"),
     ]
-    labels = [*(short(label, 40) for label in table.rows[lines]), "Average"]
+    labels = [*distinct(table.rows[lines], 40), "Average"]
     return ProfileScene(labels, keys, shares, " ".join(sentences))
 
 
@@ -99,7 +101,7 @@ def heat_scene(solution: TableSolution) -> HeatScene:
         *excerpt_sentence((len(rows), len(columns)), (solution.row_count, len(solution.columns)), why),
         *solution.sample.residual_remarks,
     ]
-    down, across = ([short(label, 40) for label in labels] for labels in (table.rows[rows], table.columns[columns]))
+    down, across = (distinct(labels, 40) for labels in (table.rows[rows], table.columns[columns]))
     first, second = ("" if labels.name is None else short(labels.name) for labels in (table.rows, table.columns))
     residuals = solution.sample.residuals(rows, columns)
     return HeatScene((down, across), (first, second), residuals, " ".join(sentences))
@@ -195,7 +197,7 @@ def _scene(
         centres = starts[way] + (lengths[way] + inner[axis + 2]) / 2
         # Labels follow the tiles that touch their edge.
         beside = centres[_TOUCHING[axis]]
-        labels = [short(level, 40) for level in variable.levels]
+        labels = distinct(variable.levels, 40)
         edges.append(Edge(short(variable.name), labels * (beside.size // size), beside.ravel()))
     tiles = np.column_stack([part.ravel() for part in (starts[1], starts[0], lengths[1], lengths[0])])
     classes = 2 - np.sign(residuals.ravel()).astype(int) * np.digitize(abs(residuals.ravel()), (2, 4), right=True)

@@ -1,37 +1,37 @@
 """The look of each set of points on a map, before any scaling, with the colours of the groups that a user gives."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Cloud, Vector
+from chimap.engine import Cloud, Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.frames import ByLabel
 from chimap.labels import find, object_index
 from chimap.records.variables import Variable, category_index
 from chimap.scene.crowds import Crowd
-from chimap.scene.style import INK, NEUTRAL, PALETTE, SIDES, SUPPLEMENTARY, Key, group_colours, short
+from chimap.scene.style import INK, NEUTRAL, PALETTE, SHAPES, SIDES, SUPPLEMENTARY, Key, distinct, group_colours, short
 from chimap.solutions import Factors, PointSet, Solution, sampled
 from chimap.solutions.members import large_enough
+from chimap.wording import text
 
 Look: TypeAlias = Literal["active", "supplementary", "arrows", "means"]
 
 DIAMETER = 7.0
 """Of an ordinary marker, in points."""
-MOST_KEYS = 30
-_SHAPES = ("triangle", "inverted_triangle", "plus")
+MOST_KEYS, LONGEST_PREFIX = 30, 24
 _ROLE_SHAPES = {
     "active": ("circle", "triangle"),
     "passive": ("square", "square"),
     **dict.fromkeys(("supplementary", "means"), ("square", "diamond")),
 }
 """Of rows and of columns."""
-_PER_POINT = ("positions", "texts", "colours", "shapes", "sizes", "minor", "chains", "groups")
+_PER_POINT = ("positions", "texts", "colours", "shapes", "sizes", "minor", "chains", "groups", "variables", "pinned")
 ColorBy: TypeAlias = "Hashable | pd.Series | ByLabel | None"
 
 
@@ -59,6 +59,10 @@ class Layer:
     """Points that share a number from 0 up are joined by a line, in order."""
     groups: Vector | None = None
     """For each point, its position in `keys`, where the user grouped them."""
+    variables: Vector | None = None
+    """For each point, its position in `keys`, where those stand for something other than the user's groups."""
+    pinned: Matrix | None = None
+    """The middle of each label that was placed by hand, in the units of the map, or NaN."""
     anonymous: bool = False
     points: PointSet | None = None
     """As the method declared them."""
@@ -89,16 +93,33 @@ class Layer:
     @property
     def nameable(self) -> Vector:
         """Which points would have a label if there were room."""
-        return ~self.minor if self.points and self.points.trails else np.full(len(self), not self.anonymous)
+        if self.anonymous:
+            return np.zeros(len(self), bool)
+        return np.array(list(map(bool, self.shown)), bool) & (~self.minor | (not (self.points and self.points.trails)))
+
+    @property
+    def is_pinned(self) -> Vector:
+        return np.zeros(len(self), bool) if self.pinned is None else np.isfinite(self.pinned[:, 0])
+
+    def recoloured(self, change: Callable[[str], str]) -> Self:
+        palette, codes = np.unique(self.colours, return_inverse=True)
+        keys = tuple(key._replace(colour=change(key.colour)) for key in self.keys)
+        return replace(self, keys=keys, colours=np.array([change(str(own)) for own in palette], str)[codes])
 
     def take(self, which: Vector) -> Self:
         """The points at some positions."""
         kept = {name: value[which] for name in _PER_POINT if (value := getattr(self, name)) is not None}
         return replace(self, cloud=self.cloud.take(which), **kept)
 
-    def text(self, at: int) -> str:
-        """The label of a point, as a map shows it."""
-        return short(self.cloud.labels[at] if self.texts is None else self.texts[at])
+    @property
+    def keyed(self) -> Vector:
+        """The position of each point's entry in `keys`."""
+        return next((own for own in (self.groups, self.variables) if own is not None), np.zeros(len(self), int))
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """The labels, as a map shows them."""
+        return distinct(self.cloud.labels if self.texts is None else self.texts)
 
 
 def legend_name(solution: Solution, points: PointSet) -> str:
@@ -129,35 +150,35 @@ def layer_of(solution: Solution, points: PointSet) -> Layer:
 
 
 def _by_variable(layer: Layer, factors: Factors, *, passive: bool) -> Layer:
-    """Categories in the colour of their variable, with the levels of an ordered variable joined."""
+    """Categories in the colour and shape of their variable, with the levels of an ordered variable joined."""
     variables, labels, keys = factors.variables, category_index(factors.variables), []
-    for at, variable in enumerate(variables):
-        key = Key(short(variable.name, 30), PALETTE[at % len(PALETTE)], _SHAPES[at // len(PALETTE) % len(_SHAPES)])
-        active = at < factors.active_count
-        keys.append(key if active else Key(f"{key.name} (supplementary)", key.colour, "diamond", True))
+    prefixes = _prefixes(variables)
+    for at, (variable, prefix) in enumerate(zip(variables, prefixes, strict=True)):
+        name = short(variable.name, 50)
+        name = f"{prefix}: {name}" if prefix == variable.name != name else name
+        key = Key(name, PALETTE[at % len(PALETTE)], SHAPES[(at + at // len(PALETTE)) % len(SHAPES)])
+        keys.append(key if at < factors.active_count else key._replace(name=f"{name} (supplementary)", hollow=True))
     places = labels.get_indexer(layer.cloud.labels)
     owners = np.searchsorted(factors.offsets, places, "right") - 1
-    colours, shapes = np.array([key.colour for key in keys])[owners], np.array([key.shape for key in keys])[owners]
-    layer = replace(layer, colours=colours, texts=_category_texts(variables)[places])
-    if passive or len(variables) > MOST_KEYS:
-        layer = replace(layer, keys=(layer.keys[0]._replace(colour=INK),))
-    else:
-        layer = replace(layer, shapes=shapes, keys=tuple(keys[at] for at in np.unique(owners)))
+    texts = [f"{prefix}: {level}" for prefix, own in zip(prefixes, variables, strict=True) for level in own.spellings]
+    layer = replace(layer, texts=np.array(texts, object)[places])
+    if len(variables) <= MOST_KEYS:
+        layer = replace(layer, colours=np.array([key.colour for key in keys])[owners])
+        if passive:
+            layer = replace(layer, keys=(layer.keys[0]._replace(colour=INK),))
+        else:
+            present, codes = np.unique(owners, return_inverse=True)
+            shapes = np.array([key.shape for key in keys])[owners]
+            layer = replace(layer, shapes=shapes, keys=tuple(keys[at] for at in present), variables=codes)
     ordered = np.array([variable.kind == "ordered" and not passive for variable in variables])[owners]
     return replace(layer, chains=np.where(ordered & (layer.cloud.labels.get_level_values(1) != MISSING), owners, -1))
 
 
-def _category_texts(variables: Sequence[Variable]) -> Vector:
-    """A level stands alone where it speaks for itself, and otherwise follows its variable."""
-    uses = Counter(spelt.casefold() for variable in variables for spelt in variable.spellings)
-    uses.update(("yes", "no", "true", "false"))
-    texts = []
-    for variable in variables:
-        answers = (spelt for spelt in variable.spellings if spelt != MISSING)
-        alone = all(uses[spelt.casefold()] == 1 and sum(map(str.isalpha, spelt)) > 1 for spelt in answers)
-        prefix = f"{short(variable.name, 30)}: "
-        texts += [spelt if alone and spelt != MISSING else prefix + spelt for spelt in variable.spellings]
-    return np.array(texts, object)
+def _prefixes(variables: Sequence[Variable]) -> list[str]:
+    """What stands before each level. If any variable label is long, all give way to names, which the key explains."""
+    names = [own.name for own in variables]
+    longest = [max(len(form(own)) for own in names) for form in (text, str)]
+    return distinct(map(str, names) if longest[0] > LONGEST_PREFIX >= longest[1] else names, LONGEST_PREFIX)
 
 
 def as_series(color_by: ColorBy) -> pd.Series | None:
@@ -227,7 +248,7 @@ def grouped(layer: Layer, groups: pd.Series, where: Vector | None = None) -> Lay
     present, codes = np.unique(codes, return_inverse=True)
     keys = tuple(Key(names[at], colours[at], str(layer.shapes[0]), layer.role == "supplementary") for at in present)
     inks, shapes = np.array(colours)[present][codes], np.full(len(layer), layer.shapes[0])
-    return replace(layer, keys=keys, groups=codes, colours=inks, shapes=shapes, texts=None)
+    return replace(layer, keys=keys, groups=codes, colours=inks, shapes=shapes)
 
 
 def with_group_means(solution: Solution, layers: list[Layer], ellipses: bool | None, *, hidden: bool) -> list[Layer]:
@@ -239,7 +260,7 @@ def with_group_means(solution: Solution, layers: list[Layer], ellipses: bool | N
     cloud, by_group, counts = people.cloud, people.groups is not None, solution.people(people.cloud.mass.to_numpy())
     groups = np.zeros(len(cloud), int) if people.groups is None else people.groups
     shown = np.flatnonzero(large_enough(np.bincount(groups, counts)) | (not hidden))
-    keys = [people.keys[at] if by_group else Key(people.name, NEUTRAL) for at in shown]
+    keys = [people.keys[at] if by_group else Key(people.name, NEUTRAL, "diamond") for at in shown]
     ellipses = by_group and len(keys) <= 8 if ellipses is None else ellipses
     crowd = Crowd(cloud, counts, [np.flatnonzero(groups == at) for at in shown], ellipses, hidden)
     names = [key.name for key in keys]
@@ -249,9 +270,10 @@ def with_group_means(solution: Solution, layers: list[Layer], ellipses: bool | N
     means = replace(means, crowd=crowd, total=len(people.keys), anonymous=not by_group, colours=colours, sizes=sizes)
     for at, layer in enumerate(others):
         if layer.role == "means":  # A supplementary category may be one of the groups.
-            others[at] = layer.take(np.flatnonzero([layer.text(one) not in names for one in range(len(layer))]))
+            others[at] = layer.take(np.flatnonzero([own not in names for own in layer.shown]))
     others = [layer for layer in others if len(layer) and (layer.side or layer.role == "means" or not hidden)]
     if not hidden:
         return [people, *others, means]
     points = people.points and replace(people.points, close="")
-    return [replace(means, keys=tuple(key._replace(shape="diamond") for key in keys), points=points), *others]
+    shapes = np.array([key.shape for key in keys], object)
+    return [replace(means, keys=tuple(keys), shapes=shapes, variables=np.arange(len(keys)), points=points), *others]

@@ -1,23 +1,24 @@
 """The maps of a solution: its layers in a plane and a scaling, with any regions; its individuals; its variables."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import fields, replace
-from typing import Any, Protocol, TypedDict
+from dataclasses import replace
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Cloud, Matrix, NumericCloud, Vector
-from chimap.errors import InputError, check_choice
+from chimap.errors import InputError
 from chimap.labels import Side
 from chimap.scene import captions, trails
 from chimap.scene.crowds import CIRCLE, Crowd
-from chimap.scene.layers import ColorBy, Layer, Look, layer_of, with_group_means
+from chimap.scene.layers import Layer, Look, layer_of, with_group_means
 from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
-from chimap.scene.selection import PROMINENT, Dims, Selection, Show, SizeBy, plane, select, thinned
+from chimap.scene.selection import PROMINENT, Dims, Selection, Show, emphasised, plane, select, thinned
 from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
 from chimap.solutions import Solution
-from chimap.solutions.display import SCALINGS, Factors, PointSet, Scaling, Sites, scaled
+from chimap.solutions.display import SCALINGS, Factors, Plane, PointSet, Scaling, scaled
+from chimap.summary.reading import dimension_words
 
 MOST_ARROWS = 60
 
@@ -38,34 +39,28 @@ class Outlines(Protocol):
 EMPTY = MapScene((), (), captions.NO_DIMENSIONS)
 
 
-def map_scene(
-    solution: Solution, dims: Dims, scaling: Scaling, options: Selection, regions: Outlines | None
-) -> MapScene:
-    """The map of any solution."""
-    check_choice("scaling", scaling, SCALINGS)
-    if not (shown := plane(solution, dims)):
-        return EMPTY
-    return arranged(solution, *select(solution, shown, options), shown, scaling, regions)
-
-
 def arranged(
     solution: Solution,
     layers: list[Layer],
     remarks: list[str],
-    dims: list[int],
+    plane: Plane,
     scaling: Scaling,
     regions: Outlines | None,
+    regions_for: Show = "both",
 ) -> MapScene:
-    """Put layers on one or two dimensions, given by position."""
+    """Put layers on a plane, or along one dimension."""
+    dims = plane.dims
     places = [_coordinates(solution, layer, layer.cloud, scaling)[:, dims] for layer in layers]
     sides = {own.side: own for layer in layers if (own := layer.points) and own.name in ("rows", "columns")}
     sentences = captions.scaling_sentences(solution, scaling, sides, flat=len(dims) == 1) if sides else []
+    essential = sentences[:1]
     if arrows := [at for at, layer in enumerate(layers) if layer.role == "arrows"]:
         others = [layer for layer in layers if layer.role != "arrows"]
         reached = [_coordinates(solution, own, own.crowd.cloud if own.crowd else own.cloud, scaling) for own in others]
         stretch = _stretch(np.vstack([places[at] for at in arrows]), [xy[:, dims] for xy in reached])
         places = [xy * stretch if at in arrows else xy for at, xy in enumerate(places)]
         sentences.append(captions.arrow_reading(layers[arrows[0]].points, stretch))
+        essential += sentences[-1:] * (stretch != 1)
     marks, biplot = [], len(sides) == 2 and not any(layer.points and layer.points.explanatory for layer in layers)
     for layer, xy in zip(layers, on_lines(places) if len(dims) == 1 else places, strict=True):
         standard = biplot and SCALINGS[scaling][layer.side].singular == 0 and layer.role == "active"
@@ -90,19 +85,26 @@ def arranged(
             factors = _coordinates(solution, part.layer, unit, scaling)[0, dims]
             curves += _crowd_curves(crowd, part, owner, dims, factors)
             sentences += crowd.sentences(dims)
-    if regions is not None and (around := _regions(marks, regions, dims, scaling)):
+    if regions is not None and (around := _regions(marks, regions, dims, scaling, regions_for)):
         curves += around
         sentences.append(regions.caption)
-    caption = " ".join([*sentences, *captions.joint_fit(solution.inertias()[0]), *remarks])
-    return scene_of(solution, dims, marks, caption, curves)
+        essential.append(regions.caption.partition(",")[0] + ".")
+    if plane.turn != 1:
+        marks = [replace(own, xy=own.xy @ plane.axes) for own in marks]
+        curves = [own._replace(xy=own.xy @ plane.axes) for own in curves]
+        turn = [f"The plane of {dimension_words(dims)} is turned by {np.angle(plane.turn, deg=True):.0f}°."]
+        remarks = [*remarks, *turn * (len(dims) == 2)]
+    remarks = [*captions.joint_fit(solution.inertias()[0]), *remarks]
+    scene = scene_of(solution, plane, marks, " ".join([*sentences, *remarks]), curves)
+    return replace(scene, brief=" ".join([*essential, *remarks]))
 
 
-def scene_of(solution: Solution, dims: list[int], marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
+def scene_of(solution: Solution, plane: Plane, marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
     """With the titles of its axes; and along one dimension, with what makes it a dot plot."""
-    if len(dims) == 1:
+    if len(plane.dims) == 1:
         marks, curves = dot_plot(marks, curves)
         caption += " Heights only keep the points apart."
-    return MapScene(marks, [captions.axis_title(solution.inertias()[0], dim) for dim in dims], caption, curves)
+    return MapScene(marks, captions.axis_titles(solution.inertias()[0], plane), caption, curves)
 
 
 def _coordinates(solution: Solution, layer: Layer, cloud: Cloud, scaling: str) -> Matrix:
@@ -154,13 +156,13 @@ def _chains(marks: list[Marks]) -> list[Curve]:
     return curves
 
 
-def _regions(marks: list[Marks], regions: Outlines, dims: list[int], scaling: Scaling) -> list[Curve]:
+def _regions(marks: list[Marks], regions: Outlines, dims: list[int], scaling: Scaling, sides: Show) -> list[Curve]:
     if not all(hasattr(regions, name) for name in ("outlines", "intervals", "caption")):
         raise InputError("bad_regions", kind=type(regions).__name__)
     curves, shapes = [], dict[int, Mapping[Hashable, Any]]()
     for owner, part in enumerate(marks):
         layer = part.layer
-        if layer.role not in ("active", "supplementary") or layer.anonymous:
+        if layer.role not in ("active", "supplementary") or layer.anonymous or sides == ("columns", "rows")[layer.side]:
             continue
         if layer.side not in shapes:
             side: Side = "columns" if layer.side else "rows"
@@ -188,7 +190,9 @@ def individuals_scene(solution: Solution, dims: Dims, options: Selection) -> Map
     layers, remarks = select(solution, shown, replace(options, show="rows", size_by="mass" if sized else None))
     if layers[0].groups is not None:
         layers = with_group_means(solution, layers, options.ellipses, hidden=False)
-    return arranged(solution, layers, remarks, shown, "symmetric", None)
+    return arranged(
+        solution, emphasised(layers, shown, "mass" if sized else None), remarks, Plane(shown), "symmetric", None
+    )
 
 
 def variables_scene(solution: Solution, dims: Dims) -> MapScene:
@@ -209,7 +213,7 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     if circle:
         caption += " Arrows that reach the circle are fully shown; among those, a small angle means a high correlation."
     curves = [Curve(CIRCLE, NEUTRAL, "guide", 0)] * circle
-    return scene_of(solution, shown, marks, caption, curves)
+    return scene_of(solution, Plane(shown), marks, caption, curves)
 
 
 def _circle(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], str]:
@@ -234,25 +238,3 @@ def _squares(solution: Solution, factors: Factors, numbers: list[PointSet]) -> t
         role: Look = "active" if points.role == "active" else "supplementary"
         layers.append(layer(points.title, role, points.cloud.principal**2, SIDES[0], "circle"))
     return layers, caption + " A numeric variable lies at r², its squared correlation." * bool(numbers)
-
-
-class PlotOptions(TypedDict, total=False):
-    """The options of `Result.plot`."""
-
-    dims: Dims
-    scaling: Scaling
-    show: Show | None
-    size_by: SizeBy | None
-    color_by: ColorBy
-    top: int | None
-    min_quality: float
-    regions: Outlines | None
-    sites: Sites
-    title: str | None
-    font_size: float | None
-
-
-def selection_of(view: PlotOptions) -> Selection:
-    """Those that choose and style the points."""
-    chosen: dict[str, Any] = {entry.name: view.get(entry.name) for entry in fields(Selection) if entry.name in view}
-    return Selection(**chosen)

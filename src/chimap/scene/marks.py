@@ -1,8 +1,8 @@
 """A map as data: every position, look and sentence, for Matplotlib and the report alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -38,6 +38,11 @@ class Marks:
     anchors: Matrix | None = None
     """Where the labels attach, if not at the points: at an end of each interval."""
 
+    def shafts(self, flat: bool) -> Matrix:
+        """The tail and the tip of each ray."""
+        tips = self.xy[~self.layer.minor & self.rays]
+        return np.stack([tips * (0, flat), tips], axis=1)
+
     @property
     def dense(self) -> bool:
         """Whether there are too many points to draw one by one."""
@@ -53,11 +58,27 @@ class MapScene:
     """Their titles. With one, heights only keep the points apart; with none, there is only the caption."""
     caption: str
     curves: Sequence[Curve] = ()
+    brief: str = ""
+    """What a small picture has in place of the caption."""
+    legend: bool = True
+    counts_unlabelled: bool = True
+    """Whether the caption goes on to say how many points have no label."""
 
     @property
     def keys(self) -> list[Key]:
         """The legend."""
-        return list(dict.fromkeys(key for marks in self.marks for key in marks.layer.keys))
+        return list(dict.fromkeys(key for marks in self.marks for key in marks.layer.keys)) * self.legend
+
+    @property
+    def extent(self) -> Matrix:
+        """The lowest and the highest corner of all that is drawn, with the origin."""
+        places = np.vstack([(0, 0), *(marks.xy for marks in self.marks), *(curve.xy for curve in self.curves)])
+        pinned = [own for marks in self.marks if (own := marks.layer.pinned) is not None]
+        return np.array([end(np.vstack([places, *pinned]), axis=0) for end in (np.nanmin, np.nanmax)])
+
+    def recoloured(self, change: Callable[[str], str]) -> Self:
+        marks = [replace(own, layer=own.layer.recoloured(change)) for own in self.marks]
+        return replace(self, marks=marks, curves=[own._replace(colour=change(own.colour)) for own in self.curves])
 
 
 def on_lines(places: list[Matrix]) -> list[Matrix]:

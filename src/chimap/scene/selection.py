@@ -24,6 +24,7 @@ from chimap.scene.layers import (
 from chimap.scene.style import NEUTRAL
 from chimap.scene.trails import following
 from chimap.solutions import LEAST_PEOPLE, Sites, Solution
+from chimap.summary.reading import dimension_words
 
 Dims: TypeAlias = int | Sequence[int]
 Show: TypeAlias = Literal["both", "rows", "columns"]
@@ -71,8 +72,13 @@ def plane(solution: Solution, dims: Dims) -> list[int]:
     return dimension_positions(numbers[:kept] if numbers in ([1], [1, 2]) else numbers, kept)  # type: ignore[arg-type]
 
 
-def select(solution: Solution, dims: list[int], options: Selection) -> tuple[list[Layer], list[str]]:
-    """The layers of a map, and sentences on what they leave out and what their sizes mean."""
+def select(
+    solution: Solution, dims: list[int], options: Selection, others: Sequence[list[int]] = ()
+) -> tuple[list[Layer], list[str]]:
+    """The layers of a map, and sentences on what they leave out and what their sizes mean.
+
+    Where a reader can turn to `others` planes, their prominent points are kept too.
+    """
     layers, remarks = _layers(solution, options), []
     trails = [layer for layer in layers if layer.points and layer.points.trails]
     layers = [layer for layer in layers if layer not in trails]
@@ -98,17 +104,17 @@ def select(solution: Solution, dims: list[int], options: Selection) -> tuple[lis
         most = options.top or (len(layer) if individuals else MOST_DRAWN)
         sample = layer.role == "active" and layer.positions is None
         if len(layer) > most and not (options.top and layer.role == "means"):
-            layer = layer.take(layer.cloud.leading(dims, most))
+            also = (layer.cloud.leading(own, PROMINENT) for own in others if not options.top)
+            layer = layer.take(np.unique(np.concatenate([layer.cloud.leading(dims, most), *also])))
             why = "lie furthest out" if layer.cloud.masses is None else "contribute most"
             noun = solution.nouns[layer.side] if layer.role == "active" else layer.name.lower()
             cuts.append(f"the {most:,} of {layer.total:,} {noun} that {why}{' in a random sample' * sample}")
         elif sample:
             cuts.append(f"a random sample of {len(layer):,} of the {layer.total:,} {solution.nouns[0]}")
-        layer = _individuals(layer, options, len(layers) > 1) if individuals else thinned(layer, dims)
-        chosen.append(_sized(layer, dims, options.size_by))
+        chosen.append(_individuals(layer, options, len(layers) > 1) if individuals else layer)
     if cuts:
         # The report keeps these points when its reader turns to other dimensions.
-        where = f" ({'dimensions' if dims[1:] else 'dimension'} {' and '.join(str(dim + 1) for dim in dims)})"
+        where = f" ({dimension_words(dims)})"
         remarks.append(f"Shown: {'; '.join(cuts)}{where * any(' that ' in cut for cut in cuts)}.")
     if options.size_by:
         remarks.append(f"The area of a marker grows with its {options.size_by}.")
@@ -118,6 +124,12 @@ def select(solution: Solution, dims: list[int], options: Selection) -> tuple[lis
             "A row's marker is its average. A bold arrow is a move by more than chance, and a thin one may be noise."
         )
     return chosen, remarks
+
+
+def emphasised(layers: list[Layer], dims: list[int], size_by: SizeBy | None) -> list[Layer]:
+    """With the sizes and the prominence that the points have in these dimensions."""
+    fixed = (layer.anonymous or bool(layer.points and layer.points.trails) for layer in layers)
+    return [_sized(own if kept else thinned(own, dims), dims, size_by) for own, kept in zip(layers, fixed, strict=True)]
 
 
 def _layers(solution: Solution, options: Selection) -> list[Layer]:

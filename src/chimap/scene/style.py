@@ -1,5 +1,10 @@
 """The colours, shapes and short labels that every picture shares."""
 
+import colorsys
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from chimap.wording import printable, text
@@ -14,13 +19,35 @@ PALETTE = (*SIDES, *SUPPLEMENTARY, "#a87a00", "#332288", "#2a93c2", "#882255", "
 LONGEST = 60
 
 
+def _polygon(radii: Sequence[float], corners: int, start: float = 90) -> list[tuple[float, float]]:
+    angles = (math.radians(start + 360 * at / corners) for at in range(corners))
+    return [(round(r * math.cos(a), 3), round(r * math.sin(a), 3)) for a, r in zip(angles, cycle(radii))]
+
+
+_CROSS = [turn * corner for turn in (1, 1j, -1, -1j) for corner in (0.58 - 0.19j, 0.58 + 0.19j, 0.19 + 0.19j)]
+OUTLINES = {
+    "triangle": _polygon([0.64], 3),
+    "square": _polygon([0.62], 4, 45),
+    "inverted_triangle": _polygon([0.64], 3, -90),
+    "plus": [(round(own.real, 3), round(own.imag, 3)) for own in _CROSS],
+    "star": _polygon([0.72, 0.32], 10),
+    "cross": [(round((own * 1j**0.5).real, 3), round((own * 1j**0.5).imag, 3)) for own in _CROSS],
+    "left_triangle": _polygon([0.64], 3, 180),
+    "right_triangle": _polygon([0.64], 3, 0),
+    "diamond": _polygon([0.62], 4),
+}
+"""The corners of markers that look as large as a circle of diameter 1."""
+SHAPES = ("triangle", "circle", *list(OUTLINES)[1:])
+"""For groups, so that they differ in grey too."""
+
+
 class Key(NamedTuple):
     """An entry of a legend."""
 
     name: str
     colour: str
     shape: str = "square"
-    """A marker by its name in Bokeh, or "arrow"."""
+    """A circle, one of the `OUTLINES`, or "arrow"."""
     hollow: bool = False
 
 
@@ -55,6 +82,45 @@ def short(label: object, most: int = LONGEST) -> str:
     return f"{line[: most - tail - 1].rstrip()}…{line[-tail:].lstrip()}"
 
 
+def distinct(labels: Iterable[object], most: int = LONGEST) -> list[str]:
+    """Each label `short`. Those that would then be alike keep the part in which they differ."""
+    lines = [" ".join(printable(text(label)).split()) for label in labels]
+    shown, alike = [short(line, most) for line in lines], dict[str, set[str]]()
+    uses = Counter(shown)
+    for line, own in zip(lines, shown, strict=True):
+        if uses[own] > 1 and own != line:
+            alike.setdefault(own, set()).add(line)
+    for at, (line, own) in enumerate(zip(lines, shown, strict=True)):
+        if len(others := alike.get(own, set())) > 1:
+            shared = (
+                next((k for k, pair in enumerate(zip(line, other, strict=False)) if pair[0] != pair[1]), len(other))
+                for other in others - {line}
+            )
+            start = line.rfind(" ", 0, first := min(shared)) + 1
+            start, head = start if first - start < most // 4 else first - 3, most // 3
+            end = start + most - head - 2
+            shown[at] = f"{line[:head].rstrip()}…{line[start:end].rstrip()}{'…' * (end < len(line))}"
+    uses = Counter(shown)
+    return [own if uses[own] == 1 else line for own, line in zip(shown, lines, strict=True)]
+
+
+def lightness(colour: str) -> float:
+    """From 0 for black to 1 for white."""
+    red, green, blue = bytes.fromhex(colour[1:7])
+    return (0.3 * red + 0.59 * green + 0.11 * blue) / 255
+
+
+def in_grey(colour: str) -> str:
+    """The grey that is as light, but that the colours of rows and of columns stay well apart."""
+    return {SIDES[0]: "#000000", SIDES[1]: "#5c5c5c"}.get(colour) or "#" + f"{round(255 * lightness(colour)):02x}" * 3
+
+
+def on_dark(colour: str) -> str:
+    """A colour of the same hue that stands out from black as this one does from white."""
+    hue, light, saturation = colorsys.rgb_to_hls(*(own / 255 for own in bytes.fromhex(colour[1:7])))
+    return "#" + "".join(f"{round(255 * own):02x}" for own in colorsys.hls_to_rgb(hue, 1 - light, 0.85 * saturation))
+
+
 def percent(share: float) -> str:
     """A percentage with one decimal, or with enough to tell it from 0."""
     return f"{share:.1f}%" if share >= 0.095 or share < 1e-4 else f"{share:.1g}%"
@@ -78,5 +144,4 @@ def group_colours(count: int) -> list[str]:
 
 def ink_on(colour: str) -> str:
     """The colour of text that can be read on a background."""
-    red, green, blue = bytes.fromhex(colour[1:])
-    return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else "#ffffff"
+    return INK if lightness(colour) > 0.53 else "#ffffff"

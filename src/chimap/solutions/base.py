@@ -137,14 +137,20 @@ class Solution:
         return []
 
     def tests(self) -> list[Section]:
-        """The overall tests, as the summary prints them. By default, one under a design that no reading states."""
-        if not self.sampling.designed or self.association() is not None:
-            return []
-        return [Section("test", "Test of association", [self.verdict.sentence(self.sampling.words("individual"))])]
+        """The overall tests, where the summary has more to print of them than the reading says."""
+        return []
 
-    def association(self) -> Association | None:
-        """For the reading in sentences, where the method has one."""
-        return None
+    def association(self) -> Association:
+        """For the reading in sentences."""
+        return Association("the variables", "individual") if self.personal else Association(self.sides())
+
+    def sides(self) -> str:
+        """The rows and the columns together, as the subject of a sentence."""
+        return f"the {self.row_noun()} and {self.nouns[1]}"
+
+    def row_noun(self) -> str:
+        """What the user would call the rows."""
+        return self.nouns[0]
 
     def inertias(self) -> list[Inertias]:
         """The eigenvalues of the map, then any other series."""

@@ -91,6 +91,37 @@ class Inertias:
         return self.rates if self.rates is not None and self.is_adjusted else self.percentages
 
 
+class Plane(NamedTuple):
+    """One or two dimensions, by position, as a map shows them."""
+
+    dims: list[int]
+    turn: complex = 1
+    """Of length 1: what a point x + iy is multiplied by."""
+
+    @property
+    def axes(self) -> Matrix:
+        """A column for each axis of the map, which holds its part of each dimension."""
+        cos, sin = self.turn.real, self.turn.imag
+        return np.array([[cos, sin], [-sin, cos]])[: len(self.dims), : len(self.dims)]
+
+    @property
+    def is_oblique(self) -> bool:
+        """Whether an axis of the map is no single dimension."""
+        return bool(abs(self.turn.real * self.turn.imag) > 1e-12)
+
+    def of(self, cloud: Cloud) -> Matrix:
+        return np.asarray(cloud.coordinates[:, self.dims] @ self.axes)
+
+    def shares(self, percentages: Vector) -> Vector:
+        """Of each axis. Dimensions are uncorrelated, so inertias add by their squared cosines."""
+        padded = np.append(percentages, np.zeros(max(self.dims) + 1))
+        return np.asarray(padded[self.dims] @ self.axes**2)
+
+    def nearest(self, axis: int) -> int:
+        """The dimension that an axis follows most closely."""
+        return self.dims[int(abs(self.axes[:, axis]).argmax())]
+
+
 class ValueTable(NamedTuple):
     """Further numbers to export. With a title, the columns are dimensions and the summary prints them too."""
 
@@ -111,7 +142,14 @@ class Association:
     test: str = ""
     """Words that follow the p-value."""
     strength: str = ""
-    inertia: str = "the inertia"
+    inertia: str = ""
+    """What the percentages are of, if not of what sets the rows apart."""
+    remark: str = ""
+    """A sentence on how much the whole analysis can show."""
+    testable: bool = False
+    """Whether the method has a test of its dimensions."""
+    pairings: bool = True
+    """Whether the map is of the pairings in the data, so that the strongest belong in its reading."""
     of_map: bool = True
     """Whether the overall test is of what the map shows, and so supports its first dimension."""
     judged: Cloud | None = None

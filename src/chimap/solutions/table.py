@@ -32,7 +32,7 @@ from chimap.tables import Table
 from chimap.tables.active import Active, new_counts
 from chimap.tables.blocks import open_blocks
 from chimap.tables.units import Respondents, Sampling
-from chimap.wording import count_text, text
+from chimap.wording import count_text, counted_noun, quote, text
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +173,14 @@ class TableSolution(Solution):
         counted = self.sample_size == self.total
         size = "" if counted or self.sample_size is None else f", sample size {count_text(self.sample_size)}"
         return [f"{' by '.join(sizes)}, {'n =' if counted else 'total'} {count_text(self.total)}{size}."]
+
+    def sides(self) -> str:
+        return " and ".join(map(quote, self._variables())) if all(self._variables()) else super().sides()
+
+    def row_noun(self) -> str:
+        if not (name := self._variables()[0]) or str(name).lower() in ("row", "rows", "index"):
+            return self.nouns[0]
+        return counted_noun(text(name)) or f"{quote(name)} groups"
 
     def subject(self) -> str:
         return " by ".join(map(text, self._variables())) if all(self._variables()) else ""

@@ -152,8 +152,8 @@ def region_sections(regions: Regions) -> list[Section]:
             shown = np.sort(largest((margins**2).sum(axis=1), 2 * MOST_LINES))
             rows = [[text(labels[at])] for at in shown]
             for row, at in zip(rows, shown, strict=True):
-                row += (cell for dim in dims for cell in (_number(centres[at, dim]), f"± {_number(margins[at, dim])}"))
-            grid = Grid(["", *(cell for dim in dims for cell in (f"k={dim + 1}", ""))], rows, (1, 3))
+                row += (f"{_number(centres[at, dim])} ± {_number(margins[at, dim])}" for dim in dims)
+            grid = Grid(["", *(f"k={dim + 1}" for dim in dims)], rows, (1, 2))
             footnote = cut_words(len(shown), len(labels), "least certain").strip()
             title = f"{nouns.capitalize()} with {level} margins of error"
             sections.append(Section("points", title, grid=grid, footnote=footnote, private=not side))

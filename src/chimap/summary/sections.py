@@ -9,7 +9,8 @@ from chimap.engine import Cloud, Vector, dimension_positions, largest, ratio
 from chimap.errors import check_whole
 from chimap.layout import Grid, Section
 from chimap.solutions import Inertias, Solution
-from chimap.summary.reading import reading
+from chimap.solutions.display import Plane
+from chimap.summary.reading import Interpretation, reading
 from chimap.wording import inertia_text, text
 
 _COLUMNS = {
@@ -24,19 +25,20 @@ MOST_DIMENSIONS = 12
 
 
 def sections(
-    solution: Solution, dims: Iterable[int] | None = None, max_points: int = 50, *, read: Solution | None = None
+    solution: Solution, dims: Iterable[int] | None = None, max_points: int = 50, *, told: Interpretation | None = None
 ) -> list[Section]:
     """What was analysed, the reading, the tests, the dimensions, the points and the notes.
 
-    The reading may be that of another copy, `read`, which still holds the data.
+    The reading is that of the first two of the `dims`, unless another is `told`.
     """
     check_whole("max_points", max_points)
     kept = len(solution.eigenvalues)
     chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
+    told = told or reading(solution, Plane(chosen[:2]) if chosen else None)
     return [
         Section("about", solution.title, solution.about()),
         *solution.own_reading(),
-        *([Section("reading", "Reading", sentences, bullets=True)] if (sentences := reading(read or solution)) else []),
+        Section("reading", "Reading", told.sentences, bullets=True),
         *[Section("reading", "Segments", solution.portraits, bullets=True)] * bool(solution.portraits),
         *solution.tests(),
         *map(eigenvalue_section, solution.inertias()),

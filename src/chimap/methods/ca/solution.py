@@ -80,18 +80,20 @@ class CASolution(TableSolution):
         return super().figures() | {name: getattr(self.test, name) for name in names} | self.test_figures()
 
     def association(self) -> Association:
-        test, subject = self.test, "rows and columns"
+        test, subject = self.test, self.sides()
         # Cohen's (1988) bounds for the effect size w, the root of the inertia. Much noise would overstate it.
         strength = ("very weakly", "weakly", "moderately", "strongly")[np.digitize(test.inertia**0.5, (0.1, 0.3, 0.5))]
-        inertia = "the inertia, which is the table's departure from independence"
+        inertia = ""
         if self.is_subset:
             subject += " of the whole table" if len(self.eigenvalues) else " of the subset"
-            inertia = "the subset's inertia"
+            inertia = f"what sets the {self.row_noun()} apart in the subset"
         # Noise counts for little only where chi-square is far above what it would be with no association.
         sizes = None if self.table is None else self.sample.cell_sizes
         size = self.sample_size or 0 if sizes is None else np.median(sizes)
         plain = bool(test.df <= 0.1 * test.inertia * size)
-        return Association(subject, strength=strength * plain, inertia=inertia, of_map=not self.is_subset)
+        return Association(
+            subject, strength=strength * plain, inertia=inertia, testable=True, of_map=not self.is_subset
+        )
 
 
 def fit(

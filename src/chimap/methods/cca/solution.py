@@ -13,7 +13,7 @@ from chimap.layout import Grid, Section
 from chimap.methods.cca.permutation import adjusted_r2
 from chimap.notes import Note
 from chimap.sampling.verdict import Verdict
-from chimap.solutions import Inertias, PointSet, Sites, ValueTable, saved
+from chimap.solutions import Association, Inertias, PointSet, Sites, ValueTable, saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table
 from chimap.wording import inertia_text, listing, text
@@ -95,6 +95,10 @@ class CCASolution(TableSolution):
 
     def overall_test(self) -> Verdict:
         return Verdict(None, Note("no_overall_test"))
+
+    def association(self) -> Association:
+        remark = f"The constraints explain {self.constrained_inertia / (self.total_inertia or 1):.0%} of it in all."
+        return Association("the species and the constraints", remark=remark, pairings=False)
 
     def figures(self) -> dict[str, object]:
         names = ("constrained_inertia", "conditional_inertia", "unconstrained_inertia", "df_model", "df_residual")

@@ -75,7 +75,9 @@ class MCASolution(IndicatorSolution):
         return [ValueTable("eta2", self.factors.eta2, "Variables (eta squared)", "eta2_")]
 
     def association(self) -> Association:
-        evidence = Association("variables", "individual", " over all their pairs")
+        evidence = Association(
+            "the variables", "individual", " over all their pairs", inertia="the pattern in the answers", testable=True
+        )
         if self.inertia == "greenacre":
             return evidence
         # A category's own variable is most of its raw distance, so a fixed bound would condemn nearly all of them.

@@ -18,11 +18,24 @@ function crosses(a, b) {
 
 const touches = (a, b, gap) => a[0] < b[2] + gap && a[2] > b[0] - gap && a[1] < b[3] + gap && a[3] > b[1] - gap;
 
+/** From a marker's edge to the nearest place on its label, or null where the two lie close. */
+function leaderTo([left, bottom, right, top], x, y, radius) {
+  const endX = Math.max(left, Math.min(right, x)), endY = Math.max(bottom, Math.min(top, y)), length = Math.hypot(endX - x, endY - y);
+  return length > radius + 5 ? [x + (endX - x) * radius / length, y + (endY - y) * radius / length, endX, endY] : null;
+}
+
+/** For a label whose middle was chosen by hand. It stays inside the frame. */
+function pinnedPlace({ x, y, radius, width, height }, middle, frame) {
+  const [a, b] = [width, height].map((size, at) => Math.max(size / 2, Math.min(frame[at] - size / 2, middle[at])));
+  const box = [a - width / 2, b - height / 2, a + width / 2, b + height / 2];
+  return { box, leader: leaderTo(box, x, y, radius) };
+}
+
 /** The places around a label's point that are inside the frame and clear of every marker, cheapest first. */
 function candidates(label, markers, shafts, frame, rules) {
   const { x, y, radius, width, height } = label, found = [];
   const far = rules.reaches.at(-1) + 30;
-  const near = markers.filter((m) => m !== label && Math.abs(m.x - x) < width + far && Math.abs(m.y - y) < far);
+  const near = markers.filter((m) => m !== label && touches(m.box, [x - width, y, x + width, y], far));
   for (const [step, reach] of rules.reaches.entries()) {
     for (const [ux, uy, alongX, alongY] of rules.directions) {
       const out = radius / Math.max(Math.abs(ux), Math.abs(uy)) + reach, endX = x + ux * out, endY = y + uy * out;

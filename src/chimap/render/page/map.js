@@ -1,194 +1,279 @@
 // Shows the scene that the controls choose. What a scene holds was decided in Python.
 
-const element = (id) => document.getElementById(id);
-const data = JSON.parse(element("scenes").textContent);
-const view = [...(await Bokeh.embed.embed_item(data.figure, "plot"))][0];
-const plot = view.model;
 const PIXELS = 1.25; // To a point of a marker's size.
-const MOST_LABELS = 120, MOST_MATCHES = 6;
-const SYMBOLS = { circle: "●○", triangle: "▲△", inverted_triangle: "▼▽", square: "■□", diamond: "◆◇", plus: "✚✚", arrow: "→→" };
-const ruler = document.createElement("canvas").getContext("2d");
-const hidden = new Set();
-let points = [], curves = [], matches = [], fitted = [0, 0], timer;
+const element = (id) => document.getElementById(id);
+const made = (name, text, more = {}) => Object.assign(document.createElement(name), { textContent: text, ...more });
+const share = (value) => `${value > 1e-6 && value < 0.00095 ? (100 * value).toPrecision(1) : (100 * value).toFixed(1)}%`;
+const figure = (value) => (Math.abs(value) < 0.01 && value ? value.toPrecision(3) : value.toFixed(3));
+/** Without accents, case, spaces or punctuation, unless that leaves nothing. */
+const folded = (text) => text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "") || text.trim();
+const remembered = () => history.state?.map;
 
-function made(tag, text, style = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, style });
-}
+class InteractiveMap {
+  /** Called with the places of the labels, when the reader has moved one. */
+  onMoved = () => {};
 
-/** Fills a named source from a list of objects. */
-function fill(name, items) {
-  const source = plot.document.get_model_by_name(name);
-  source.data = Object.fromEntries(Object.keys(source.data).map((key) => [key, items.map((item) => item[key])]));
-}
+  constructor() {
+    this.plot = element("plot");
+    listen(this.plot, this);
+    for (const name of ["plane", "scaling"]) {
+      element(name).onchange = () => this.show({ [name]: element(name).selectedIndex, zoom: 1, centre: null });
+    }
+    element("search").oninput = () => this.search(0);
+    element("search").onkeydown = (event) => event.key === "Enter" && this.search(this.match + 1);
+    element("zoom-in").onclick = () => this.zoomBy(ZOOM);
+    element("zoom-out").onclick = () => this.zoomBy(1 / ZOOM);
+    element("reset").onclick = () => this.reset();
+    element("save-svg").onclick = () => download("map.svg", "image/svg+xml", picture(this)[0]);
+    element("save-png").onclick = () => savePng(this);
+    element("save-view").onclick = () => download("view.json", "application/json", JSON.stringify(this.view(), null, 2));
+    new ResizeObserver(() => this.data && this.plot.clientWidth && !matchMedia("print").matches && this.moved()).observe(this.plot);
+    addEventListener("scroll", () => this.data && this.placeCard(), { passive: true });
+  }
 
-const frame = () => [plot.inner_width, plot.inner_height];
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const percent = (share) => `${share > 0 && share < 0.001 ? (100 * share).toPrecision(1) : (100 * share).toFixed(1)}%`;
+  /** The controls are always set from the state, so that the two agree after the Back button too. */
+  open(data, state) {
+    this.data = data;
+    const [plane, scaling] = data.opening, pinned = {};
+    data.layers.forEach((layer, owner) => Object.entries(layer.pinned ?? {}).forEach(([at, place]) => {
+      pinned[`${plane} ${scaling} ${owner} ${at}`] = place;
+    }));
+    this.first = { plane, scaling, zoom: 1, centre: null, hidden: [], pinned, size: data.lists.length };
+    this.state = structuredClone(state?.size === this.first.size && data.planes[state.plane] ? state : this.first);
+    element("plane").replaceChildren(...data.planes.map(({ dims }) => made("option", `Dimension${dims[1] ? "s" : ""} ${dims.join(" and ")}`)));
+    element("scaling").replaceChildren(...Object.values(data.scalings).map((name) => made("option", name)));
+    this.keys = data.options.legend === false ? [] : data.layers.flatMap((layer, owner) => layer.keys.map((key, at) => ({ ...key, id: `${owner} ${at}` })));
+    element("legend").replaceChildren(...this.keys.map((key) => {
+      const button = made("button", key.name, { type: "button", value: key.id });
+      button.insertAdjacentHTML("afterbegin", svgElement(14, 14, keyMarker(data.outlines, key, 7, 7)));
+      const { id } = key;
+      button.onclick = () => this.show({ hidden: this.state.hidden.includes(id) ? this.state.hidden.filter((own) => own !== id) : [...this.state.hidden, id] });
+      return button;
+    }));
+    element("search").value = "";
+    this.show();
+  }
 
-function card(point) {
-  const box = made("div", "", "max-width:290px;font-size:13px;line-height:1.4;overflow-wrap:anywhere");
-  box.append(made("b", point.label, `color:${point.colour}`), made("div", point.layer.name, "color:#59636e"));
-  for (const [name, list] of Object.entries(point.facts)) box.append(made("div", `${name}: ${percent(data.lists[list][point.at])}`));
-  const partners = point.layer.partners?.[point.at];
-  if (partners) box.append(made("div", `Goes with: ${partners}`, "margin-top:4px"));
-  return box;
-}
+  reset() {
+    element("search").value = "";
+    this.show({ zoom: 1, centre: null, hidden: [], pinned: { ...this.first.pinned } });
+  }
 
-function show() {
-  const plane = data.planes[element("plane").selectedIndex], scene = plane.scalings[element("scaling").selectedIndex];
-  const flat = plane.axes.length === 1;
-  points = data.layers.flatMap((layer, owner) => {
-    const marks = scene.marks[owner], hollow = layer.role === "supplementary";
-    const [xs, ys, anchors, opacities, priorities] = ["x", "y", "anchor", "opacity", "priority"].map((key) => data.lists[marks[key]]);
-    return hidden.has(owner) ? [] : xs.map((x, at) => {
-      const y = ys[at], alpha = opacities[at], minor = layer.minor[at], form = layer.shapes[layer.forms[at]];
-      const tail = marks.rays && !minor ? [0, flat ? y : 0] : null, head = form === "arrow" && tail;
-      return {
-        layer, at, x, y, alpha, minor, tail, anchor: anchors[at], facts: plane.facts[owner],
-        text: layer.texts?.[at], label: layer.labels?.[at], priority: priorities?.[at],
-        colour: layer.palette[layer.colours[at]], fill: hollow ? 0 : alpha, edge: hollow ? alpha : 0,
-        size: PIXELS * layer.sizes[at] * (form === "diamond" ? 1.3 : 1),
-        shape: form !== "arrow" ? form : head ? "triangle" : "circle",
-        angle: head ? Math.atan2(y - tail[1], x) - Math.PI / 2 : 0,
-      };
+  show(changes = {}) {
+    const { data } = this, state = Object.assign(this.state, changes), plane = data.planes[state.plane];
+    const scene = this.scene = plane.scalings[state.scaling], flat = scene.axes.length === 1;
+    for (const name of ["plane", "scaling"]) element(name).selectedIndex = state[name];
+    for (const button of element("legend").children) button.setAttribute("aria-pressed", !state.hidden.includes(button.value));
+    this.axes = scene.axes;
+    this.every = data.layers.flatMap((layer, owner) => {
+      const marks = scene.marks[owner], [minors, sizes] = [plane.minor, plane.sizes].map((own) => data.lists[own[owner]]);
+      const [xs, ys, anchors, opacities, priorities] = ["x", "y", "anchor", "opacity", "priority"].map((key) => data.lists[marks[key]]);
+      return xs.map((x, at) => {
+        const y = ys[at], minor = minors[at], form = layer.shapes[layer.forms[at]];
+        const tail = marks.rays && !minor ? [0, flat ? y : 0] : null, head = form === "arrow" && tail;
+        return {
+          layer, owner, at, x, y, minor, tail, alpha: opacities[at], anchor: anchors[at], facts: plane.facts[owner],
+          id: `${state.plane} ${state.scaling} ${owner} ${at}`, key: `${owner} ${layer.keyed[at]}`,
+          text: minor && !layer.names ? "" : layer.texts?.[at], label: layer.labels?.[at], priority: priorities?.[at],
+          colour: layer.palette[layer.colours[at]], hollow: layer.role === "supplementary", size: PIXELS * sizes[at],
+          shape: head ? "triangle" : form, angle: head ? Math.atan2(y - tail[1], x) - Math.PI / 2 : 0,
+        };
+      });
     });
-  });
-  curves = scene.curves.filter((curve) => !hidden.has(curve[2])).map(([kind, colour, , x, y]) => {
-    const { width, opacity, fill } = data.strokes[kind];
-    return { kind, x, y, colour, width, fill, alpha: opacity };
-  });
-  const rays = points.filter((point) => point.tail).map(({ x, y, tail, colour, alpha }) => (
-    { x: [tail[0], x], y: [tail[1], y], colour, alpha: 0.7 * alpha, width: 1.1 }));
-  fill("areas", curves.filter((curve) => curve.fill));
-  fill("lines", curves.filter((curve) => !curve.fill).concat(rays));
-  fill("dots", points.filter((point) => point.label === undefined));
-  fill("points", points.filter((point) => point.label !== undefined).map((point) => ({ ...point, tip: card(point).outerHTML })));
-  [plot.below[0].axis_label, plot.left[0].axis_label] = [plane.axes[0], plane.axes[1] ?? ""];
-  element("caption").textContent = scene.caption;
-  search();
-  fit();
-}
-
-/** Centres the view on a place, with the same number of units to a pixel both ways. */
-function look(x, y, unit) {
-  const [width, height] = fitted = frame();
-  plot.x_range.setv({ start: x - unit * width / 2, end: x + unit * width / 2 });
-  plot.y_range.setv({ start: y - unit * height / 2, end: y + unit * height / 2 });
-  later();
-}
-
-function fit() {
-  const [[left, right], [bottom, top]] = ["x", "y"].map((way) => {
-    const all = [0, ...points.map((point) => point[way]), ...curves.flatMap((curve) => curve[way])];
-    return [Math.min(...all), Math.max(...all)];
-  });
-  const [width, height] = frame();
-  if (data.planes[0].axes.length === 1) {
+    this.points = this.every.filter((point) => !state.hidden.includes(point.key));
+    // A curve goes when all the points of its colour do.
+    const looks = (points) => new Set(points.map(({ owner, colour }) => `${owner} ${colour}`)), [all, left] = [this.every, this.points].map(looks);
+    const curves = scene.curves.map(([kind, colour, owner, x, y]) => ({ kind, colour, owner, x, y }));
+    this.curves = curves.filter(({ owner, colour }) => left.has(`${owner} ${colour}`) || !all.has(`${owner} ${colour}`));
+    this.crowded = this.points.some((point) => point.minor);
+    const pins = this.every.map((point) => this.first.pinned[point.id]).filter(Boolean);
+    this.bounds = ["x", "y"].map((way, at) => [this.every.map((point) => point[way]), ...curves.map((curve) => curve[way]), pins.map((own) => own[at])]
+      .flat().reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [0, 0]));
+    const [across, up] = this.bounds.map(([low, high]) => high - low);
     // A dot plot is as high as its lines need.
-    element("plot").style.height = `${Math.round(Math.min(1600, 170 + 640 * ((top - bottom) / (right - left) || 0)))}px`;
+    this.plot.style.height = flat ? `${Math.round(Math.min(1600, 130 + 640 * (up / across || 0)))}px` : "";
+    element("caption").textContent = scene.caption;
+    [this.labels, this.matches, this.picked] = [[], [], null];
+    this.measure();
+    this.search(0, false);
+    this.settle();
   }
-  look((left + right) / 2, (bottom + top) / 2, Math.max((right - left) / (0.9 * width), (top - bottom) / (0.9 * height)) || 0.01);
-}
 
-const middle = (range) => (range.start + range.end) / 2;
-const unitOf = (range, pixels) => (range.end - range.start) / pixels;
-
-function later() {
-  clearTimeout(timer);
-  element("plot").dataset.state = "moving";
-  timer = setTimeout(settle, 80);
-}
-
-/** Once the view rests: restores equal units if the frame has changed, and then places the labels. */
-function settle() {
-  const [width, height] = frame(), { x_range: across, y_range: up } = plot;
-  if (!(width > 0 && height > 0)) return;
-  if (Math.abs(width / fitted[0] - 1) > 0.1 || Math.abs(height / fitted[1] - 1) > 0.1) return fit();
-  const unit = unitOf(across, width);
-  if (Math.abs(unitOf(up, height) / unit - 1) > 1e-6) return look(middle(across), middle(up), unit);
-  label(unit, across.start, up.start);
-  element("plot").dataset.state = "ready";
-}
-
-function label(unit, left, bottom) {
-  const [width, height] = frame(), pixels = (x, y) => [(x - left) / unit, (y - bottom) / unit];
-  const inView = points.filter((point) => point.label !== undefined).map((point) => {
-    const [x, y] = pixels(point.anchor, point.y), radius = point.size / 2 + 1;
-    return { point, x, y, radius, box: [x - radius, y - radius, x + radius, y + radius], found: matches.includes(point) };
-  }).filter(({ x, y }) => x >= 0 && y >= 0 && x <= width && y <= height);
-  const markers = inView.filter(({ point, found }) => found || !point.minor || inView.length <= MOST_LABELS);
-  const size = width < 500 ? 11 : markers.length <= 25 ? 14 : 12;
-  let room = 0.32 * width * height;
-  const labels = markers.sort((a, b) => b.found - a.found || b.point.priority - a.point.priority).slice(0, MOST_LABELS).filter((one) => {
-    one.style = one.found ? "bold" : one.point.layer.role === "supplementary" ? "italic" : "normal";
-    ruler.font = `${one.style} ${size}px helvetica`;
-    [one.width, one.height] = [ruler.measureText(one.point.text).width + 2, size + 1];
-    return (room -= one.width * one.height) > 0;
-  });
-  const shafts = points.filter((point) => point.tail).map(({ x, y, tail }) => [...pixels(...tail), ...pixels(x, y)]);
-  for (const { kind, x, y } of curves) {
-    if (kind === "stem" || kind === "interval") shafts.push([...pixels(x[0], y[0]), ...pixels(x[1], y[1])]);
+  /** One number gives the units to a pixel both ways, so they cannot differ. The frame never depends on the view. */
+  measure() {
+    const { clientWidth, clientHeight } = this.plot, flat = this.axes.length === 1, left = flat ? 1 : 36;
+    if (!this.size || !matchMedia("print").matches) this.size = [Math.max(clientWidth, 200), Math.max(clientHeight, 120)];
+    const { width, height } = this.frame = { left, top: 1, width: this.size[0] - left - 1, height: this.size[1] - 39 };
+    const spans = this.bounds.map(([low, high]) => high - low), middle = this.bounds.map(([low, high]) => (low + high) / 2);
+    const fitting = Math.max(spans[0] / (width - Math.min(flat ? 300 : 110, (flat ? 0.42 : 0.16) * width)), spans[1] / (height - Math.min(50, 0.14 * height)));
+    const unit = this.unit = (fitting || 0.01) / this.state.zoom, [x, y] = this.centre = this.state.centre ?? middle;
+    const corner = this.corner = [x - unit * width / 2, y - unit * height / 2];
+    this.inFrame = (a, b) => [(a - corner[0]) / unit, (b - corner[1]) / unit];
+    this.onScreen = (a, b) => [left + (a - corner[0]) / unit, 1 + height - (b - corner[1]) / unit];
+    this.sees = (point) => this.inFrame(point.x, point.y).every((value, at) => value >= 0 && value <= [width, height][at]);
+    this.inView = this.points.filter(this.sees);
   }
-  const plate = points.some((point) => point.minor) ? 0.7 : 0;
-  placeLabels(labels, markers, shafts, [width, height], data.placement);
-  const placed = labels.filter((one) => one.place);
-  fill("labels", placed.map(({ point, place: { box }, style, found }) => ({
-    x: left + unit * (box[0] + 1), y: bottom + unit * (box[1] + box[3]) / 2, text: point.text, colour: point.colour,
-    alpha: found ? 1 : matches.length ? 0.35 : 0.55 + 0.45 * point.alpha, style, plate, size: `${size}px`,
-  })));
-  fill("leaders", placed.filter((one) => one.place.leader).map(({ point, place: { leader: [x0, y0, x1, y1] } }) => ({
-    x: [left + unit * x0, left + unit * x1], y: [bottom + unit * y0, bottom + unit * y1], colour: point.colour, alpha: 0.55, width: 0.8,
-  })));
-  const without = inView.length - placed.length, count = (number) => number.toLocaleString("en");
-  element("unlabelled").textContent = without ? `${count(without)} of ${count(inView.length)} points in view ${without > 1 ? "are" : "is"} unlabelled.` : "";
-}
 
-function search() {
-  const words = folded(element("search").value.trim());
-  const all = words ? points.filter((point) => point.label !== undefined && folded(point.label).includes(words)) : [];
-  matches = all.sort((a, b) => a.label.length - b.label.length).slice(0, MOST_LABELS);
-  fill("found", matches);
-  const cards = matches.slice(0, MOST_MATCHES).map(card);
-  if (all.length > cards.length) cards.push(made("div", `And ${all.length - cards.length} more.`));
-  if (words && !all.length) cards.push(made("div", "No label on the map holds that text."));
-  element("matches").replaceChildren(...cards);
-  const inside = (range, value) => range.start < value && value < range.end;
-  if (matches.some(({ x, y }) => !inside(plot.x_range, x) || !inside(plot.y_range, y))) fit();
-  later();
-}
+  get marked() { return this.picked ? [this.picked] : this.matches.slice(0, 40); }
 
-/** A finger cannot hover, so a tap puts the nearest point's figures under the map. */
-function pick(event) {
-  const corner = element("plot").getBoundingClientRect(), { x_scale, y_scale } = view.frame;
-  const [x, y] = [event.clientX - corner.left, event.clientY - corner.top];
-  const away = (point) => Math.hypot(x_scale.compute(point.x) - x, y_scale.compute(point.y) - y);
-  const [nearest] = points.filter((point) => point.label !== undefined && away(point) < 20).sort((a, b) => away(a) - away(b));
-  if (!nearest) return;
-  fill("found", [nearest]);
-  element("matches").replaceChildren(card(nearest));
-}
-
-for (const [owner, layer] of data.layers.entries()) {
-  const entry = made("label", ""), box = Object.assign(made("input", ""), { type: "checkbox", checked: true, title: layer.name });
-  box.onchange = () => {
-    hidden[box.checked ? "delete" : "add"](owner);
-    show();
-  };
-  entry.append(box);
-  for (const key of layer.keys) {
-    const span = entry.appendChild(made("span", key.name));
-    span.prepend(made("b", SYMBOLS[key.shape][+key.hollow], `color:${key.colour}`));
+  draw() {
+    this.plot.innerHTML = svgElement(...this.size, drawMap(this));
+    this.placeCard();
   }
-  element("legend").append(entry);
+
+  /** Labels travel with their points, and are placed anew once the view rests. */
+  moved() {
+    this.measure();
+    this.plot.dataset.state = "moving";
+    cancelAnimationFrame(this.drawing);
+    this.drawing = requestAnimationFrame(() => this.draw());
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.settle(), 120);
+  }
+
+  pan(dx, dy) {
+    this.state.centre = [this.centre[0] - dx * this.unit, this.centre[1] + dy * this.unit];
+    this.moved();
+  }
+
+  /** About a place on the screen; by default about the middle, or about the point whose card is open. */
+  zoomBy(factor, x, y) {
+    const zoom = Math.max(0.25, Math.min(1e4, this.state.zoom * factor)), middle = this.onScreen(...this.centre);
+    const [a, b] = x !== undefined ? [x, y] : this.carded ? this.onScreen(this.carded.x, this.carded.y) : middle;
+    const pull = (1 - this.state.zoom / zoom) * this.unit;
+    Object.assign(this.state, { zoom, centre: [this.centre[0] + (a - middle[0]) * pull, this.centre[1] - (b - middle[1]) * pull] });
+    this.moved();
+  }
+
+  settle() {
+    clearTimeout(this.resting);
+    const { frame: { width, height }, data: { placement: rules, options }, state: { pinned } } = this;
+    const named = this.inView.filter((point) => point.text), few = named.length <= rules.most;
+    const markers = named.filter((point) => few || !point.minor || pinned[point.id] || this.marked.includes(point)).map((point) => {
+      const [x, y] = this.inFrame(point.anchor, point.y), radius = point.size / 2 + 1;
+      return { point, x, y, radius, box: [x - radius, y - radius, x + radius, y + radius], first: this.marked.includes(point) || point.id in pinned };
+    });
+    const size = options.font_size * 4 / 3 || (width < 500 ? 11 : markers.length <= 30 && width * height > 3e5 ? 14 : 12);
+    let room = rules.fullest * width * height;
+    const labels = [...markers].sort((a, b) => b.first - a.first || b.point.priority - a.point.priority).slice(0, rules.most).filter((one) => {
+      one.style = this.matches.includes(one.point) ? "bold" : one.point.hollow ? "italic" : "normal";
+      [one.width, one.height] = [textWidth(one.point.text, size, one.style) + 2, size + 1];
+      return (room -= one.width * one.height) > 0;
+    });
+    const fixed = labels.filter((one) => one.point.id in pinned);
+    for (const one of fixed) one.place = pinnedPlace(one, this.inFrame(...pinned[one.point.id]), [width, height]);
+    const shafts = this.points.filter((point) => point.tail).map(({ x, y, tail }) => [...this.inFrame(...tail), ...this.inFrame(x, y)]);
+    for (const { x, y } of this.curves.filter(({ kind }) => ["stem", "interval", "move"].includes(kind))) {
+      shafts.push([...this.inFrame(x[0], y[0]), ...this.inFrame(x[1], y[1])]);
+    }
+    placeLabels(labels.filter((one) => !fixed.includes(one)), [...markers, ...fixed.map(({ place: { box } }) => ({ box }))], shafts, [width, height], rules);
+    const fromPoint = ({ x, y }, corners) => corners?.map((value, at) => value - (at % 2 ? y : x));
+    this.labels = labels.filter((one) => one.place).map((one) => (
+      { point: one.point, size, style: one.style, box: fromPoint(one, one.place.box), leader: fromPoint(one, one.place.leader) }));
+    const without = named.length - this.labels.length, count = (number) => number.toLocaleString("en");
+    const told = without && (options.caption ?? true) === true;
+    this.remark = told ? `${count(without)} of ${count(named.length)} points in view ${without > 1 ? "are" : "is"} unlabelled.` : "";
+    element("unlabelled").textContent = this.remark;
+    this.draw();
+    this.plot.dataset.state = "ready";
+    if (window === top) history.replaceState({ ...history.state, map: this.state }, "");
+  }
+
+  labelAt(x, y) {
+    return this.pointAt(x, y, 5) ? undefined : this.labels.find(({ point, box }) => {
+      const [a, b] = this.onScreen(point.anchor, point.y);
+      return touches([x - a, b - y, x - a, b - y], box, 2);
+    });
+  }
+
+  pointAt(x, y, reach) {
+    let nearest;
+    for (const point of this.inView.filter((own) => own.label !== undefined)) {
+      const [a, b] = this.onScreen(point.x, point.y), away = Math.hypot(a - x, b - y);
+      if (away < reach) [nearest, reach] = [point, away];
+    }
+    return nearest;
+  }
+
+  dragLabel(label, dx, dy) {
+    clearTimeout(this.resting);
+    label.box = label.box.map((value, at) => value + (at % 2 ? -dy : dx));
+    label.leader = leaderTo(label.box, 0, 0, label.point.size / 2 + 1);
+    this.showCard(null);
+    this.draw();
+  }
+
+  dropLabel({ point, box }, moved) {
+    if (moved) this.state.pinned[point.id] = [point.anchor + this.unit * (box[0] + box[2]) / 2, point.y + this.unit * (box[1] + box[3]) / 2];
+    this.settle();
+    if (moved) this.onMoved(this.view().label_positions);
+  }
+
+  hover(x, y) {
+    const label = this.labelAt(x, y);
+    this.plot.style.cursor = label ? "move" : "";
+    this.showCard(label?.point ?? this.pointAt(x, y, 12) ?? this.picked ?? this.matches[this.match], element("search").value ? this.tally : "");
+  }
+
+  /** A finger cannot hover, so a tap keeps the card open. */
+  pick(x, y) {
+    this.picked = this.labelAt(x, y)?.point ?? this.pointAt(x, y, 22);
+    this.showCard(this.picked);
+    this.draw();
+  }
+
+  /** Shows the match with this number. With `reveal`, it is unhidden and brought into view. */
+  search(number, reveal = true) {
+    const typed = element("search").value.trim(), words = folded(typed);
+    const holds = ({ label, text }) => label !== undefined && [label, text].some((own) => own.includes(typed) || folded(own).includes(words));
+    const all = typed ? (reveal ? this.every : this.points).filter(holds).sort((a, b) => a.label.length - b.label.length) : [];
+    const shown = all[number % all.length];
+    if (shown && this.state.hidden.includes(shown.key)) {
+      this.show({ hidden: this.state.hidden.filter((key) => key !== shown.key) });
+      return this.search(number);
+    }
+    [this.matches, this.match, this.picked] = [all.filter((point) => !this.state.hidden.includes(point.key)), number % all.length, null];
+    this.tally = all.length > 1 ? `${this.match + 1} of ${all.length} matches. Enter gives the next.` : typed && !shown ? "No label on the map holds that text." : "";
+    if (reveal && shown && !this.sees(shown)) this.state.centre = [shown.x, shown.y];
+    if (reveal) this.moved();
+    this.showCard(shown, this.tally);
+  }
+
+  showCard(point, remark = "") {
+    const card = element("card"), parts = [];
+    if (point) {
+      parts.push(made("b", point.label, { style: `color:${point.colour}` }), made("div", point.layer.name, { className: "muted" }));
+      for (const [name, list, isShare] of point.facts) {
+        parts.push(made("div", `${name}: ${(isShare ? share : figure)(this.data.lists[list][point.at])}`));
+      }
+      const partners = point.layer.partners?.[point.at];
+      if (partners) parts.push(made("p", `Goes with: ${partners}`));
+    }
+    if (remark) parts.push(made("div", remark, { className: "muted" }));
+    card.replaceChildren(...parts);
+    this.carded = point;
+    this.placeCard();
+  }
+
+  /** Beside its point, and always inside the window. */
+  placeCard() {
+    const card = element("card"), plot = this.plot.getBoundingClientRect(), { clientWidth } = document.documentElement;
+    card.hidden = !card.firstChild || plot.bottom < 0 || plot.top > innerHeight;
+    if (card.hidden) return;
+    const [a, b] = this.carded ? this.onScreen(this.carded.x, this.carded.y) : [20, 20], [x, y] = [plot.left + a, plot.top + b];
+    const { offsetWidth: width, offsetHeight: height } = card, between = (value, most) => `${Math.max(6, Math.min(value, most - 6))}px`;
+    card.style.left = between(x + 16 + width < clientWidth ? x + 16 : x - 16 - width, clientWidth - width);
+    card.style.top = between(y + 14 + height < innerHeight ? y + 14 : y - 14 - height, innerHeight - height);
+  }
+
+  /** The options that draw this map again. */
+  view() {
+    const { data, state } = this, own = state.plane === data.opening[0], options = { ...data.options };
+    const moved = this.every.filter((point) => point.id in state.pinned && point.layer.names);
+    if (!own) delete options.axis_titles;
+    return {
+      ...options, dims: data.planes[state.plane].dims, scaling: Object.keys(data.scalings)[state.scaling],
+      label_positions: Object.fromEntries(moved.map(({ layer, at, id }) => [layer.names[at], state.pinned[id].map((value) => +value.toPrecision(5))])),
+    };
+  }
 }
-element("plane").onchange = element("scaling").onchange = show;
-element("search").oninput = search;
-element("reset").onclick = fit;
-element("plot").onclick = pick;
-for (const signal of [plot.x_range.change, plot.y_range.change, plot.properties.inner_width.change, plot.properties.inner_height.change]) {
-  signal.connect(later);
-}
-// On a touch screen, a drag has to scroll the page until the reader picks a tool.
-if (matchMedia("(pointer: coarse)").matches) plot.toolbar.gestures.pan.active.active = false;
-await view.ready;
-show();

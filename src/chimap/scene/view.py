@@ -1,0 +1,200 @@
+"""One description of a view of the map, for Matplotlib, the page, the slide and the command line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias, TypedDict, cast
+
+import numpy as np
+
+from chimap.errors import InputError, check_choice, refuse_unused, unknown
+from chimap.frames import FilePath
+from chimap.labels import find, matching
+from chimap.scene.layers import ColorBy, Layer
+from chimap.scene.maps import EMPTY, Outlines, arranged
+from chimap.scene.marks import MapScene
+from chimap.scene.selection import Dims, Selection, Show, SizeBy, emphasised, plane, select
+from chimap.scene.styling import Styling
+from chimap.solutions import Solution
+from chimap.solutions.display import SCALINGS, Plane, Scaling, Sites, scaled
+from chimap.summary.reading import Interpretation, reading
+
+Size: TypeAlias = Literal["slide", "column", "page"] | tuple[float, float]
+
+
+class MapOptions(TypedDict, total=False):
+    """How a map looks. Wherever a label is named, so may a pattern with * be, or "rows: Brown" to say its side.
+
+    Attributes:
+        show: "rows", "columns" or "both". By default both, but only the categories in MCA and JCA.
+        size_by: Let the area of a marker show its "mass", or its "contribution" to these dimensions.
+        color_by: A Series or dict of groups by label; or, for individuals, the name of a variable.
+        top: Draw only so many points of each kind: those that contribute most to these dimensions.
+        min_quality: Draw only points whose quality in these dimensions is at least this share.
+        regions: Confidence regions, from `bootstrap`.
+        regions_for: Draw the regions of only the "rows" or the "columns".
+        sites: In a CCA: linear combinations of the constraints ("lc"), or weighted averages of species ("wa").
+        focus: Turn the plane so that this point lies to the upper right.
+        rotate: Turn the plane anticlockwise by so many degrees, after any `focus`.
+        colors: Colours by label, by variable, by entry of the legend, or for all the "rows" or "columns".
+        rename: New names by the same keys. An empty name removes a label.
+        label_positions: For labels that are placed by hand: the x and y of their middles, in the units of the map.
+        title: A heading above the map.
+        axis_titles: A title for each axis. {percent} in one stands for its percentage.
+        legend: False for none; or new names for its entries, as a list or by their old names.
+        caption: Your own caption, or False for none.
+        font_size: Of the labels, in points. By default, as room allows.
+        size: "slide"; a journal's "column" (85 mm wide) or "page" (170 mm); or the width and height in mm.
+        dpi: Dots per inch. By default 200, or 600 for a column or a page.
+        grey: Use no colour, and tell groups apart by their shapes.
+        template: For a slide: a PowerPoint file whose look it takes, and to whose slides it is added.
+        view: A .json file of these options. Those that are given beside it win.
+    """
+
+    show: Show | None
+    size_by: SizeBy | None
+    color_by: ColorBy
+    top: int | None
+    min_quality: float
+    regions: Outlines | None
+    regions_for: Show
+    sites: Sites
+    focus: Hashable
+    rotate: float
+    colors: Mapping[Hashable, object]
+    rename: Mapping[Hashable, str]
+    label_positions: Mapping[Hashable, Sequence[float]]
+    title: str | None
+    axis_titles: Sequence[str] | Literal[False]
+    legend: bool | Sequence[str] | Mapping[str, str]
+    caption: str | bool
+    font_size: float | None
+    size: Size
+    dpi: float
+    grey: bool
+    template: FilePath
+    view: FilePath | None
+
+
+class PlotOptions(MapOptions, total=False):
+    """With `dims` and `scaling`, as in `Result.plot`."""
+
+    dims: Dims | None
+    scaling: Scaling | None
+
+
+def with_view_file(options: Mapping[str, Any], known: frozenset[str] = PlotOptions.__optional_keys__) -> Any:
+    """The options that are set, over those of their `view` file."""
+    for name in options.keys() - known:
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    given = {name: value for name, value in options.items() if value is not None}
+    if (path := given.pop("view", None)) is None:
+        return given
+    try:
+        kept = json.loads(Path(path).read_bytes())
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError("bad_view", path=str(path), reason=getattr(error, "strerror", None) or str(error)) from error
+    if not isinstance(kept, dict):
+        raise InputError("bad_view", path=str(path), reason="it holds no options by name")
+    for name in kept.keys() - (known - {"regions", "view"}):
+        raise unknown("option of a view", name, sorted(known))
+    return {name: value for name, value in kept.items() if value is not None} | given
+
+
+def _part(kind: Any, options: Mapping[str, Any]) -> Any:
+    return kind(**{own.name: options[own.name] for own in fields(kind) if own.name in options})
+
+
+@dataclass(frozen=True, eq=False)
+class MapView:
+    """A solution as some options show it."""
+
+    solution: Solution
+    options: PlotOptions
+    selection: Selection
+    styling: Styling
+
+    @classmethod
+    def of(cls, solution: Solution, options: Mapping[str, Any], **selection: Any) -> Self:
+        """`selection` holds what an output decides, such as whether it may show `individuals`."""
+        options = with_view_file(options)
+        check_choice("scaling", options.get("scaling", "symmetric"), SCALINGS)
+        check_choice("regions_for", options.get("regions_for", "both"), ("both", "rows", "columns"))
+        if "regions" not in options:
+            refuse_unused("confidence regions", regions_for=options.get("regions_for"))
+        for name, least, most in (("font_size", 1, 100), ("rotate", -3600, 3600), ("dpi", 20, 2400)):
+            if name in options and not (isinstance(options[name], Real) and least <= options[name] <= most):
+                raise InputError("out_of_range", option=name, least=least, most=most, value=options[name])
+        return cls(
+            solution, cast(PlotOptions, options), _part(Selection, {**options, **selection}), _part(Styling, options)
+        )
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.options.get("scaling") or "symmetric"
+
+    @cached_property
+    def dims(self) -> list[int]:
+        return plane(self.solution, self.options.get("dims", (1, 2)))  # type: ignore[arg-type]
+
+    def plane(self, dims: list[int], scaling: Scaling) -> Plane:
+        """Along one dimension, the focus lies to the right."""
+        turn = 1 + 0j
+        if "focus" in self.options and (place := complex(*self._focus(scaling)[dims])):
+            turn = abs(place) / place * (1j**0.5 if dims[1:] else 1)
+        if len(dims) == 1:
+            refuse_unused("a map of two dimensions", rotate=self.options.get("rotate"))
+        turn *= np.exp(1j * np.radians(self.options.get("rotate", 0)))
+        return Plane(dims, complex(round(turn.real, 15), round(turn.imag, 15)))
+
+    def _focus(self, scaling: Scaling) -> Any:
+        label, every = self.options["focus"], []
+        side, _, rest = str(label).partition(": ")
+        for own in sorted(self.solution.point_sets(), key=lambda own: own.name != "rows"):
+            labels = own.cloud.labels
+            if not labels.is_unique or (self.solution.personal and own.name == "rows"):
+                continue
+            wanted = [label, rest] if side == ("rows", "columns")[own.side] else [label]
+            if len(places := [at for at in find(labels, wanted) if at >= 0] or matching(labels, label)):
+                return scaled(own.cloud, scaling, own.side)[places].mean(axis=0)
+            every += labels[:5000].tolist()
+        raise unknown("point", label, every)
+
+    def layers(self, others: Sequence[list[int]] = ()) -> tuple[list[Layer], list[str]]:
+        """With sentences on what they leave out. `others` are further planes that they must serve."""
+        layers, remarks = select(self.solution, self.dims, self.selection, others)
+        return self.styling.applied(layers, self.solution), remarks
+
+    def scene(self) -> MapScene:
+        return self.arranged(*self.layers(), self.dims, self.scaling) if self.dims else EMPTY
+
+    def arranged(
+        self, layers: list[Layer], remarks: list[str], dims: list[int], scaling: Scaling, *, regions: bool = True
+    ) -> MapScene:
+        """The titles of axes and the places of labels hold only for the view's own dimensions."""
+        options, own, turned = self.options, dims == self.dims, self.plane(dims, scaling)
+        layers = emphasised(layers, dims, self.selection.size_by)
+        layers = layers if own and scaling == self.scaling else [replace(layer, pinned=None) for layer in layers]
+        outlines = options.get("regions") if regions else None
+        scene = arranged(self.solution, layers, remarks, turned, scaling, outlines, options.get("regions_for", "both"))
+        if own and "axis_titles" in options:
+            scene = replace(scene, axes=self._axis_titles(turned))
+        if (caption := options.get("caption", True)) is not True:
+            scene = replace(scene, caption=str(caption or ""), brief="", counts_unlabelled=False)
+        return replace(scene, legend=self.styling.legend is not False)
+
+    def _axis_titles(self, turned: Plane) -> list[str]:
+        given, shares = self.options["axis_titles"], turned.shares(self.solution.inertias()[0].shares)
+        titles = [""] * len(shares) if given is False else [given] if isinstance(given, str) else given
+        if not isinstance(titles, Sequence) or len(titles) != len(shares):
+            raise InputError("bad_axis_titles", count=len(shares))
+        return [str(own).replace("{percent}", f"{share:.1f}%") for own, share in zip(titles, shares, strict=True)]
+
+    def reading(self) -> Interpretation:
+        """With the left and right, and the names, of this view."""
+        return reading(self.solution, self.plane(self.dims, self.scaling) if self.dims else None, self.styling.name)
