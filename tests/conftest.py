@@ -1,5 +1,7 @@
 import pytest
+from browsers import QUIET, program
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -11,3 +13,9 @@ settings.load_profile("seeded")
 def empty_folder(tmp_path, monkeypatch):
     """For tests that write files into the working folder."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program("chromium"), args=QUIET)

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from browsers import at_rest, drag, firefox
 from models import FITS
 from numpy.testing import assert_allclose
-from pictures.browsers import at_rest, drag, firefox
 from pictures.drawn import AWKWARD, attractions, awkward, labels
 from PIL import Image
 from pypdf import PdfReader
@@ -168,7 +168,8 @@ def test_search_forgives_spelling_and_brings_a_hidden_point_and_its_card_into_vi
     page = opened(chimap.ca(table), PHONE)
     page.click("#legend button >> nth=0")
     for typed, label in (("don't", "Don’t know"), ("CAFE", "Café"), ("very good", "very.good")):
-        page.fill("#search", typed)
+        page.fill("#search", "")
+        page.keyboard.type(typed)
         assert label in at_rest(page)["texts"]
         assert page.inner_text("#card").startswith(label)
         assert in_window(page, "#card")

@@ -8,6 +8,7 @@ import chimap
 from chimap.methods import METHODS
 
 OTHERS = {
+    "app": "Make a map without programming, on a page in your browser.",
     "inspect": "Show what a file holds, and the command that fits it.",
     "independence": "Test whether the rows and columns of a table are independent.",
     "crosstab": "Count cases by two variables, or show how a table is read.",
@@ -30,6 +31,10 @@ class _Commands(click.Group):
             formatter.write_dl([*METHODS.items(), *OTHERS.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "app":
+            from chimap.cli.app import app_command
+
+            return app_command(OTHERS[cmd_name])
         from chimap.cli.commands import command_named
 
         return command_named(cmd_name, (METHODS | OTHERS).get(cmd_name, ""))
@@ -41,6 +46,7 @@ def main() -> None:
     """Correspondence analysis: from a table of counts, or a survey, to a map of its associations.
 
     \b
+      chimap app
       chimap inspect data.xlsx
       chimap ca table.csv -o report.html
       chimap mca survey.csv --weights weight -o map.png

@@ -177,6 +177,8 @@ MAP = [
     one("color_by", "VAR", "Colour the individuals, or a CCA's sites, by this variable."),
     many("rename", "OLD=NEW", "A new name for a point or an entry of the legend.", callback=_by_label(str)),
     many("label_positions", "LABEL=X,Y", "Where a label goes.", callback=_by_label(lambda own: own.split(","))),
+    many("hide", "NAME", "An entry of the legend whose points are not drawn."),
+    one("limits", "L R B T", "The part of the map to show: left, right, bottom and top.", type=float, nargs=4),
     many("axis_titles", "TEXT", "For each axis; {percent} stands for its percentage."),
     many("legend", "TEXT", "A name for each entry of the legend."),
     flag("no_legend", "Leave the legend out."),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import fields
 
 from chimap.files.file import File
@@ -18,17 +19,36 @@ _SWITCHES = {
 }
 
 
-def command_line(analysis: str, file: File, **options: object) -> str:
+def reading_options(file: File) -> dict[str, object]:
+    """Those that are set."""
+    return {own.name: getattr(file, own.name) for own in fields(file)[1:] if getattr(file, own.name) != own.default}
+
+
+def command_line(analysis: str, file: File, /, *others: str, **options: object) -> str:
     """With those of the file's options that are set. An option that is a list is repeated."""
-    reading = {own.name: getattr(file, own.name) for own in fields(file)[1:] if getattr(file, own.name) != own.default}
-    words = ["chimap", analysis, _quoted(file.path)]
-    for name, value in (reading | options).items():
+    words = ["chimap", analysis, *map(_quoted, (file.path, *others))]
+    for name, value in (reading_options(file) | options).items():
+        flag = name.replace("_", "-")
         if isinstance(value, bool | tuple) and (name, value) in _SWITCHES:
             words.append(_SWITCHES[name, value])
+        elif isinstance(value, bool):
+            words.append(f"--{'' if value else 'no-'}{flag}")
+        elif name in ("dims", "limits") and isinstance(value, list | tuple):
+            words.append(" ".join([f"--{flag}", *map(str, value)]))
+        elif isinstance(value, Mapping):
+            words += [
+                f"--{flag} {_quoted(f'{key}={own}')}" for key, part in value.items() for own in _parts(name, part)
+            ]
         elif value is not None and value != "":
-            values = value if isinstance(value, list | tuple) else [value]
-            words += [f"--{name.replace('_', '-')} {_quoted(own)}" for own in values]
+            words += [f"--{flag} {_quoted(own)}" for own in (value if isinstance(value, list | tuple) else [value])]
     return " ".join(words)
+
+
+def _parts(option: str, value: object) -> list[object]:
+    """The levels of `passive` each take the option again. Other lists are joined by commas."""
+    if not isinstance(value, list | tuple):
+        return [value]
+    return list(value) if option == "passive" else [",".join(map(str, value))]
 
 
 def _quoted(value: object) -> str:

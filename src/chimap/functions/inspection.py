@@ -115,7 +115,7 @@ def inspect(path: FilePath | File) -> Inspection:
         try:
             found = None if is_pattern(file) or is_large(file) else _as_table(file, questions)
             if found is None or _may_be_ticks(found):
-                records = _as_records(file if found is None else replace(file, na=na))
+                records = as_records(file if found is None else replace(file, na=na))
                 if found is None or {"grid", "ticks"} & set(records.options):
                     found, questions = records, [] if found else questions
             return replace(found, **_contents(found.file), notes=(*found.notes, *dict.fromkeys(questions)))
@@ -124,7 +124,9 @@ def inspect(path: FilePath | File) -> Inspection:
             if (changed := _remedied(file, fault)) == file:
                 raise
             file = changed
-            questions += [Note("guessed_answer", question=fault)] * (fault.code != "several_tables")
+            questions += [Note("guessed_answer", question=fault)] * (
+                fault.code not in ("several_tables", "unclear_table")
+            )
 
 
 def _may_be_ticks(table: Inspection) -> bool:
@@ -138,6 +140,8 @@ def _remedied(file: File, fault: Note) -> File:
     """The same file where no reading option would help."""
     if fault.code == "not_a_count" and file.na is None and len(fault.fields["cell"]) < 4:
         return replace(file, na=[fault.fields["cell"]])
+    if fault.code == "unclear_table" and file.table in (1, 2):
+        return replace(file, table=int(file.table) + 1)
     return replace(file, **_REMEDIES.get(fault.code, {}))
 
 
@@ -229,7 +233,8 @@ def _are_counts(file: File, excluded: list[Hashable]) -> bool:
         return first_fault(error).code in ("text_column", "repeated_rows")
 
 
-def _as_records(file: File) -> Inspection:
+def as_records(file: File) -> Inspection:
+    """What a file holds, if it is taken for records."""
     file = replace(file, empty="missing")
     records = open_records(file)
     lines = records.held or next(iter(records.chunks(Roles(tuple(records.names)))))
@@ -243,7 +248,7 @@ def _as_records(file: File) -> Inspection:
     signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{2}|\d", own.fields["cell"])}
     if signs and file.na is None:
         # A dot or a dash among numbers is no answer.
-        return _as_records(replace(file, na=["NA", *sorted(signs)]))
+        return as_records(replace(file, na=["NA", *sorted(signs)]))
     method, options = fitting_analysis(lines, described)
     about = Note("about_records", lines=len(lines), columns=len(columns), first=records.held is None)
     return Inspection(

@@ -43,6 +43,13 @@ class Outcome:
     result: Result
     findings: Sequence[Finding]
 
+    @classmethod
+    def of(cls, job: Job, result: Result) -> Outcome:
+        """Turn the result of a job's analysis as its view says, and run its findings."""
+        result = result.flip(*np.atleast_1d(job.view["flip"]).tolist()) if "flip" in job.view else result
+        dims = chosen_dims(job.view) if job.findings.keys() & OF_A_PLANE else None
+        return cls(job, result, result.findings(dims, **job.findings))
+
     def sections(self) -> list[Section]:
         """The summary, with the notes last."""
         view, extra = self.job.view, [section for finding in self.findings for section in finding.sections()]
@@ -136,10 +143,7 @@ def run(job: Job) -> Outcome:
     suffixes = {Path(path).suffix.lower() for path in job.outputs}
     if "plot" in job.view and suffixes.isdisjoint(PICTURES):
         raise InputError("plot_needs_picture", name=job.view["plot"])
-    result = _analysed(job, method)
-    result = result.flip(*np.atleast_1d(job.view["flip"]).tolist()) if "flip" in job.view else result
-    dims = chosen_dims(job.view) if job.findings.keys() & OF_A_PLANE else None
-    outcome = Outcome(job, result, result.findings(dims, **job.findings))
+    outcome = Outcome.of(job, _analysed(job, method))
     used = {"dims"}
     for suffix in suffixes & {*MAPS, ".html"}:
         other = suffix in PICTURES and job.view.get("plot", "map") != "map"

@@ -144,5 +144,5 @@ WORDS = {
     "{lines:count line}{first:if  in the first batch, from which this was judged}.",
     "not_a_table": "It was taken for records, since it cannot be read as a table: {why}",
     "ticks_for_table": "{source} seems to hold tick boxes, with several lines for each respondent, and not a table of "
-    "counts. This prints the command that maps them: {command}",
+    "counts. To map them, start from `inspect`: {command}",
 }

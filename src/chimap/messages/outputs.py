@@ -90,4 +90,16 @@ WORDS = {
     "{value!r}.",
     "picture_too_large": "The picture would have {pixels:,.0f} pixels. Choose a smaller `size` or `dpi`.",
     "bad_template": "{path} cannot be read as a PowerPoint deck. Save it as .pptx, and give that as `template`.",
+    "bad_limits": "`limits` needs the left, the right, the bottom and the top, each pair rising, and not {value!r}.",
+    "all_hidden": "Every point is hidden. Name fewer entries in `hide`.",
+    "upload_too_large": "The file is larger than the {limit:bytes} that the app takes. Name it when you start the "
+    "app, which has no such limit: chimap app FILE",
+    "upload_gone": "The app no longer has {name}, since it was stopped in between. Open the file again, and these "
+    "settings will be used.",
+    "bad_settings": "That is no file of settings that this app saved.",
+    "work_stopped": "Stopped. Nothing was changed.",
+    "work_failed": "The analysis ended unexpectedly, perhaps for lack of memory. Nothing was changed.",
+    "port_taken": "Port {port} is in use. Choose another with --port, or leave that out.",
+    "forgot_label": "The settings named {label:quote}, which this map does not have, so that was dropped.",
+    "choose_columns": "Choose {what} under “How the file was read”.",
 }

@@ -1,5 +1,6 @@
 """The report's interactive map: the scene of each choice of dimensions and scaling."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import combinations
 from typing import get_args
@@ -10,16 +11,20 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.inference.associations import partners
 from chimap.labels import spelling
+from chimap.notes import Note
 from chimap.render import placement
 from chimap.render.label_plan import FULLEST, MOST_LABELS
 from chimap.render.tables import heading, is_share
 from chimap.scene.captions import SCALING_NAMES
 from chimap.scene.layers import Layer
 from chimap.scene.marks import Curve, MapScene
+from chimap.scene.selection import MOST_DOTS
 from chimap.scene.style import OUTLINES, STROKES
 from chimap.scene.view import MapView
+from chimap.solutions import Solution
 from chimap.solutions.display import SCALINGS, Scaling
 from chimap.summary import sheets
+from chimap.summary.reading import Interpretation
 from chimap.wording import printable, text
 
 MOST_DIMENSIONS, WITH_REGIONS = 5, 3
@@ -48,24 +53,31 @@ def _rounded(values: Matrix, digits: int) -> list[object]:
     return rounded
 
 
-def interactive_map(view: MapView, most: int = MOST_DIMENSIONS) -> dict[str, object]:
-    """Everything that the page's script needs, in the types of JSON. It offers the first so many dimensions."""
+def interactive_map(view: MapView, most: int = MOST_DIMENSIONS, *, whole: bool = True) -> dict[str, object]:
+    """Everything that the page's script needs, in the types of JSON. It offers the first so many dimensions.
+
+    Unless `whole`, it holds only the opening scene, and the page must ask for any other.
+    """
     solution, first, options = view.solution, view.dims, view.options
     count, flat = min(len(solution.eigenvalues), most, WITH_REGIONS if "regions" in options else most), len(first) == 1
     planes = [list(dims) for dims in combinations(range(count), len(first))]
     planes += [first] * (first not in planes)
     layers, remarks = view.layers(planes)
-    pool, views = _Pool(), []
+    pool, views = _Pool(), list[dict[str, object]]()
     for dims in planes:
-        scenes = [_scene(view, layers, remarks, dims, name) for name in get_args(Scaling)]
-        drawn = [marks.layer for marks in scenes[0].marks]
+        if not whole and dims != first:
+            views.append({"dims": [dim + 1 for dim in dims]})
+            continue
+        names = get_args(Scaling) if whole else [view.scaling]
+        scenes = {name: _scene(view, layers, remarks, dims, name) for name in names}
+        drawn = [marks.layer for marks in scenes[view.scaling].marks]
         views.append(
             {
                 "dims": [dim + 1 for dim in dims],
                 "facts": [_facts(layer, dims, pool) for layer in layers],
                 "minor": [pool.add(layer.minor.astype(float)) for layer in drawn],
                 "sizes": [pool.add(layer.sizes, 3) for layer in drawn],
-                "scalings": [_view(scene, pool) for scene in scenes],
+                "scalings": [_view(scenes[name], pool) if name in scenes else None for name in SCALINGS],
             }
         )
     plain = (str, int, float, list, tuple, dict)
@@ -176,3 +188,20 @@ def _described(view: MapView, layer: Layer) -> dict[str, object]:
         "pinned": {int(at): pinned[at].tolist() for at in np.flatnonzero(layer.is_pinned)},
         "partners": partners(view.solution, layer.side, np.asarray(layer.positions), name) if paired else None,
     }
+
+
+def for_reader(told: Interpretation, solution: Solution) -> Interpretation:
+    """With no advice on options. A method's own first finding leads."""
+
+    def plain(words: str) -> str:
+        return words.for_reader() if isinstance(words, Note) else words
+
+    finding = next((own.paragraphs[0] for own in solution.own_reading()), told.finding)
+    return told._replace(
+        finding=plain(finding), evidence=plain(told.evidence), directions=list(map(plain, told.directions))
+    )
+
+
+def page_view(solution: Solution, options: Mapping[str, object], named: bool) -> MapView:
+    # A sample of chunks varies a little in size, and must stay small enough to be drawn as dots.
+    return MapView.of(solution, options, individuals=named, most_rows=MOST_DOTS - 100)

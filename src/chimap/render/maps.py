@@ -74,6 +74,8 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
             ax.add_collection(
                 PolyCollection(shapes, closed=False, edgecolors=edges, facecolors=fills, gid=kind, **style)
             )
+    if scene.limits is not None:
+        ax.dataLim.set_points(scene.limits.copy())
     ax.autoscale_view()
     words = scene.brief if scale < SMALL and scene.brief else scene.caption
     caption = Caption(ax, words, "000 of 000 points are unlabelled." * scene.counts_unlabelled)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -17,9 +17,8 @@ from chimap.errors import refuse_unused
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
 from chimap.layout import Section, Topic, without_private
-from chimap.notes import Note
 from chimap.render.charts import draw_residuals
-from chimap.render.interactive import interactive_map
+from chimap.render.interactive import for_reader, interactive_map, page_view
 from chimap.render.maps import draw_map
 from chimap.render.mosaic import draw_mosaic
 from chimap.render.paper import NewFigure
@@ -31,13 +30,12 @@ from chimap.scene.cells import heat_scene, profile_scene, table_mosaic
 from chimap.scene.layers import groups_columns
 from chimap.scene.maps import individuals_scene, variables_scene
 from chimap.scene.marks import MapScene
-from chimap.scene.selection import MOST_DOTS, Selection
+from chimap.scene.selection import Selection
 from chimap.scene.style import ink_on, short
 from chimap.scene.view import MapView, PlotOptions
 from chimap.solutions import Solution
 from chimap.solutions.display import Plane
 from chimap.solutions.table import TableSolution
-from chimap.summary.reading import Interpretation
 from chimap.summary.sections import sections
 
 CHARTED_DIMENSIONS, CHARTED_POINTS = 3, 8
@@ -92,23 +90,6 @@ def write_report(
 def _as_heading(name: str) -> str:
     words = re.sub(r"[_\W]+", " ", name.partition(".")[0]).strip()
     return words[:1].upper() + words[1:]
-
-
-def for_reader(told: Interpretation, solution: Solution) -> Interpretation:
-    """With no advice on options. A method's own first finding leads."""
-
-    def plain(words: str) -> str:
-        return words.for_reader() if isinstance(words, Note) else words
-
-    finding = next((own.paragraphs[0] for own in solution.own_reading()), told.finding)
-    return told._replace(
-        finding=plain(finding), evidence=plain(told.evidence), directions=list(map(plain, told.directions))
-    )
-
-
-def page_view(solution: Solution, options: Mapping[str, object], named: bool) -> MapView:
-    # A sample of chunks varies a little in size, and must stay small enough to be drawn as dots.
-    return MapView.of(solution, options, individuals=named, most_rows=MOST_DOTS - 100)
 
 
 def inline_map(solution: Solution) -> str:

@@ -217,8 +217,9 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
         return np.asarray(paper * (1, -1) + (left, bottom))
 
     x, y = on_slide(on_paper(np.zeros(2)))
-    canvas.line("Vertical axis", np.array([[x, top], [x, bottom]]), RULE, 0.9)
-    if not plan.level:
+    if left < x < area[2]:
+        canvas.line("Vertical axis", np.array([[x, top], [x, bottom]]), RULE, 0.9)
+    if top < y < bottom and not plan.level:
         canvas.line("Horizontal axis", np.array([[left, y], [area[2], y]]), RULE, 0.9)
     if across:
         canvas.text(across, (left, bottom + 3, frame[0], 18), 12, end=1)

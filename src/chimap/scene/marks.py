@@ -38,6 +38,12 @@ class Marks:
     anchors: Matrix | None = None
     """Where the labels attach, if not at the points: at an end of each interval."""
 
+    def take(self, which: Vector) -> Self:
+        anchors = None if self.anchors is None else self.anchors[which]
+        return type(self)(
+            self.layer.take(which), self.xy[which], self.opacity[which], self.priority[which], self.rays, anchors
+        )
+
     def shafts(self, flat: bool) -> Matrix:
         """The tail and the tip of each ray."""
         tips = self.xy[~self.layer.minor & self.rays]
@@ -61,6 +67,7 @@ class MapScene:
     brief: str = ""
     """What a small picture has in place of the caption."""
     legend: bool = True
+    limits: Matrix | None = None
     counts_unlabelled: bool = True
     """Whether the caption goes on to say how many points have no label."""
 
@@ -72,9 +79,20 @@ class MapScene:
     @property
     def extent(self) -> Matrix:
         """The lowest and the highest corner of all that is drawn, with the origin."""
+        if self.limits is not None:
+            return self.limits
         places = np.vstack([(0, 0), *(marks.xy for marks in self.marks), *(curve.xy for curve in self.curves)])
         pinned = [own for marks in self.marks if (own := marks.layer.pinned) is not None]
         return np.array([end(np.vstack([places, *pinned]), axis=0) for end in (np.nanmin, np.nanmax)])
+
+    def within(self, corners: Matrix) -> Self:
+        """Only what lies between a lowest and a highest corner. Curves are cut off there."""
+
+        def inside(places: Matrix) -> Vector:
+            return np.flatnonzero(((corners[0] <= places) & (places <= corners[1])).all(axis=1))
+
+        curves = [own._replace(xy=own.xy.clip(*corners)) for own in self.curves if len(inside(own.xy))]
+        return replace(self, marks=[own.take(inside(own.xy)) for own in self.marks], curves=curves, limits=corners)
 
     def recoloured(self, change: Callable[[str], str]) -> Self:
         marks = [replace(own, layer=own.layer.recoloured(change)) for own in self.marks]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -190,3 +191,22 @@ def greyed(layers: list[Layer]) -> list[Layer]:
             layer = replace(layer, keys=keys, shapes=shapes[layer.groups])
         changed.append(layer.recoloured(in_grey))
     return changed
+
+
+def without_keys(layers: list[Layer], names: Sequence[Hashable]) -> list[Layer]:
+    """Less the points of some entries of the legend."""
+    every = [key.name for layer in layers for key in layer.keys]
+    for name in set(map(str, names)) - set(every):
+        raise unknown("entry of the legend", name, every)
+    kept = []
+    for layer in layers:
+        shown = np.array([key.name not in map(str, names) for key in layer.keys], bool)
+        if not shown.all():
+            chosen, codes = np.flatnonzero(shown[layer.keyed]), shown.cumsum() - 1
+            crowd = layer.crowd and replace(layer.crowd, members=[layer.crowd.members[at] for at in chosen.tolist()])
+            layer = replace(layer.take(chosen), keys=tuple(compress(layer.keys, shown)), crowd=crowd)
+            layer = replace(layer, **{"variables" if layer.groups is None else "groups": codes[layer.keyed]})
+        kept += [layer] * bool(len(layer) or layer.crowd)
+    if not kept:
+        raise InputError("all_hidden")
+    return kept

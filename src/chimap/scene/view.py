@@ -14,12 +14,12 @@ import numpy as np
 
 from chimap.errors import InputError, check_choice, refuse_unused, unknown
 from chimap.frames import FilePath
-from chimap.labels import find, matching
+from chimap.labels import Labels, as_list, find, matching
 from chimap.scene.layers import ColorBy, Layer
 from chimap.scene.maps import EMPTY, Outlines, arranged
 from chimap.scene.marks import MapScene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy, emphasised, plane, select
-from chimap.scene.styling import Styling
+from chimap.scene.styling import Styling, without_keys
 from chimap.solutions import Solution
 from chimap.solutions.display import SCALINGS, Plane, Scaling, Sites, scaled
 from chimap.summary.reading import Interpretation, reading
@@ -44,6 +44,8 @@ class MapOptions(TypedDict, total=False):
         colors: Colours by label, by variable, by entry of the legend, or for all the "rows" or "columns".
         rename: New names by the same keys. An empty name removes a label.
         label_positions: For labels that are placed by hand: the x and y of their middles, in the units of the map.
+        hide: Entries of the legend whose points are not drawn.
+        limits: The part of the map to show: its left, right, bottom and top.
         title: A heading above the map.
         axis_titles: A title for each axis. {percent} in one stands for its percentage.
         legend: False for none; or new names for its entries, as a list or by their old names.
@@ -69,6 +71,8 @@ class MapOptions(TypedDict, total=False):
     colors: Mapping[Hashable, object]
     rename: Mapping[Hashable, str]
     label_positions: Mapping[Hashable, Sequence[float]]
+    hide: Labels
+    limits: Sequence[float]
     title: str | None
     axis_titles: Sequence[str] | Literal[False]
     legend: bool | Sequence[str] | Mapping[str, str]
@@ -171,7 +175,20 @@ class MapView:
         return self.styling.applied(layers, self.solution), remarks
 
     def scene(self) -> MapScene:
-        return self.arranged(*self.layers(), self.dims, self.scaling) if self.dims else EMPTY
+        """For a still picture. A page has all the points, and only opens with some of them out of sight."""
+        if not self.dims:
+            return EMPTY
+        layers, remarks = self.layers()
+        scene = self.arranged(without_keys(layers, as_list(self.options.get("hide"))), remarks, self.dims, self.scaling)
+        if "limits" not in self.options:
+            return scene
+        try:
+            corners = np.array(self.options["limits"], float).reshape(2, 2).T
+        except (TypeError, ValueError):
+            corners = np.zeros((2, 2))
+        if not (np.isfinite(corners).all() and (corners[0] < corners[1]).all()):
+            raise InputError("bad_limits", value=self.options["limits"])
+        return scene.within(corners)
 
     def arranged(
         self, layers: list[Layer], remarks: list[str], dims: list[int], scaling: Scaling, *, regions: bool = True

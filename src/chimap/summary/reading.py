@@ -20,6 +20,11 @@ MOST_NAMED = 3
 POOR_QUALITY, CLEAR_CORRELATION = 0.3, 0.4
 SEARCHED_CELLS, SEARCHED_LINES = 200_000, 100
 """Pairings are sought only along the lines with most inertia, so that printing a large result stays quick."""
+_TRUST = {
+    "clear": "The pattern is more than chance.",
+    "doubtful": "The pattern may be only chance.",
+    "untested": "The map describes these data only.",
+}
 _WAYS = (("left", "right"), ("bottom", "top"))
 quote = partial(wording.quote, most=110)
 """A category's level comes last, and must not be cut off."""
@@ -40,6 +45,11 @@ class Interpretation(NamedTuple):
     limits: list[str]
     """How much the map shows, and what not to read from it."""
     pairings: list[str]
+
+    @property
+    def trust(self) -> str:
+        """The support, for a reader with no statistics."""
+        return _TRUST[self.support]
 
     @property
     def sentences(self) -> list[str]:

@@ -7,20 +7,26 @@ const share = (value) => `${value > 1e-6 && value < 0.00095 ? (100 * value).toPr
 const figure = (value) => (Math.abs(value) < 0.01 && value ? value.toPrecision(3) : value.toFixed(3));
 /** Without accents, case, spaces or punctuation, unless that leaves nothing. */
 const folded = (text) => text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "") || text.trim();
-const remembered = () => history.state?.map;
 
 class InteractiveMap {
-  /** Called with the places of the labels, when the reader has moved one. */
-  onMoved = () => {};
+  /** Called when the reader has moved a label or the map, or has hidden a group. */
+  onChanged = () => {};
+  onPicked = () => {};
+  /** Called with the dimensions and the scaling that the reader chose, where the data hold no such scene. */
+  onMissing = () => {};
 
   constructor() {
     this.plot = element("plot");
     listen(this.plot, this);
     for (const name of ["plane", "scaling"]) {
-      element(name).onchange = () => this.show({ [name]: element(name).selectedIndex, zoom: 1, centre: null });
+      element(name).onchange = () => {
+        const [plane, scaling] = ["plane", "scaling"].map((own) => element(own).selectedIndex), { dims, scalings } = this.data.planes[plane];
+        if (scalings?.[scaling]) this.show({ plane, scaling, zoom: 1, centre: null });
+        else this.onMissing(dims, Object.keys(this.data.scalings)[scaling]);
+      };
     }
     element("search").oninput = () => this.search(0);
-    element("search").onkeydown = (event) => event.key === "Enter" && this.search(this.match + 1);
+    element("search").addEventListener("keydown", (event) => event.key === "Enter" && this.search(this.match + 1));
     element("zoom-in").onclick = () => this.zoomBy(ZOOM);
     element("zoom-out").onclick = () => this.zoomBy(1 / ZOOM);
     element("reset").onclick = () => this.reset();
@@ -28,7 +34,7 @@ class InteractiveMap {
     element("save-png").onclick = () => savePng(this);
     element("save-view").onclick = () => download("view.json", "application/json", JSON.stringify(this.view(), null, 2));
     new ResizeObserver(() => this.data && this.plot.clientWidth && !matchMedia("print").matches && this.moved()).observe(this.plot);
-    addEventListener("scroll", () => this.data && this.placeCard(), { passive: true });
+    addEventListener("scroll", () => this.data && this.placeCard(), { passive: true, capture: true });
   }
 
   /** The controls are always set from the state, so that the two agree after the Back button too. */
@@ -38,11 +44,14 @@ class InteractiveMap {
     data.layers.forEach((layer, owner) => Object.entries(layer.pinned ?? {}).forEach(([at, place]) => {
       pinned[`${plane} ${scaling} ${owner} ${at}`] = place;
     }));
-    this.first = { plane, scaling, zoom: 1, centre: null, hidden: [], pinned, size: data.lists.length };
+    const keys = data.layers.flatMap((layer, owner) => layer.keys.map((key, at) => ({ ...key, id: `${owner} ${at}` })));
+    const hidden = keys.filter(({ name }) => [data.options.hide].flat().includes(name)).map(({ id }) => id);
+    this.allKeys = keys;
+    this.first = { plane, scaling, zoom: 1, centre: null, limits: data.options.limits, hidden, pinned, size: data.lists.length };
     this.state = structuredClone(state?.size === this.first.size && data.planes[state.plane] ? state : this.first);
     element("plane").replaceChildren(...data.planes.map(({ dims }) => made("option", `Dimension${dims[1] ? "s" : ""} ${dims.join(" and ")}`)));
     element("scaling").replaceChildren(...Object.values(data.scalings).map((name) => made("option", name)));
-    this.keys = data.options.legend === false ? [] : data.layers.flatMap((layer, owner) => layer.keys.map((key, at) => ({ ...key, id: `${owner} ${at}` })));
+    this.keys = data.options.legend === false ? [] : keys;
     element("legend").replaceChildren(...this.keys.map((key) => {
       const button = made("button", key.name, { type: "button", value: key.id });
       button.insertAdjacentHTML("afterbegin", svgElement(14, 14, keyMarker(data.outlines, key, 7, 7)));
@@ -106,6 +115,10 @@ class InteractiveMap {
     const { width, height } = this.frame = { left, top: 1, width: this.size[0] - left - 1, height: this.size[1] - 39 };
     const spans = this.bounds.map(([low, high]) => high - low), middle = this.bounds.map(([low, high]) => (low + high) / 2);
     const fitting = Math.max(spans[0] / (width - Math.min(flat ? 300 : 110, (flat ? 0.42 : 0.16) * width)), spans[1] / (height - Math.min(50, 0.14 * height)));
+    if (this.state.limits) {
+      const [x0, x1, y0, y1] = this.state.limits, zoom = fitting / Math.max((x1 - x0) / width, (y1 - y0) / height);
+      Object.assign(this.state, { zoom, centre: [(x0 + x1) / 2, (y0 + y1) / 2], limits: null });
+    }
     const unit = this.unit = (fitting || 0.01) / this.state.zoom, [x, y] = this.centre = this.state.centre ?? middle;
     const corner = this.corner = [x - unit * width / 2, y - unit * height / 2];
     this.inFrame = (a, b) => [(a - corner[0]) / unit, (b - corner[1]) / unit];
@@ -176,7 +189,7 @@ class InteractiveMap {
     element("unlabelled").textContent = this.remark;
     this.draw();
     this.plot.dataset.state = "ready";
-    if (window === top) history.replaceState({ ...history.state, map: this.state }, "");
+    this.onChanged();
   }
 
   labelAt(x, y) {
@@ -206,7 +219,6 @@ class InteractiveMap {
   dropLabel({ point, box }, moved) {
     if (moved) this.state.pinned[point.id] = [point.anchor + this.unit * (box[0] + box[2]) / 2, point.y + this.unit * (box[1] + box[3]) / 2];
     this.settle();
-    if (moved) this.onMoved(this.view().label_positions);
   }
 
   hover(x, y) {
@@ -220,6 +232,7 @@ class InteractiveMap {
     this.picked = this.labelAt(x, y)?.point ?? this.pointAt(x, y, 22);
     this.showCard(this.picked);
     this.draw();
+    this.onPicked(this.picked);
   }
 
   /** Shows the match with this number. With `reveal`, it is unhidden and brought into view. */
@@ -258,7 +271,7 @@ class InteractiveMap {
   /** Beside its point, and always inside the window. */
   placeCard() {
     const card = element("card"), plot = this.plot.getBoundingClientRect(), { clientWidth } = document.documentElement;
-    card.hidden = !card.firstChild || plot.bottom < 0 || plot.top > innerHeight;
+    card.hidden = !card.firstChild || !plot.width || plot.bottom < 0 || plot.top > innerHeight;
     if (card.hidden) return;
     const [a, b] = this.carded ? this.onScreen(this.carded.x, this.carded.y) : [20, 20], [x, y] = [plot.left + a, plot.top + b];
     const { offsetWidth: width, offsetHeight: height } = card, between = (value, most) => `${Math.max(6, Math.min(value, most - 6))}px`;
@@ -271,8 +284,10 @@ class InteractiveMap {
     const { data, state } = this, own = state.plane === data.opening[0], options = { ...data.options };
     const moved = this.every.filter((point) => point.id in state.pinned && point.layer.names);
     if (!own) delete options.axis_titles;
+    const [left, bottom] = this.corner, hide = this.allKeys.filter(({ id }) => state.hidden.includes(id)).map(({ name }) => name);
+    const limits = [left, left + this.unit * this.frame.width, bottom, bottom + this.unit * this.frame.height].map((value) => +value.toPrecision(5));
     return {
-      ...options, dims: data.planes[state.plane].dims, scaling: Object.keys(data.scalings)[state.scaling],
+      ...options, hide: hide.length ? hide : undefined, limits: state.centre ? limits : undefined, dims: data.planes[state.plane].dims, scaling: Object.keys(data.scalings)[state.scaling],
       label_positions: Object.fromEntries(moved.map(({ layer, at, id }) => [layer.names[at], state.pinned[id].map((value) => +value.toPrecision(5))])),
     };
   }

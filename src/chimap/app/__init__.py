@@ -1,0 +1,1 @@
+"""`chimap app`: a page on the user's own machine, as a shell over jobs, roles and the report's map."""

@@ -1,0 +1,260 @@
+"""What the page asks for. It is done in a worker, which keeps its latest results."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chimap.app import roles
+from chimap.app.choices import asked, form_field, is_offered
+from chimap.app.examples import examples
+from chimap.app.fields import FIELDS, KINDS
+from chimap.app.settings import Settings
+from chimap.app.sheet import sheet
+from chimap.errors import Coded, InputError
+from chimap.jobs.job import Job
+from chimap.jobs.running import Outcome, run
+from chimap.labels import as_list, spelling
+from chimap.layout import Summary
+from chimap.notes import Note
+from chimap.render.interactive import for_reader, interactive_map, page_view
+from chimap.results import Result
+from chimap.results.findings import Finding
+
+_BY_LABEL = ("colors", "rename", "label_positions")
+_OF_PLACES = ("label_positions", "limits")
+"""They hold only while the points stay where they are."""
+_MOVING = ("view.dims", "view.scaling", "view.flip", "view.focus", "view.rotate")
+
+
+def perform(name: str, *arguments: Any) -> Any:
+    """Its answer, or else the problems that stood in the way."""
+    if name == "example":
+        return examples()[arguments[0]].to_csv().encode()
+    given, paths, *rest = arguments
+    settings = Settings(paths)
+    try:
+        os.chdir(paths["file"].parent)
+        settings = Settings.of(given, paths)
+        actions: dict[str, Callable[..., Any]] = {
+            "update": update,
+            "sheet": sheet,
+            "code": Settings.code,
+            "write": write,
+        }
+        return actions[name](settings, *rest)
+    except Exception as error:
+        return {"problems": asked(_note_of(error), settings)}
+
+
+def _note_of(error: Exception) -> Note:
+    if isinstance(error, Coded):
+        return error.note
+    logging.getLogger(__name__).error("The analysis failed.", exc_info=error)
+    return Note("out_of_memory" if isinstance(error, MemoryError) else "work_failed")
+
+
+def update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings after a change, with their map, or with the problems that they leave to solve."""
+    answer: dict[str, Any] = {}
+    try:
+        settings, notes = _changed(settings, change), list[str]()
+        if settings.kind is None:
+            notes += (own for own in roles.inspected(settings).notes if own.code == "guessed_answer")
+            settings = roles.suggested(settings)
+        _check_chosen(settings)
+        while True:
+            try:
+                answer = _shown(settings, notes)
+                break
+            except InputError as error:
+                label = spelling(error.note.fields.get("label"))
+                if (
+                    error.note.code not in ("unknown", "misspelt")
+                    or (plain := _without(settings, "view", label)) == settings
+                ):
+                    raise
+                settings, notes = plain, [*notes, *[Note("forgot_label", label=label)] * (not change)]
+    except Coded as error:
+        answer = {"problems": asked(error.note, settings)}
+        for problem in answer["problems"] if settings.kind else ():
+            problem["choices"] = problem["choices"] or [{"tab": "data"}]
+    return answer | {"settings": settings.plain(), "form": _form(settings)}
+
+
+def _changed(settings: Settings, change: Mapping[str, Any]) -> Settings:
+    before = settings
+    for path, value in change.get("set", {}).items():
+        part, _, name = path.partition(".")
+        settings = settings.changed(part, **{name: value}) if name else replace(settings, individuals=value or None)
+        if path in ("reading.sheet", "reading.table", "reading.cells"):
+            # Another part of the file is another table.
+            kept = ("sheet", "encoding", "delimiter", name)
+            reading = {key: own for key, own in settings.reading.items() if key in kept}
+            settings = Settings(settings.paths, reading=reading)
+    settings = Settings.of(settings.plain(), settings.paths)
+    if "kind" in change:
+        settings = (
+            roles.with_kind(settings, change["kind"])
+            if change["kind"]
+            else Settings(settings.paths, reading=settings.reading)
+        )
+    elif "columns" in change:
+        settings = roles.with_role(settings, change["columns"], change["role"])
+    elif "side" in change:
+        settings = _with_point_role(settings, change["side"], change["labels"], change["role"])
+    elif "forget" in change:
+        settings = _without(settings, "options", change["forget"])
+    moved = (before.reading, before.options) != (settings.reading, settings.options)
+    if moved or not set(change.get("set", ())).isdisjoint(_MOVING):
+        settings = settings.changed("view", **dict.fromkeys(_OF_PLACES))
+    return settings
+
+
+def _with_point_role(settings: Settings, side: str, labels: list[str], role: str) -> Settings:
+    """A category of a survey is set aside alone, or made supplementary with its whole variable."""
+    if "exclude_rows" in settings.option_names:
+        return roles.with_line_role(settings, side, labels, role)
+    variables = roles.column_roles(settings)
+    name = max((own for own in variables if f"{labels[0]}: ".startswith(f"{own}: ")), key=len)
+    if role != "passive":
+        return roles.with_role(settings, [name], role)
+    passive = settings.options.get("passive", {})
+    return settings.changed("options", passive=passive | {name: [*passive.get(name, []), labels[0][len(name) + 2 :]]})
+
+
+def _without(settings: Settings, part: str, label: str) -> Settings:
+    """With no mention of a label among the options, or in the view."""
+
+    def kept(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: own for name, own in value.items() if name != label}
+        return [own for own in value if own != label] if isinstance(value, list) else None if value == label else value
+
+    return settings.changed(
+        part, **{name: kept(own) for name, own in getattr(settings, part).items() if name != "title"}
+    )
+
+
+def _check_chosen(settings: Settings) -> None:
+    """The library would take records with no roles for a table."""
+    options = settings.options.keys()
+    if settings.kind == "crossed" and not {"row", "column"} <= options:
+        raise InputError("choose_columns", what="the questions for the rows and for the columns of the map")
+    if settings.kind == "grid" and "grid" not in options and not ("row" in options and options & {"ticks", "column"}):
+        raise InputError("choose_columns", what="the column for the rows of the map, and the tick boxes,")
+    if (
+        settings.kind == "waves"
+        and "wave" not in options
+        and (settings.of_records or len(roles.inspected(settings).sheets) < 2)
+    ):
+        raise InputError("choose_columns", what="the column that holds the wave")
+
+
+class _Same:
+    """A job, as the key to what some of its parts gave."""
+
+    def __init__(self, settings: Settings, *parts: object) -> None:
+        self.settings, self.job = settings, settings.job()
+        self.key = json.dumps(
+            [settings.paths["file"], settings.reading, self.job.method, self.job.options, *parts], default=str
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.key == self.key
+
+
+@lru_cache(3)
+def _result(same: _Same) -> Result:
+    return run(Job(same.job.source, same.job.method, same.job.options)).result
+
+
+@lru_cache(6)
+def _found(same: _Same) -> tuple[Result, list[Finding]]:
+    outcome = Outcome.of(same.job, _result(_Same(same.settings)))
+    return outcome.result, list(outcome.findings)
+
+
+def _outcome(settings: Settings) -> Outcome:
+    dims = settings.view.get("dims") if "bootstrap" in settings.findings else None
+    return Outcome(settings.job(), *_found(_Same(settings, settings.findings, settings.view.get("flip"), dims)))
+
+
+def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
+    outcome = _outcome(settings)
+    solution, options = outcome.result._solution, dict(outcome.map_options)
+    options.pop("template", None)
+    view = page_view(solution, options, solution.shares_rows(settings.individuals))
+    told, sections = view.reading(), outcome.sections()
+    notes = [*notes, *(own for section in sections if section.topic == "notes" for own in section.paragraphs)]
+    notes += [told.evidence] * (isinstance(told.evidence, Note) and told.evidence != told.evidence.for_reader())
+    own = [section.for_reader() for section in sections if section.topic != "notes" and section.title != "Reading"]
+    found = [
+        section.for_reader()
+        for finding in outcome.findings
+        for section in finding.sections()
+        if section.paragraphs and section.topic != "notes"
+    ]
+    first = [section for section in own if section.topic == "reading"]
+    return {
+        "map": interactive_map(view, whole=False) if view.dims else None,
+        "told": for_reader(told, solution)._asdict(),
+        "support": told.trust,
+        "turn": float(np.angle(view.plane(view.dims, view.scaling).turn, deg=True)) if view.dims else 0,
+        "about": " ".join(solution.about()),
+        "findings": Summary(first + found)._repr_html_(),
+        "details": Summary(own)._repr_html_(),
+        "notes": [own for note in dict.fromkeys(notes) for own in asked(note, settings)],
+        "code": settings.code(),
+    }
+
+
+def _form(settings: Settings) -> dict[str, Any]:
+    """What the page can offer for these settings."""
+    form: dict[str, Any] = {
+        "kinds": [(key, own.name, own.about) for key, own in KINDS.items()],
+        "sheets": [],
+        "tables": [],
+    }
+    with suppress(InputError):
+        whole = replace(
+            settings,
+            reading={
+                name: own
+                for name, own in settings.reading.items()
+                if name in ("sheet", "encoding", "delimiter", "cells")
+            },
+        )
+        form |= roles.contents(whole)
+        form["suggested"] = roles.suggested(whole).kind
+    if settings.kind:
+        shown = (
+            name
+            for name, own in FIELDS.items()
+            if own.part == "options" and (settings.kind in own.kinds or name in settings.options)
+        )
+        form["fields"] = [form_field(name, settings) for name in shown if is_offered(name, settings)]
+        form["offers"] = [*settings.method.result._offers, *settings.option_names]
+        form["aside"] = [
+            {"label": spelling(label), "side": side, "role": role}
+            for role, option in (("unused", "exclude"), ("supplementary", "supplementary"))
+            for side in ("rows", "columns")
+            for label in as_list(settings.options.get(f"{option}_{side}"))
+        ]
+    return form
+
+
+def write(settings: Settings, path: Path) -> None:
+    _outcome(settings).write(path)

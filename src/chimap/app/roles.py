@@ -1,0 +1,190 @@
+"""The role of each column, from the options of an analysis, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from chimap.app.fields import ROLES
+from chimap.app.settings import Settings
+from chimap.files.advice import reading_options
+from chimap.files.file import File
+from chimap.functions.inspection import Inspection, as_records, inspect
+from chimap.labels import as_list, find, matching, spelling
+from chimap.records.suggestion import shortened
+from chimap.roles.names import WAVE
+from chimap.roles.ticks import grid_pattern
+from chimap.summary.sheets import plain
+from chimap.wording import quote, text
+
+_SINGLE = ("row", "column", "wave", "weights", "counts", "unit", "strata", "row_labels")
+_SEVERAL = ("ticks", "numeric", "categorical", "constraints", "conditions")
+_DESIGN = ("weights", "counts", "unit", "strata")
+
+
+@lru_cache(4)
+def _inspected(path: Path, file: File, records: bool) -> Inspection:
+    return as_records(replace(file, table=None)) if records else inspect(file)
+
+
+def inspected(settings: Settings, *, records: bool = False) -> Inspection:
+    return _inspected(settings.paths["file"], settings.file, records)
+
+
+def contents(settings: Settings) -> dict[str, object]:
+    """The sheets and tables to choose from, and the sheet that is read."""
+    found = inspected(settings)
+    read = next((own.fields["source"] for own in found.notes if own.code == "other_sheets"), "")
+    sheet = next((name for name in found.sheets if read.endswith(f"sheet {quote(name)}")), None)
+    return {"sheets": found.sheets, "tables": found.tables, "sheet": settings.reading.get("sheet", sheet)}
+
+
+def suggested(settings: Settings) -> Settings:
+    """With the analysis that fits the file, and whatever reading it needs."""
+    found = inspected(settings)
+    options = plain(found.options)
+    kind = "grid" if options.keys() & {"grid", "ticks"} else "crossed" if "row" in options else "table"
+    kind = kind if found.method in ("ca", None) else str(found.method)
+    return replace(settings, kind=kind, reading=plain(reading_options(found.file)), options=options)
+
+
+def _crosses(settings: Settings) -> bool:
+    return "row" in settings.method.parameters
+
+
+def offered(settings: Settings) -> list[str]:
+    """The roles that a column can have in this analysis."""
+    names = settings.option_names
+    if not settings.of_records:
+        return ["active", "supplementary", *["constraints", "conditions"] * ("constraints" in names), "unused"]
+    if _crosses(settings):
+        return [role for role in ("row", "column", "ticks", "wave", *_DESIGN) if role in names] + ["unused"]
+    return [role for role in ROLES if role in ("active", "unused") or role in names or f"{role}_columns" in names]
+
+
+def _among(index: pd.Index, labels: object) -> list[str]:
+    """An option's labels as they are spelt in the file, with its patterns written out."""
+    found = ([at] if (at := find(index, [own])[0]) >= 0 else matching(index, own) for own in as_list(labels))
+    return [spelling(index[at]) for places in found for at in places]
+
+
+def line_roles(settings: Settings, labels: pd.Index, side: str) -> dict[str, str]:
+    """Of the rows or the columns of a table."""
+    options = {"supplementary": f"supplementary_{side}", "unused": f"exclude_{side}"}
+    options |= {own: own for own in ("constraints", "conditions") if side == "columns"}
+    given = {name: role for role, option in options.items() for name in _among(labels, settings.options.get(option))}
+    return dict.fromkeys(map(spelling, labels), "active") | given
+
+
+def column_roles(settings: Settings) -> dict[str, str]:
+    """Of records."""
+    names, options = inspected(settings, records=True).columns.index, settings.options
+    chosen = _among(names, options["columns"]) if "columns" in options else list(map(spelling, names))
+    roles = dict.fromkeys(map(spelling, names), "unused")
+    if not _crosses(settings):
+        roles |= dict.fromkeys(chosen, "active") | dict.fromkeys(_among(names, options.get("exclude")), "unused")
+        roles |= dict.fromkeys(_among(names, options.get("supplementary_columns")), "supplementary")
+    elif isinstance(options.get("grid"), str) and options["grid"].count("{row}") < 2 > options["grid"].count(
+        "{column}"
+    ):
+        matches = grid_pattern(options["grid"]).fullmatch
+        boxes = (spelling(own) for own in names if matches(spelling(own)) or matches(text(own)))
+        roles |= {name: "ticks" for name in boxes if name in chosen}
+    for role in (*_SEVERAL, *_SINGLE):
+        own = _among(names, options.get(role))
+        roles |= {name: role for name in own if role != "categorical" or roles[name] == "active"}
+    return roles
+
+
+def with_line_role(settings: Settings, side: str, labels: Iterable[str], role: str) -> Settings:
+    """For rows or columns of the table that is mapped, whether it was given or made from records."""
+    options = {"supplementary": f"supplementary_{side}", "unused": f"exclude_{side}"}
+    options |= {own: own for own in ("constraints", "conditions") if side == "columns" and own in settings.option_names}
+    labels, lists = list(labels), {}
+    for own, option in options.items():
+        lists[option] = [name for name in as_list(settings.options.get(option)) if name not in labels] + labels * (
+            own == role
+        )
+    return settings.changed("options", **lists)
+
+
+def with_role(settings: Settings, columns: Iterable[str], role: str) -> Settings:
+    """For columns of the file."""
+    if not settings.of_records:
+        return with_line_role(settings, "columns", columns, role)
+    roles, columns = column_roles(settings), list(columns)
+    rivals = {"weights": "counts", "counts": "weights"}
+    taken = [name for name, own in roles.items() if role in _SINGLE and own in (role, rivals.get(role))]
+    changed = dict.fromkeys([*taken, *columns], "unused") | dict.fromkeys(
+        columns[: 1 if role in _SINGLE else None], role
+    )
+    return _with_roles(settings, roles | changed)
+
+
+def _with_roles(settings: Settings, roles: dict[str, str]) -> Settings:
+    def having(*kinds: str) -> list[Hashable]:
+        return [name for name, own in roles.items() if own in kinds]
+
+    names = settings.option_names
+    options: dict[str, object] = {role: next(iter(having(role)), None) for role in _SINGLE}
+    options |= {role: shortened(having(role), roles) for role in _SEVERAL}
+    if not _crosses(settings):
+        options |= {"columns": shortened(having("active", "categorical"), roles), "exclude": None}
+        options |= {"supplementary_columns": having("supplementary")}
+        for option in ("passive", "bins"):
+            kept = settings.options.get(option, {}).items()
+            options[option] = {name: own for name, own in kept if roles.get(name) in ("active", "categorical")}
+    elif "grid" in settings.options:
+        trial = column_roles(
+            settings.changed("options", columns=None, **{own: options[own] for own in _SINGLE if own in names})
+        )
+        whole = [name for name, own in trial.items() if own == "ticks"] == having("ticks")
+        options |= {"ticks": None, "columns": None if whole else options["ticks"]}
+    return settings.changed("options", **{name: own for name, own in options.items() if name in names})
+
+
+def with_kind(settings: Settings, kind: str) -> Settings:
+    """Another analysis, with as many of the roles and options as it has a use for."""
+    fitting = suggested(settings)
+    new = replace(
+        settings, kind=kind, findings={}, view={name: own for name, own in settings.view.items() if name == "title"}
+    )
+    if kind == fitting.kind:
+        return replace(new, reading=fitting.reading, options=fitting.options)
+    if kind in ("table", "cca"):
+        return replace(new, options={} if settings.of_records else _usable(settings.options, new))
+    if kind in ("nsca", "lra") or (kind == "waves" and not settings.of_records):
+        return replace(
+            new, options=_usable(settings.options, new) if _crosses(settings) or not settings.of_records else {}
+        )
+    found = inspected(settings, records=True)
+    held = dict(zip(map(spelling, found.columns.index), found.columns["role"], strict=True))
+    before = column_roles(settings) if settings.of_records else {}
+    design = {name: role for name, role in before.items() if role in (*_DESIGN, "row_labels", "wave")}
+    questions = [name for name, own in held.items() if own in ("category", "code") and name not in design]
+    questions.sort(key=lambda name: before.get(name) == "unused")
+    numbers = [name for name, own in held.items() if own == "number" and name not in design]
+    roles = dict.fromkeys(held, "unused")
+    if kind in ("grid", "waves"):
+        base = settings.options if _crosses(settings) else found.options if found.method in ("ca", "waves") else {}
+        new = replace(new, options=_usable(plain(base), new))
+        wave = next((name for name in held if WAVE.fullmatch(name) and name not in map(str, base.values())), None)
+        return new.changed("options", wave=base.get("wave", wave)) if kind == "waves" else new
+    if kind == "crossed":
+        roles |= dict(zip(questions, ("row", "column"), strict=False))
+    else:
+        roles |= dict.fromkeys(
+            {"pca": numbers or questions, "famd": questions + numbers}.get(kind, questions), "active"
+        )
+        roles |= {name: "row_labels" for name, own in reversed(held.items()) if own == "identifier"}
+    new = replace(new, options={}, reading=plain(reading_options(found.file)))
+    usable = {name: role for name, role in design.items() if role in offered(new)}
+    return _with_roles(new, roles | usable)
+
+
+def _usable(options: dict[str, object], settings: Settings) -> dict[str, object]:
+    return {name: own for name, own in options.items() if name in settings.option_names}

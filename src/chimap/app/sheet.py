@@ -1,0 +1,94 @@
+"""How a file was read, for the page: its cells as they stand, and what each line was taken for."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chimap.app.choices import form_field
+from chimap.app.fields import FIELDS, ROLES
+from chimap.app.roles import column_roles, inspected, line_roles, offered
+from chimap.app.settings import Settings
+from chimap.errors import InputError
+from chimap.files.formats import format_of, unused_options
+from chimap.files.levels import MISSING
+from chimap.files.sheet import column_letters
+from chimap.files.table import LAID_OUT_BYTES, table_sheet
+from chimap.labels import as_list, object_index, spelling
+from chimap.records.opening import open_records
+from chimap.records.survey import Roles
+from chimap.tables import as_cells
+from chimap.tables.delivered import Delivered
+from chimap.wording import text
+
+MOST_LINES, MOST_COLUMNS, MOST_RECORDS = 150, 60, 12
+
+
+def sheet(settings: Settings) -> dict[str, Any]:
+    """Whatever of it can be read. The faults that stop the rest are told with the analysis."""
+    file, parts = settings.file, dict[str, Any]()
+    with suppress(InputError):
+        kind = format_of(file)
+        every: dict[str, Any] = {
+            name: [*own.values, "A:B"][-1 - bool(own.values)] for name, own in FIELDS.items() if own.part == "reading"
+        }
+        idle = unused_options(replace(file, **every), records=settings.of_records)
+        parts["fields"] = [form_field(name, settings) for name in every if name not in idle]
+        if kind in ("text", "workbook") and settings.paths["file"].stat().st_size < LAID_OUT_BYTES:
+            own = table_sheet(replace(file, cells=None, table=None))
+            rows = [row[:MOST_COLUMNS] for row in own.rows[:MOST_LINES]]
+            letters = [column_letters(own.left + at) for at in range(max(map(len, rows), default=0))]
+            whole = max(own.lines, default=0), column_letters(own.left + max(map(len, own.rows), default=1) - 1)
+            parts["raw"] = {"rows": rows, "lines": list(own.lines[:MOST_LINES]), "letters": letters, "last": whole}
+    with suppress(InputError):
+        if settings.kind:
+            parts["roles"] = [(role, ROLES[role]) for role in offered(settings)]
+            parts["read"] = _records(settings) if settings.of_records else _table(settings)
+    return parts
+
+
+def _records(settings: Settings) -> dict[str, Any]:
+    found, roles, records = inspected(settings, records=True), column_roles(settings), open_records(settings.file)
+    lines = records.held or next(iter(records.chunks(Roles(tuple(records.names)))))
+    lines, cells, columns = lines.take(np.arange(min(len(lines), MOST_RECORDS))), [], []
+    for name, own in found.columns.iterrows():
+        reason = f"It {own['reason']}." if own["reason"] else ""
+        columns.append({"name": spelling(name), "text": text(name), "role": roles[spelling(name)], "reason": reason})
+        try:
+            codes, variable = lines[name].categories()
+            cells.append(["" if (level := variable.spellings[code]) == MISSING else level[:60] for code in codes])
+        except InputError:
+            cells.append([""] * len(lines))
+    return {"about": found.about, "columns": columns, "cells": list(zip(*cells, strict=True))}
+
+
+def _table(settings: Settings) -> dict[str, Any]:
+    options = settings.options
+    aside = [
+        as_list(options.get("exclude_rows")),
+        [own for name in ("exclude_columns", "constraints", "conditions") for own in as_list(options.get(name))],
+    ]
+    cells, found = as_cells(settings.file, exclude=(aside[0], aside[1])), {}
+    with suppress(InputError):
+        nothing = [np.zeros(count, bool) for count in cells.values.shape]
+        found = Delivered.of(cells, nothing, options.get("totals", "detect")).roles
+    sides, counts = {}, (MOST_LINES, MOST_COLUMNS)
+    for axis, (side, labels) in enumerate((("rows", cells.rows), ("columns", cells.columns))):
+        labels = object_index([*labels[: counts[axis]], *aside[axis]])
+        roles, lines = line_roles(settings, labels, side), []
+        for at, label in enumerate(labels):
+            line = {"name": spelling(label), "text": text(label), "role": roles[spelling(label)], "reason": ""}
+            if line["role"] == "active" and (role := found.get((axis, at))):
+                line |= {"found": role.kind, "reason": f"It {role.reason}."}
+            lines.append(line)
+        sides[side] = lines
+    values = cells.values.iloc if isinstance(cells.values, pd.DataFrame) else cells.values
+    corner: Any = (values.tocsr() if hasattr(values, "tocsr") else values)[:MOST_LINES, :MOST_COLUMNS]
+    corner = np.asarray(corner.toarray() if hasattr(corner, "toarray") else corner, float)
+    written = [["" if np.isnan(own) else f"{own:,.6g}{'%' * cells.percentages}" for own in line] for line in corner]
+    about = "A table of {:,} rows by {:,} columns.".format(*cells.values.shape)
+    return {"about": about, "corner": text(cells.rows.name or ""), **sides, "cells": written}

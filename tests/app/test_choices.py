@@ -1,0 +1,66 @@
+"""Every analysis from every kind of file, and the choices that stand for the library's questions."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support import counts, survey
+
+from chimap.app.actions import perform
+from chimap.app.fields import KINDS
+from chimap.cli.main import main
+
+pytestmark = pytest.mark.usefixtures("empty_folder")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def updated(path, settings=None, **change):
+    answer = json.loads(json.dumps(perform("update", settings or {}, {"file": Path(path).absolute()}, change)))
+    for own in [*answer.get("problems", []), *answer.get("notes", [])]:
+        assert not re.search(r"unexpectedly|\w_\w|--\w|\b[Ss]et \w+ to", own["words"]), own
+    return answer
+
+
+@pytest.mark.parametrize("name", ["holidays.xlsx", "survey.csv", "tracker.csv", "travellers.csv"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_analysis_gives_a_map_whose_command_runs_or_a_way_forward(name, kind):
+    shutil.copy(EXAMPLES / name, name)
+    answer = updated(name, updated(name)["settings"], kind=kind)
+    assert "fields" in perform("sheet", answer["settings"], {"file": Path(name).absolute()})
+    if "problems" in answer:
+        assert all(own["choices"] for own in answer["problems"])
+    else:
+        assert (
+            CliRunner().invoke(main, shlex.split(answer["code"]["command"].partition(" --output")[0])[1:]).exit_code
+            == 0
+        )
+
+
+@pytest.mark.parametrize(
+    ("content", "label", "wanted"),
+    [
+        ("p,a,b,c\nx,9,2,4\ny,3,8,1\nz,2,2,9\nTotal,14,12,14\n", "Analyse every line", "4 rows"),
+        ("p,a,b,c\nx,9,2,4\ny,3,8,1\nz,2,2,9\nz,1,1,1\nw,5,1,1\n", "Leave out 'z'", "3 rows"),
+        (survey().replace({"A": {"a": "NA"}}).to_csv(index=False), "It is an answer", "12 active categories"),
+        (survey().replace({"A": {"a": None}}).to_csv(index=False), "Leave those people out", "11 active categories"),
+    ],
+)
+def test_a_choice_does_what_it_says(content, label, wanted):
+    Path("f.csv").write_text(content)
+    answer = updated("f.csv", {"kind": "table"} if content.startswith("p,") else None)
+    choices = [choice for own in [*answer.get("problems", []), *answer.get("notes", [])] for choice in own["choices"]]
+    (change,) = (own["change"] for own in choices if own.get("label") == label)
+    assert wanted in updated("f.csv", answer["settings"], **change)["about"]
+
+
+def test_settings_that_name_what_next_months_file_lacks_can_go_on():
+    counts(5, 4).to_csv("f.csv")
+    settings = {"kind": "table", "options": {"exclude_rows": ["gone", "r0"]}, "view": {"colors": {"rows: lost": "red"}}}
+    answer = updated("f.csv", settings)
+    answer = updated("f.csv", answer["settings"], **answer["problems"][0]["choices"][-1]["change"])
+    assert answer["settings"]["options"] == {"exclude_rows": ["r0"]}
+    assert (answer["settings"]["view"], answer["about"][:6]) == ({}, "4 rows")
