@@ -23,10 +23,10 @@ from pictures import labelled_table
 from playwright.sync_api import Page, sync_playwright
 
 CHANGE = """async ([id, value]) => {
-    const field = document.getElementById(id), start = performance.now(), frame = () => new Promise(requestAnimationFrame);
+    const field = document.getElementById(id), start = performance.now();
     field[field.type === "checkbox" ? "checked" : "value"] = value;
-    field.dispatchEvent(new Event("change", { bubbles: true }));
-    do await frame(); while (document.body.dataset.busy !== "0");
+    field.dispatchEvent(new Event(field.type === "button" ? "click" : "change", { bubbles: true }));
+    do await new Promise(requestAnimationFrame); while (document.body.dataset.busy !== "0");
     return (performance.now() - start) / 1000;
 }"""
 
@@ -65,7 +65,6 @@ def redraws(page: Page, path: Path, name: str, most: float) -> None:
         }
         for step in range(1, 6):
             page.select_option("#point", index=4 * step)
-            page.evaluate("document.getElementById('point-out').onchange = function () { this.click(); }")
             times["leave a point out"].append(page.evaluate(CHANGE, ["point-out", ""]))
         for change, field in (("test the dimensions", "dimensions"), ("regions", "regions"), ("segments", "segments")):
             times[change] = [page.evaluate(CHANGE, [field, True])]
