@@ -9,13 +9,13 @@ The exit status is 1 if a target is missed.
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from calibrations import grids, maps, regions, verdicts
+from calibrations import ecology, grids, maps, regions, verdicts
 from harness import chosen, header, row
 
 if __name__ == "__main__":
     missed = False
     with ProcessPoolExecutor() as pool:
-        for part in (verdicts, maps, regions, grids):
+        for part in (verdicts, maps, regions, grids, ecology):
             if cases := [at for at, case in enumerate(part.CASES) if chosen(f"{part.TITLE} {case.name}")]:
                 header(part.TITLE, *part.COLUMNS)
             for cells in filter(None, pool.map(part.measured, cases)):

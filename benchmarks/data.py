@@ -80,3 +80,12 @@ def mixed(people: int, seed: int = 0) -> pd.DataFrame:
     return answers.assign(
         **{name: answers[name].cat.codes + random.normal(size=people) for name in answers.columns[10:]}
     )
+
+
+def gradients(sites: int, species: int, lengths: Sequence[float] = (12, 5), seed: int = 0) -> pd.DataFrame:
+    """Counts of species with bell-shaped responses to gradients of some lengths, in standard deviations."""
+    random = np.random.default_rng(seed)
+    places, optima = (random.uniform(0, lengths, (count, len(lengths))) for count in (sites, species))
+    squares = (places**2).sum(axis=1)[:, None] - 2 * places @ optima.T + (optima**2).sum(axis=1)
+    table = pd.DataFrame(random.poisson(random.lognormal(0.5, 1, species) * np.exp(-squares / 2))).add_prefix("s")
+    return table.loc[table.any(axis=1), table.any()]

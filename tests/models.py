@@ -19,8 +19,17 @@ FITS = {
     ),
     "jca": lambda: chimap.jca(SURVEY, columns=list("ABCDE")),
     "famd": lambda: chimap.famd(SURVEY, 4, **EXTRA),
+    "dca": lambda: chimap.dca(TABLE, downweight=True, supplementary_rows="site00"),
+    "mfa": lambda: chimap.mfa(
+        SURVEY,
+        4,
+        groups={"one": ["A", "B"], "two": ["C", "x"], "three": ["y", "S"]},
+        supplementary_groups="three",
+        **EXTRA,
+    ),
+    "within": lambda: FITS["mca"]().within({"S": ["p", "q"]}),
 }
-PERSONAL = ("pca", "mca", "jca", "famd")
+PERSONAL = ("pca", "mca", "jca", "famd", "mfa", "within")
 
 
 def new_rows(method):

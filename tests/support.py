@@ -39,6 +39,13 @@ def survey(people=80, sizes=(3, 4, 2, 3), seed=0):
     return pd.DataFrame(answers)
 
 
+def gradient(sites=40, species=30, seed=0, length=6.0, mean=20):
+    """Species with bell-shaped responses along one gradient, on which the sites stand in order."""
+    random = np.random.default_rng(seed)
+    means = mean * np.exp(-(np.subtract.outer(np.linspace(0, length, sites), np.linspace(0, length, species)) ** 2) / 2)
+    return pd.DataFrame(random.poisson(means)).rename(index="r{}".format, columns="c{}".format)
+
+
 def full_svd(cells):
     """CA by its definition: eigenvalues, and the principal coordinates of rows and columns."""
     shares = np.asarray(cells, float) / np.asarray(cells, float).sum()

@@ -19,16 +19,20 @@ if TYPE_CHECKING:
     from chimap.jobs.running import Outcome, run
     from chimap.methods.ca import CAResult, ca
     from chimap.methods.cca import CCAResult, cca
+    from chimap.methods.dca import DCAResult, dca
     from chimap.methods.famd import FAMDResult, famd
     from chimap.methods.jca import JCAResult, jca
     from chimap.methods.lra import LRAResult, lra
     from chimap.methods.mca import MCAResult, mca
+    from chimap.methods.mfa import MFAResult, mfa
     from chimap.methods.nsca import NSCAResult, nsca
     from chimap.methods.pca import PCAResult, pca
     from chimap.methods.waves import WavesResult, waves
+    from chimap.methods.within import WithinResult
     from chimap.results.base import Result
     from chimap.results.clusters import Clusters
     from chimap.results.findings import Description, Finding
+    from chimap.results.fitted import FittedVariables
     from chimap.results.registry import load
     from chimap.results.resampling import Bootstrap, Resampling
     from chimap.results.survey import SurveyResult
@@ -45,10 +49,12 @@ __all__ = [
     "Cloud",
     "Clusters",
     "ConvergenceError",
+    "DCAResult",
     "Description",
     "FAMDResult",
     "File",
     "Finding",
+    "FittedVariables",
     "Independence",
     "InputError",
     "Inspection",
@@ -56,6 +62,7 @@ __all__ = [
     "Job",
     "LRAResult",
     "MCAResult",
+    "MFAResult",
     "MapOptions",
     "NSCAResult",
     "Note",
@@ -67,10 +74,12 @@ __all__ = [
     "SurveyResult",
     "TableResult",
     "WavesResult",
+    "WithinResult",
     "ca",
     "cca",
     "crosstab",
     "datasets",
+    "dca",
     "distances",
     "famd",
     "independence",
@@ -79,6 +88,7 @@ __all__ = [
     "load",
     "lra",
     "mca",
+    "mfa",
     "mosaic",
     "nsca",
     "pca",
@@ -98,6 +108,8 @@ _HOMES = {
     "functions.mosaic": "mosaic",
     "functions.tables": "crosstab distances profiles read_records read_table",
     "scene.view": "MapOptions",
+    "methods.within": "WithinResult",
+    "results.fitted": "FittedVariables",
     "jobs.job": "Job",
     "jobs.running": "Outcome run",
     "results.base": "Result",

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Collection, Hashable, Iterable
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -56,6 +56,8 @@ def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
     wanted = as_list(labels)
     if not wanted:
         return np.empty(0, int)
+    if is_mask(labels) and not (len(index) < 4 and find(index, ["True", "False"]).max() >= 0):
+        return np.flatnonzero(lined_up(index, labels, noun))
     if odd := [label for label in wanted if not isinstance(label, Hashable) or isinstance(label, slice)]:
         raise InputError("not_a_label", noun=noun, kind=type(odd[0]).__name__)
     places = [
@@ -65,6 +67,24 @@ def positions(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
         if not len(own):
             raise unknown(noun, label, index)
     return np.asarray(pd.unique(np.concatenate(places)))
+
+
+def is_mask(labels: object) -> bool:
+    """Whether an option holds True or False for each line, in place of labels."""
+    if isinstance(labels, list | tuple):
+        return len(labels) > 1 and all(isinstance(own, bool | np.bool_) for own in labels)
+    return np.ndim(labels) == 1 and str(getattr(labels, "dtype", "")).lower() in ("bool", "boolean")  # type: ignore[arg-type]
+
+
+def lined_up(index: pd.Index, chosen: Any, noun: str) -> Vector:
+    """A mask for an index. A Series goes by its labels where it has them all, and anything else by position."""
+    values = pd.Series(chosen, dtype="boolean").fillna(False)
+    labelled = values.index.is_unique and not values.index.equals(pd.RangeIndex(len(values)))
+    if labelled and ((places := find(values.index, index)) >= 0).all():
+        return values.to_numpy(bool)[places]
+    if len(values) != len(index):
+        raise InputError("mask_length", count=len(values), wanted=len(index), noun=noun)
+    return values.to_numpy(bool)
 
 
 def position(index: pd.Index, label: Hashable, noun: str) -> int:

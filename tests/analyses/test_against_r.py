@@ -12,7 +12,7 @@ import chimap
 EXPECTED = json.loads((REFERENCE / "expected.json").read_text())
 TABLE, SITES, SURVEY = map(reference, ("table", "environment", "survey"))
 FIVE, LAST_TEN = list("ABCDE"), SURVEY.index[110:]
-SIGNED = {"principal", "standard", "v_test", "correlation", "biplot", "centroids"}
+SIGNED = {"principal", "standard", "v_test", "correlation", "biplot", "centroids", "partial_rows"}
 
 CASES = {
     "independence": lambda: chimap.independence(TABLE),
@@ -29,6 +29,10 @@ CASES = {
     "famd": lambda: chimap.famd(SURVEY[list("ABCxy")], supplementary_rows=LAST_TEN),
     "cca": lambda: chimap.cca(TABLE, SITES, conditions="block"),
     "nsca": lambda: chimap.nsca(TABLE),
+    "interaction": lambda: chimap.cca(TABLE, SITES, constraints=["wet", "soil", "depth", "wet:soil", "wet:depth"]),
+    "mfa": lambda: chimap.mfa(
+        SURVEY, 3, groups={1: ["A", "B"], 2: ["x", "y"], 3: ["C", "D"], 4: "S"}, supplementary_groups=4
+    ),
 }
 
 
@@ -56,3 +60,19 @@ def test_values_equal_those_of_r(case):
 def test_each_scaling_gives_the_map_that_r_draws(scaling):
     wanted = EXPECTED["maps"][scaling]
     assert_same_axes(np.vstack(chimap.ca(TABLE, 2).coordinates(scaling)), wanted["rows"] + wanted["cols"])
+
+
+def test_dca_equals_decorana_as_far_as_that_converges():
+    found, wanted = chimap.dca(TABLE, 2, downweight=True), EXPECTED["dca"]
+    assert_allclose(found.eigenvalues, wanted["eigenvalues"], atol=1e-4)
+    assert_allclose(found.decorana_values, wanted["decorana_values"], atol=1e-5)
+    assert_same_axes(found.rows.principal, wanted["sites"], 0.005)
+    assert_same_axes(found.columns.principal, wanted["species"], 0.02)
+
+
+def test_fitted_variables_equal_those_of_envfit():
+    """It centres numbers twice, which moves their r2 a little."""
+    found, wanted = chimap.ca(TABLE).fit_variables(SITES, n=19), EXPECTED["fitted"]
+    assert_allclose(found.numeric["r2"], wanted["r2"][:2], atol=0.01)
+    assert_allclose(found.variables["r2"], wanted["r2"][2:], atol=1e-9)
+    assert_same_axes(found.categories, wanted["centres"])

@@ -138,3 +138,19 @@ def test_the_test_holds_its_level_when_site_totals_vary_widely():
         table = 1 + random.negative_binomial(2, 2 / (2 + 5 * means))
         rejected += chimap.cca(table, environment, conditions=[0], totals="keep").test(n=39)["p_value"].item() <= 0.05
     assert 0.02 <= rejected / 300 <= 0.08
+
+
+def test_an_interaction_is_the_product_of_its_variables():
+    found = chimap.cca(TABLE, SITES, constraints=["wet", "depth", "wet:depth"])
+    wanted = chimap.cca(TABLE, SITES[["wet", "depth"]].assign(both=SITES["wet"] * SITES["depth"]))
+    assert_allclose(found.rows.principal, wanted.rows.principal, atol=1e-10)
+    assert list(found.test("terms", 19).index)[:3] == ["wet", "depth", "wet:depth"]
+
+
+def test_conditions_alone_leave_what_the_same_constraints_do():
+    found, model = chimap.cca(TABLE, SITES[["block"]], conditions="block"), chimap.cca(TABLE, SITES[["block"]])
+    assert_allclose(found.eigenvalues[:3], model.unconstrained_eigenvalues[:3])
+    assert found.conditional_inertia == pytest.approx(model.constrained_inertia)
+    assert len(model.plot_unconstrained().texts) == len(found.plot().texts) > 9
+    with pytest.raises(chimap.InputError, match="only conditions"):
+        found.test()

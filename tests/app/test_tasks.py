@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from numpy.testing import assert_allclose
 from pictures.drawn import AWKWARD, awkward
 from pptx import Presentation
-from support import counts
+from support import counts, gradient, survey
 
 import chimap
 from chimap.cli.main import main
@@ -188,6 +188,30 @@ def test_tabs_keep_apart_a_reload_loses_nothing_and_settings_serve_another_file(
     assert_allclose(at_rest(first)["xy"][:10], wanted, atol=1e-4)
     do(second, "click", "#undo").click("#tab-map")
     assert at_rest(second)["axes"][1].startswith("Dimension 2")
+
+
+def test_an_arch_leads_to_a_dca_with_fitted_variables(tabs):
+    page = tabs()
+    gradient().to_csv("species.csv")
+    pd.DataFrame({"depth": np.arange(40.0)}, gradient().index).to_csv("sites.csv")
+    pick(page, "species.csv")
+    do(page, "click", "text=a long gradient (DCA)>>visible=true")
+    pick(page, "sites.csv", "fit_variables")
+    page.wait_for_selector("#findings >> text=depth")
+    assert "chimap dca species.csv --fit-variables sites.csv" in page.text_content("#command")
+
+
+def test_a_class_of_a_survey_and_groups_of_its_columns(tabs):
+    page = tabs()
+    survey(200).to_csv("survey.csv", index=False)
+    pick(page, "survey.csv")
+    page.select_option("#point", "columns: A: a")
+    do(page, "click", "#point-class")
+    assert "--within A=a" in page.text_content("#command")
+    do(page, "select_option", "#kind", "mfa")
+    do(page, "click", "#tab-data")
+    do(page, "select_option", "[aria-label='Role of C']", label="In a new group")
+    assert "--groups C=C" in page.text_content("#command")
 
 
 def test_long_work_shows_progress_and_can_be_stopped(tabs):

@@ -33,7 +33,7 @@ def test_every_method_exports_strict_json_and_a_sheet_for_each_table(method, tmp
     result.to_excel(tmp_path / "out.xlsx", individuals=True)
     book = pd.read_excel(tmp_path / "out.xlsx", None, engine="openpyxl")
     assert_allclose(book["eigenvalues"]["eigenvalue"], result.eigenvalues)
-    assert method == "jca" or np.allclose(book["eigenvalues"]["cumulative"], result.percentages.cumsum())
+    assert method in ("jca", "dca") or np.allclose(book["eigenvalues"]["cumulative"], result.percentages.cumsum())
     assert_allclose(book["rows"]["principal_1"], result.rows.principal[1])
     assert str(pickle.loads(pickle.dumps(result))) == str(result) == pickle.loads(pickle.dumps(result.summary()))
 

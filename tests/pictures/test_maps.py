@@ -65,7 +65,9 @@ def test_groups_go_to_the_side_that_they_fit_though_both_have_a_brown():
 @pytest.mark.parametrize("method", FITS)
 def test_every_method_draws_a_plane_and_a_line_with_and_without_its_rows(method, tmp_path):
     result = FITS[method]()
-    assert assert_clear(result.plot(scaling="colgreen", show="both", size_by="contribution"))
+    assert assert_clear(
+        result.plot(scaling=None if method == "dca" else "colgreen", show="both", size_by="contribution")
+    )
     assert assert_clear(result.plot(2, top=6))
     result.save(tmp_path / "model.chimap", individuals=False)
     model = chimap.load(tmp_path / "model.chimap")

@@ -77,5 +77,22 @@ out$cca_tests <- list(terms = tested("terms")$F, margin = tested("margin")$F,
 fit <- ade4::dudi.nsc(counts, scannf = FALSE, nf = 3)
 out$nsca <- list(eigenvalues = fit$eig / 9, rows = list(principal = three(fit$li) / 3), columns = list(principal = three(fit$co) / 9))
 
+fit <- decorana(counts, iweigh = 1)
+out$dca <- list(eigenvalues = unname(fit$evals)[1:2], decorana_values = unname(fit$evals.decorana)[1:2],
+                sites = unname(scores(fit, display = "sites")[, 1:2]), species = unname(scores(fit, display = "species")[, 1:2]))
+
+fit <- cca(counts ~ wet * soil + wet:depth + depth, sites)
+out$interaction <- list(eigenvalues = unname(fit$CCA$eig), rows = list(principal = score("lc", 1)))
+
+fit <- MFA(answers[c("A", "B", "x", "y", "C", "D", "S")], group = c(2, 2, 2, 1), type = c("n", "s", "n", "n"),
+           num.group.sup = 4, ncp = 3, graph = FALSE)
+out$mfa <- list(eigenvalues = unname(fit$eig[1:3, 1]), rows = active(fit$ind), columns = list(principal = three(fit$quali.var$coord)),
+                numeric = list(correlation = three(fit$quanti.var$cor)), rv = unname(fit$group$RV[1:4, 1:4]),
+                groups = list(coordinates = three(rbind(fit$group$coord, fit$group$coord.sup))),
+                partial_rows = three(fit$ind$coord.partiel))
+
+fit <- envfit(cca(counts), sites, scaling = 1, permutations = 0)
+out$fitted <- list(r2 = unname(c(fit$vectors$r, fit$factors$r)), centres = unname(fit$factors$centroids))
+
 out$versions <- lapply(list(ca = "ca", FactoMineR = "FactoMineR", vegan = "vegan", ade4 = "ade4"), function(p) as.character(packageVersion(p)))
 write_json(out, "expected.json", digits = I(12), auto_unbox = TRUE)

@@ -27,8 +27,8 @@ from chimap.labels import as_list, spelling
 from chimap.layout import Summary
 from chimap.notes import Note
 from chimap.render.interactive import for_reader, interactive_map, page_view
-from chimap.results import Result
-from chimap.results.findings import Finding
+from chimap.results import Result, registered
+from chimap.results.findings import OF_A_PLANE, Finding
 
 _BY_LABEL = ("colors", "rename", "label_positions")
 _OF_PLACES = ("label_positions", "limits")
@@ -114,7 +114,7 @@ def _changed(settings: Settings, change: Mapping[str, Any]) -> Settings:
         settings = _with_point_role(settings, change["side"], change["labels"], change["role"])
     elif "forget" in change:
         settings = _without(settings, "options", change["forget"])
-    moved = (before.reading, before.options) != (settings.reading, settings.options)
+    moved = any(getattr(before, part) != getattr(settings, part) for part in ("reading", "options", "within"))
     if moved or not set(change.get("set", ())).isdisjoint(_MOVING):
         settings = settings.changed("view", **dict.fromkeys(_OF_PLACES))
     return settings
@@ -126,10 +126,12 @@ def _with_point_role(settings: Settings, side: str, labels: list[str], role: str
         return roles.with_line_role(settings, side, labels, role)
     variables = roles.column_roles(settings)
     name = max((own for own in variables if f"{labels[0]}: ".startswith(f"{own}: ")), key=len)
-    if role != "passive":
-        return roles.with_role(settings, [name], role)
-    passive = settings.options.get("passive", {})
-    return settings.changed("options", passive=passive | {name: [*passive.get(name, []), labels[0][len(name) + 2 :]]})
+    level, passive = labels[0][len(name) + 2 :], settings.options.get("passive", {})
+    if role == "within":
+        return replace(settings, within=settings.within | {name: [level]}, findings={})
+    if role == "passive":
+        return settings.changed("options", passive=passive | {name: [*passive.get(name, []), level]})
+    return roles.with_role(settings, [name], role)
 
 
 def _without(settings: Settings, part: str, label: str) -> Settings:
@@ -152,6 +154,8 @@ def _check_chosen(settings: Settings) -> None:
         raise InputError("choose_columns", what="the questions for the rows and for the columns of the map")
     if settings.kind == "grid" and "grid" not in options and not ("row" in options and options & {"ticks", "column"}):
         raise InputError("choose_columns", what="the column for the rows of the map, and the tick boxes,")
+    if settings.kind == "mfa" and len(settings.options.get("groups", ())) < 2:
+        raise InputError("choose_columns", what="the columns of at least two groups")
     if (
         settings.kind == "waves"
         and "wave" not in options
@@ -188,8 +192,13 @@ def _found(same: _Same) -> tuple[Result, list[Finding]]:
 
 
 def _outcome(settings: Settings) -> Outcome:
-    dims = settings.view.get("dims") if "bootstrap" in settings.findings else None
-    return Outcome(settings.job(), *_found(_Same(settings, settings.findings, settings.view.get("flip"), dims)))
+    job = settings.job()
+    view = [
+        "flip",
+        *["dims"] * bool(job.findings.keys() & OF_A_PLANE),
+        *["scaling"] * ("fit_variables" in job.findings),
+    ]
+    return Outcome(job, *_found(_Same(settings, job.findings, job.within, *map(settings.view.get, view))))
 
 
 def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
@@ -199,7 +208,7 @@ def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
     view = page_view(solution, options, solution.shares_rows(settings.individuals))
     told, sections = view.reading(), outcome.sections()
     notes = [*notes, *(own for section in sections if section.topic == "notes" for own in section.paragraphs)]
-    notes += [told.evidence] * (isinstance(told.evidence, Note) and told.evidence != told.evidence.for_reader())
+    notes += (own for own in (told.evidence, *told.directions) if isinstance(own, Note) and own != own.for_reader())
     own = [section.for_reader() for section in sections if section.topic != "notes" and section.title != "Reading"]
     found = [
         section.for_reader()
@@ -246,7 +255,8 @@ def _form(settings: Settings) -> dict[str, Any]:
             if own.part == "options" and (settings.kind in own.kinds or name in settings.options)
         )
         form["fields"] = [form_field(name, settings) for name in shown if is_offered(name, settings)]
-        form["offers"] = [*settings.method.result._offers, *settings.option_names]
+        result = registered("within").result if settings.within else settings.method.result  # type: ignore[union-attr]
+        form["offers"] = [*result._offers, *settings.option_names, *["within"] * (settings.kind == "mca")]
         form["aside"] = [
             {"label": spelling(label), "side": side, "role": role}
             for role, option in (("unused", "exclude"), ("supplementary", "supplementary"))

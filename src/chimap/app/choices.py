@@ -22,7 +22,7 @@ _ROLES = {
     "supplementary_columns": "supplementary",
     "columns": "active",
 }
-_KINDS = {"ca": "table", "row": "crossed", "crosstab": "crossed", "mca": "mca", "pca": "pca", "famd": "famd"}
+_KINDS = {"ca": "table", "row": "crossed", "crosstab": "crossed", **{own: own for own in ("mca", "pca", "famd", "dca")}}
 
 
 def form_field(name: str, settings: Settings, value: object = None) -> Choice:
@@ -75,15 +75,18 @@ def _choices(term: str, note: Note, settings: Settings) -> Iterator[Choice]:
     elif settings.kind is None:
         return
     elif term in _KINDS and not (term == "row" and settings.kind in ("crossed", "grid", "waves")):
-        if _KINDS[term] != settings.kind:
-            yield {"label": f"Analyse it as: {KINDS[_KINDS[term]].name.lower()}", "change": {"kind": _KINDS[term]}}
+        if _KINDS[term] != settings.kind and not (term == "dca" and settings.of_records):
+            name = KINDS[_KINDS[term]].name
+            yield {"label": f"Analyse it as: {name[0].lower()}{name[1:]}", "change": {"kind": _KINDS[term]}}
     elif term == "inspect":
         yield {"label": "Use the analysis that fits", "change": {"kind": None}}
     elif term == "test_dimensions":
         yield {"label": "Test the dimensions", "change": {"set": {"findings.test_dimensions": True}}}
+    elif term == "seriation" and term not in settings.findings:
+        yield {"label": "Put the table in that order", "change": {"set": {"findings.seriation": 1}}}
     elif term == "exclude_rows" and (rows := _named(note, "row")):
         yield {"label": f"Leave out {listing(rows, 2)}", "change": {"side": "rows", "labels": rows, "role": "unused"}}
-    elif (role := _ROLES.get(term, term)) in offered(settings):
+    elif (role := _ROLES.get(term, term)) in offered(settings) and role in ROLES:
         if columns := _named(note, "column"):
             yield {
                 "label": f"{listing(columns, 2)}: {ROLES[role].lower()}",

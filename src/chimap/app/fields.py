@@ -26,6 +26,8 @@ KINDS = {
     "pca": AnalysisKind("pca", "Numbers only (PCA)", "Shows which measurements rise and fall together."),
     "jca": AnalysisKind("jca", "A survey, jointly (JCA)", "Like MCA, but fits only what lies between questions."),
     "cca": AnalysisKind("cca", "A table, explained (CCA)", "Shows how far conditions at sites explain their species."),
+    "dca": AnalysisKind("dca", "A long gradient (DCA)", "Maps sites and species without the arch that CA can give."),
+    "mfa": AnalysisKind("mfa", "Groups of columns (MFA)", "Gives each group of columns the same say in the map."),
     "nsca": AnalysisKind("nsca", "Rows predict columns (NSCA)", "For a table whose columns depend on its rows."),
     "lra": AnalysisKind("lra", "Compositions (log-ratios)", "For a table of parts of a whole, with no zeros."),
 }
@@ -96,6 +98,20 @@ FIELDS = {
         "jca",
     ),
     "min_share": FormField("options", "Set aside answers rarer than this share, such as 0.05", "number"),
+    "downweight": _choice(
+        "options",
+        "Rare columns, such as species",
+        {None: "Count them in full", True: "Give them less weight"},
+        "dca",
+        "table",
+    ),
+    "rates": _choice(
+        "options",
+        "Percentages",
+        {None: "As usual", "benzecri": "Benzécri's rates", "greenacre": "Greenacre's rates"},
+        "mca",
+    ),
+    "supplementary_groups": FormField("options", "Groups that should not shape the map", "words", kinds=("mfa",)),
     "pseudo_count": FormField("options", "Add this to every cell", "number", kinds=("lra",)),
     "standardize": _choice(
         "options", "Units", {None: "Give each variable the same weight", False: "Keep the units"}, "pca"

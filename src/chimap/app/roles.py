@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -23,6 +25,8 @@ from chimap.wording import quote, text
 
 _SINGLE = ("row", "column", "wave", "weights", "counts", "unit", "strata", "row_labels")
 _SEVERAL = ("ticks", "numeric", "categorical", "constraints", "conditions")
+_GROUP = "group "
+"""With the name of a group of an MFA, it is the role of that group's columns."""
 _DESIGN = ("weights", "counts", "unit", "strata")
 
 
@@ -56,14 +60,24 @@ def _crosses(settings: Settings) -> bool:
     return "row" in settings.method.parameters
 
 
-def offered(settings: Settings) -> list[str]:
-    """The roles that a column can have in this analysis."""
-    names = settings.option_names
+def offered(settings: Settings) -> dict[str, str]:
+    """The roles that a column can have in this analysis, with their words."""
+    names, groups = settings.option_names, {}
     if not settings.of_records:
-        return ["active", "supplementary", *["constraints", "conditions"] * ("constraints" in names), "unused"]
-    if _crosses(settings):
-        return [role for role in ("row", "column", "ticks", "wave", *_DESIGN) if role in names] + ["unused"]
-    return [role for role in ROLES if role in ("active", "unused") or role in names or f"{role}_columns" in names]
+        roles = ["active", "supplementary", *["constraints", "conditions"] * ("constraints" in names), "unused"]
+    elif _crosses(settings):
+        roles = [role for role in ("row", "column", "ticks", "wave", *_DESIGN) if role in names] + ["unused"]
+    elif "groups" in names:
+        groups = {_GROUP + name: f"In the group {quote(name)}" for name in settings.options.get("groups", {})}
+        groups[_GROUP], roles = "In a new group", [*_DESIGN, "row_labels", "unused"]
+    else:
+        roles = [role for role in ROLES if role in ("active", "unused") or role in names or f"{role}_columns" in names]
+    return groups | {role: ROLES[role] for role in roles}
+
+
+def _stem(name: str) -> str:
+    """The first word of a column's name, which names the group that it opens."""
+    return next(iter(re.findall(r"[^\W_]+", name)), "group")
 
 
 def _among(index: pd.Index, labels: object) -> list[str]:
@@ -85,7 +99,11 @@ def column_roles(settings: Settings) -> dict[str, str]:
     names, options = inspected(settings, records=True).columns.index, settings.options
     chosen = _among(names, options["columns"]) if "columns" in options else list(map(spelling, names))
     roles = dict.fromkeys(map(spelling, names), "unused")
-    if not _crosses(settings):
+    if "groups" in settings.option_names:
+        roles |= {
+            name: _GROUP + group for group, own in options.get("groups", {}).items() for name in _among(names, own)
+        }
+    elif not _crosses(settings):
         roles |= dict.fromkeys(chosen, "active") | dict.fromkeys(_among(names, options.get("exclude")), "unused")
         roles |= dict.fromkeys(_among(names, options.get("supplementary_columns")), "supplementary")
     elif isinstance(options.get("grid"), str) and options["grid"].count("{row}") < 2 > options["grid"].count(
@@ -117,6 +135,9 @@ def with_role(settings: Settings, columns: Iterable[str], role: str) -> Settings
     if not settings.of_records:
         return with_line_role(settings, "columns", columns, role)
     roles, columns = column_roles(settings), list(columns)
+    if role == _GROUP:
+        names = (f"{_GROUP}{_stem(columns[0])} {at or ''}".strip() for at in (0, *range(2, len(roles) + 2)))
+        role = next(name for name in names if name not in roles.values())
     rivals = {"weights": "counts", "counts": "weights"}
     taken = [name for name, own in roles.items() if role in _SINGLE and own in (role, rivals.get(role))]
     changed = dict.fromkeys([*taken, *columns], "unused") | dict.fromkeys(
@@ -132,7 +153,13 @@ def _with_roles(settings: Settings, roles: dict[str, str]) -> Settings:
     names = settings.option_names
     options: dict[str, object] = {role: next(iter(having(role)), None) for role in _SINGLE}
     options |= {role: shortened(having(role), roles) for role in _SEVERAL}
-    if not _crosses(settings):
+    if "groups" in names:
+        groups = {
+            own.removeprefix(_GROUP): shortened(having(own), roles) for own in roles.values() if own.startswith(_GROUP)
+        }
+        aside = [name for name in settings.options.get("supplementary_groups", ()) if name in groups]
+        options |= {"groups": groups, "supplementary_groups": aside, "categorical": settings.options.get("categorical")}
+    elif not _crosses(settings):
         options |= {"columns": shortened(having("active", "categorical"), roles), "exclude": None}
         options |= {"supplementary_columns": having("supplementary")}
         for option in ("passive", "bins"):
@@ -151,11 +178,15 @@ def with_kind(settings: Settings, kind: str) -> Settings:
     """Another analysis, with as many of the roles and options as it has a use for."""
     fitting = suggested(settings)
     new = replace(
-        settings, kind=kind, findings={}, view={name: own for name, own in settings.view.items() if name == "title"}
+        settings,
+        kind=kind,
+        findings={},
+        within={},
+        view={name: own for name, own in settings.view.items() if name == "title"},
     )
     if kind == fitting.kind:
         return replace(new, reading=fitting.reading, options=fitting.options)
-    if kind in ("table", "cca"):
+    if kind in ("table", "cca", "dca"):
         return replace(new, options={} if settings.of_records else _usable(settings.options, new))
     if kind in ("nsca", "lra") or (kind == "waves" and not settings.of_records):
         return replace(
@@ -177,13 +208,22 @@ def with_kind(settings: Settings, kind: str) -> Settings:
     if kind == "crossed":
         roles |= dict(zip(questions, ("row", "column"), strict=False))
     else:
-        roles |= dict.fromkeys(
-            {"pca": numbers or questions, "famd": questions + numbers}.get(kind, questions), "active"
-        )
+        chosen = {"pca": numbers or questions, "famd": questions + numbers}.get(kind, questions)
+        roles |= _grouped(questions, numbers) if kind == "mfa" else dict.fromkeys(chosen, "active")
         roles |= {name: "row_labels" for name, own in reversed(held.items()) if own == "identifier"}
     new = replace(new, options={}, reading=plain(reading_options(found.file)))
     usable = {name: role for name, role in design.items() if role in offered(new)}
     return _with_roles(new, roles | usable)
+
+
+def _grouped(questions: list[str], numbers: list[str]) -> dict[str, str]:
+    """Columns whose names begin alike make a group. The other questions make one, and so do the other numbers."""
+    stems = Counter(map(_stem, questions + numbers))
+    return {
+        name: _GROUP + (_stem(name) if 1 < stems[_stem(name)] < stems.total() else rest)
+        for rest, names in (("other questions", questions), ("other numbers", numbers))
+        for name in names
+    }
 
 
 def _usable(options: dict[str, object], settings: Settings) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from pprint import pformat
@@ -17,8 +17,8 @@ from chimap.jobs.job import Job, View
 from chimap.results import FindingOptions, Method, registered
 from chimap.tables.ticks import TickOptions
 
-_OF_SURVEYS = ("crossed", "grid", "mca", "famd", "pca", "jca")
-_PATHS = ("path", "view", "template", "environment")
+_OF_SURVEYS = ("crossed", "grid", "mca", "famd", "mfa", "pca", "jca")
+_PATHS = ("path", "view", "template", "environment", "fit_variables")
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,14 @@ class Settings:
     """The page holds them, and sends them with every request. So tabs share nothing, and undo is a list of them."""
 
     paths: Mapping[str, Path]
-    """Of the `file`, and of any `environment` or `template`. The page can set no path."""
+    """Of the `file`, and of any `environment`, `template` or `fit_variables`. The page can set no path."""
     kind: str | None = None
     """One of the `KINDS`, or None until one is suggested."""
     reading: dict[str, Any] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     findings: dict[str, Any] = field(default_factory=dict)
     view: dict[str, Any] = field(default_factory=dict)
+    within: dict[Hashable, Any] = field(default_factory=dict)
     individuals: bool | None = None
 
     @classmethod
@@ -50,6 +51,8 @@ class Settings:
         for part, names in known.items():
             if not isinstance(getattr(own, part), dict) or getattr(own, part).keys() - (names - set(_PATHS)):
                 raise InputError("bad_settings")
+        if not isinstance(own.within, dict):
+            raise InputError("bad_settings")
         return own
 
     def plain(self) -> dict[str, Any]:
@@ -84,8 +87,13 @@ class Settings:
     def job(self) -> Job:
         options = self.options | ({"environment": self.paths["environment"]} if self._has_environment else {})
         view = self.view | ({"template": self.paths["template"]} if "template" in self.paths else {})
-        findings = cast(FindingOptions, self.findings)
-        return Job(self.file, KINDS[str(self.kind)].method, options, findings, cast(View, view), (), self.individuals)
+        findings: Any = self.findings | {
+            name: own
+            for name, own in self.paths.items()
+            if name == "fit_variables" and "seriation" in self.method.result._offers
+        }
+        method = KINDS[str(self.kind)].method
+        return Job(self.file, method, options, findings, cast(View, view), (), self.individuals, self.within or None)
 
     @property
     def _has_environment(self) -> bool:
@@ -94,16 +102,18 @@ class Settings:
     def code(self) -> dict[str, str]:
         """What gives the same report and slide, run in the folder of the files."""
         job, outputs = self.job(), ["report.html", "map.pptx"]
-        options, view = (
+        options, findings, view = (
             {name: own.name if isinstance(own, Path) else own for name, own in part.items()}
-            for part in (job.options, job.view)
+            for part in (job.options, job.findings, job.view)
         )
-        flags = {**options, **self.findings, **view, "individuals": self.individuals, "output": outputs}
+        flags = {**options, **findings, **view, "within": self.within, "individuals": self.individuals}
+        flags["output"] = outputs
         others = [str(flags.pop("environment"))] if "environment" in flags else []
         reading = "".join(f", {name}={value!r}" for name, value in reading_options(self.file).items())
         parts = {
             "options": options,
-            "findings": self.findings,
+            "findings": findings,
+            "within": self.within,
             "view": view,
             "individuals": self.individuals,
             "outputs": outputs,

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.app.choices import form_field
-from chimap.app.fields import FIELDS, ROLES
+from chimap.app.fields import FIELDS
 from chimap.app.roles import column_roles, inspected, line_roles, offered
 from chimap.app.settings import Settings
 from chimap.errors import InputError
@@ -46,7 +46,7 @@ def sheet(settings: Settings) -> dict[str, Any]:
             parts["raw"] = {"rows": rows, "lines": list(own.lines[:MOST_LINES]), "letters": letters, "last": whole}
     with suppress(InputError):
         if settings.kind:
-            parts["roles"] = [(role, ROLES[role]) for role in offered(settings)]
+            parts["roles"] = list(offered(settings).items())
             parts["read"] = _records(settings) if settings.of_records else _table(settings)
     return parts
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 from chimap.errors import InputError
 
 MOST_BYTES = 500 * 10**6
-SOURCES = ("file", "environment", "template")
+SOURCES = ("file", "environment", "template", "fit_variables")
 """The keys of the settings that name a file."""
 
 

@@ -72,7 +72,7 @@ def command_named(name: str, about: str) -> Command | None:
         output = o.one("output", "FILE", "Write .parquet or .csv.", flags=["-o", "--output"], required=True)
         scoring = [output, o.one("row_labels"), o.choice("unseen", get_args(Unseen))]
         return Command(name, about, _project, ["model", "new"], {"Scoring": scoring, "Reading": o.READING})
-    return None if (method := registered(name)) is None else _method_command(name, method, about)
+    return None if (method := registered(name)) is None or not method.command else _method_command(name, method, about)
 
 
 def _method_command(name: str, method: Method, about: str) -> Command:
@@ -82,7 +82,7 @@ def _method_command(name: str, method: Method, about: str) -> Command:
     reading = [option for option in o.READING if method.takes_table or option.name not in ("empty", "which_table")]
     reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
     sections = {
-        "Analysis": [option for option in own if option] + design,
+        "Analysis": [option for option in own if option] + design + [o.WITHIN] * hasattr(method.result, "within"),
         "Output": o.output_options(plot_names(method.result, Clusters)),
         "The map": o.MAP,
         "Meaning and trust": [option for option in o.FINDINGS if option.name in method.result._offers],
@@ -161,7 +161,7 @@ def _show(model: str, **given: Any) -> None:
 
 def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: Iterable[str] = ()) -> None:
     """`own` names the method's options, which stay its own whatever they are called."""
-    as_json, rest = given.pop("as_json"), _take(given, ("outputs", "individuals"))
+    as_json, rest = given.pop("as_json"), _take(given, ("outputs", "individuals", "within"))
     suffixes = {Path(path).suffix.lower() for path in rest.get("outputs", ())}
     if as_json:
         refuse_unused("the printed summary", max_points=given.get("max_points"))

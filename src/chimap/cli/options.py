@@ -34,6 +34,8 @@ _SHARED = {
     "missing": ("", "What a missing answer is."),
     "unseen": ("", "What to do with a level that the analysis never saw."),
     "passive": ("VAR=LEVEL", "A category that should not shape the map."),
+    "groups": ("GROUP=VAR", "A column of a group; * stands for any characters."),
+    "within": ("VAR=LEVEL", "Analyse only the class of those who gave this answer."),
     "bins": ("VAR=BINS", "Classes for a number: age=4 for quartiles, or age=18,30,65,inf."),
     "split": ("TEXT", "What separates several answers in a cell, such as ;"),
     "base": ("BASE", "For percentages: the number of people asked, or the label of the line that holds it."),
@@ -131,14 +133,16 @@ def of_parameter(method: Method, name: str) -> click.Option | None:
         flags = [("--no-" if default else "--") + name.replace("_", "-")]
         about = f"Do not {about[0].lower()}{about[1:]}" if default else about
         return _option(name, "", about, flags=flags, is_flag=True, flag_value=not default, default=None)
+    if get_origin(own := next(iter(get_args(hint)), None)) is Literal:
+        return one(name, "", about, type=click.Choice(get_args(own)))
     if get_origin(hint) is Literal:
         return choice(name, get_args(hint), about, default)
     if hint in (Labels, Labels | None):
         return many(name, "LABEL", about)
     if hint in (Base, Hashable | None, Weights, str, str | None):
         return one(name, "VAR", about)
-    if hint in (Mapping[Hashable, Labels] | None, Mapping[Hashable, Bins] | None):
-        return many(name, callback=_bins if name == "bins" else _passive)
+    if hint in (Mapping[Hashable, Labels], Mapping[Hashable, Labels] | None, Mapping[Hashable, Bins] | None):
+        return many(name, callback=_bins if name == "bins" else _passive, required=default is inspect.Parameter.empty)
     return None
 
 
@@ -169,7 +173,7 @@ def output_options(plots: Sequence[str]) -> list[click.Option]:
 
 JSON = _option("as_json", "", "Print JSON instead of the summary.", flags=["--json"], is_flag=True)
 MAP = [
-    choice("scaling", list(SCALINGS), "How rows and columns share the map."),
+    choice("scaling", list(SCALINGS), "How rows and columns share the map.", "symmetric; in CCA, colprincipal"),
     one("title", "TEXT", "Of the picture and the report."),
     one("focus", "LABEL", "Turn the map so that this point lies to the upper right."),
     one("rotate", "DEGREES", "Turn it anticlockwise.", type=float),
@@ -184,7 +188,7 @@ MAP = [
     flag("no_legend", "Leave the legend out."),
     one("caption", "TEXT", "In place of the usual caption."),
     flag("no_caption", "Leave the caption out."),
-    one("show", "", "Which points to draw.", type=click.Choice(["both", "rows", "columns"])),
+    one("show", "", "Which points to draw.", type=click.Choice(["both", "rows", "columns", "supplementary"])),
     one("top", "N", "Draw only the N points of each kind that contribute most.", type=int),
     one("min_quality", "X", "Draw only points that are shown this well, from 0 to 1.", type=float),
     one("size_by", "", "What the area of a marker shows.", type=click.Choice(["mass", "contribution"])),
@@ -197,6 +201,7 @@ MAP = [
     one("template", "FILE", "A PowerPoint deck to add the slide to.", type=click.Path()),
     one("view", "FILE", "A .json file of these options, as the report saves it.", type=click.Path()),
 ]
+WITHIN = many("within", callback=_passive)
 SCHEDULER = one("scheduler", "ADDRESS", "Read the files on the workers of this Dask scheduler.")
 TOTALS_OPTION = choice("totals", TOTALS)
 FROM_RECORDS = [
@@ -242,6 +247,9 @@ FINDINGS = [
     flag("influence", "Show how far the map turns without each row or column."),
     many("describe", "DIM", "List what characterises a dimension.", type=int),
     flag("associations", "Check the map against the table, pair by pair."),
+    one("seriation", "DIM", "Put the table in the order of a dimension.", type=int),
+    one("fit_variables", "FILE", "Fit the variables of this file, which has a line for each row.", type=click.Path()),
+    many("fitted_columns", "VAR", "A variable of that file to fit; by default, all."),
     one("cluster", "", "Cluster them by Ward's method.", type=click.Choice(["rows", "columns"])),
     one("n_clusters", "N", "How many clusters. [default: suggested]", type=int),
     switch("consolidate", "--consolidate/--no-consolidate", "Whether k-means then refines the clusters."),

@@ -179,6 +179,39 @@ class Codes(Storage):
         return sparse.block_array(blocks, format="csr")
 
 
+@dataclass(frozen=True, eq=False)
+class NoCodes(Codes):
+    """Of lines that have only numbers."""
+
+    lines: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.lines, 0
+
+    @property
+    def stored(self) -> int:
+        return 0
+
+    @property
+    def step(self) -> int:
+        return 2**19
+
+    def part(self, rows: slice, dtype: type = float) -> Compressed:
+        from scipy import sparse
+
+        return sparse.csr_array((rows.stop - rows.start, 0), dtype=dtype)
+
+    def product(self, right: Matrix) -> Matrix:
+        return np.zeros((self.lines, *right.shape[1:]))
+
+    def transposed_product(self, left: Matrix) -> Matrix:
+        return left[:0]
+
+    def burt(self, weights: Vector | None) -> Matrix:
+        return np.zeros((0, 0))
+
+
 def _unmerging(sizes: tuple[int, ...]) -> Matrix | None:
     """The indicator matrix of every combination of some questions' answers."""
     if len(sizes) == 1:

@@ -45,10 +45,10 @@ def command_line(analysis: str, file: File, /, *others: str, **options: object) 
 
 
 def _parts(option: str, value: object) -> list[object]:
-    """The levels of `passive` each take the option again. Other lists are joined by commas."""
+    """Labels each take the option again. Other lists are joined by commas."""
     if not isinstance(value, list | tuple):
         return [value]
-    return list(value) if option == "passive" else [",".join(map(str, value))]
+    return list(value) if option in ("passive", "groups", "within") else [",".join(map(str, value))]
 
 
 def _quoted(value: object) -> str:

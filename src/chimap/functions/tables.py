@@ -13,7 +13,7 @@ from chimap.engine import Sparse, each, spans
 from chimap.errors import InputError, check_choice, check_memory, refuse_unused, warn
 from chimap.files.file import Cells, File
 from chimap.frames import Data, FilePath, Weights
-from chimap.labels import Labels, Side
+from chimap.labels import Labels, Side, as_list
 from chimap.notes import Note
 from chimap.records.opening import open_records
 from chimap.tables import Table, Totals, active_part, as_cells, without_totals
@@ -62,7 +62,9 @@ def read_table(
         if row is None or column is None:
             raise InputError("needs_row_and_column")
         refuse_unused("a wide table", totals=None if totals == "detect" else totals)
-        refuse_unused("a wide table", exclude_rows=exclude_rows or None, exclude_columns=exclude_columns or None)
+        refuse_unused(
+            "a wide table", exclude_rows=as_list(exclude_rows) or None, exclude_columns=as_list(exclude_columns) or None
+        )
         return crosstab(file, row, column, counts=counts)
     read = without_totals(as_cells(file, exclude=(exclude_rows, exclude_columns)), totals)
     warn(read.notes)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine import CategoryCloud, Cloud, Matrix, NumericCloud, Vector, dimension_positions, ratio
-from chimap.labels import object_index
+from chimap.labels import find, object_index
 from chimap.solutions import Factors, PointSet, Solution
 
 
@@ -13,7 +13,11 @@ def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:
     (at,) = dimension_positions([dim], len(solution.eigenvalues))
     factors, n = solution.factors, solution.sample_size or np.nan
     numbers = [points for points in solution.point_sets() if points.cloud.kind == "numbers"]
-    frames = {} if factors is None or factors.means is None else _of_factors(factors, factors.means, at)
+    frames = (
+        {}
+        if factors is None or factors.means is None or not factors.variables
+        else _of_factors(factors, factors.means, at, solution.contributors().cloud)
+    )
     if frames or (numbers and solution.personal):
         return frames | {"numeric": _of_numbers(numbers, at, n, solution.number_sizes)}
     frames = {} if solution.rows_withheld else {"rows": _contributors(solution.rows, at)}
@@ -47,11 +51,11 @@ def _ranked(frame: pd.DataFrame, effects: Vector) -> pd.DataFrame:
     return frame.iloc[np.lexsort((-effects.round(12), frame["p_value"].to_numpy(np.float64).clip(1e-300)))]
 
 
-def _of_factors(factors: Factors, cloud: CategoryCloud, at: int) -> dict[str, pd.DataFrame]:
+def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, active: Cloud) -> dict[str, pd.DataFrame]:
     """The v-tests hold each category's effective sample size. A variable has the mean of their design effects."""
     assert cloud.test_factors is not None
     others, tests = 1 - factors.shares, np.broadcast_to(cloud.test_factors, cloud.coordinates.shape)[:, at]
-    n = 1 + tests**2 * others / factors.shares
+    n = 1 + ratio(tests**2 * others, factors.shares)
     eta2, starts, sizes = factors.eta2.to_numpy()[:, at], factors.offsets[:-1], np.diff(factors.offsets)
     roles = np.where(np.arange(len(sizes)) < factors.active_count, "active", "supplementary")
     pooled = ratio(sizes - 1.0, np.add.reduceat(others / n, starts))
@@ -64,6 +68,12 @@ def _of_factors(factors: Factors, cloud: CategoryCloud, at: int) -> dict[str, pd
         "p_value": _f_tail(r2, 1, n),
         "role": factors.roles,
     }
+    if factors.active_count:
+        places = find(active.labels, cloud.labels)
+        parts, low = np.where(places < 0, np.nan, active.contributions([at])[places, 0]), means < 0
+        columns |= {"side": np.where(low, "negative", "positive"), "contribution": parts}
+        for name, side in (("contribution", True), ("negative", low), ("positive", ~low)):
+            variables[name] = np.where(roles == "active", np.add.reduceat(np.nan_to_num(parts) * side, starts), np.nan)
     categories = pd.DataFrame(columns, cloud.labels.view()).iloc[np.argsort(-r2.round(12), kind="stable")]
     return {"variables": _ranked(variables, eta2), "categories": categories}
 

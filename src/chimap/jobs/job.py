@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from chimap.chunks import OnCluster
 from chimap.files.output import check_suffix, check_writable
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
+from chimap.labels import Labels
 from chimap.results import FindingOptions
 from chimap.scene.view import PlotOptions
 from chimap.tables.crosstab import Crossing, cross
@@ -42,6 +43,7 @@ class Job:
         view: How the map, the report and the summary show the result.
         outputs: The files to write, each in the format of its extension.
         individuals: Whether they hold single rows, as in `Result`.
+        within: For an MCA: the class to analyse in its place, as in `MCAResult.within`.
     """
 
     source: Data | OnCluster
@@ -51,6 +53,7 @@ class Job:
     view: View = field(default_factory=View)
     outputs: Sequence[FilePath] = ()
     individuals: bool | None = None
+    within: Mapping[Hashable, Labels] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.outputs, str | os.PathLike):

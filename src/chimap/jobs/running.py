@@ -46,9 +46,14 @@ class Outcome:
     @classmethod
     def of(cls, job: Job, result: Result) -> Outcome:
         """Turn the result of a job's analysis as its view says, and run its findings."""
+        if job.within is not None:
+            if not hasattr(result, "within"):
+                raise InputError("no_within")
+            result = result.within(job.within)
         result = result.flip(*np.atleast_1d(job.view["flip"]).tolist()) if "flip" in job.view else result
         dims = chosen_dims(job.view) if job.findings.keys() & OF_A_PLANE else None
-        return cls(job, result, result.findings(dims, **job.findings))
+        scaling = job.view.get("scaling") if "fit_variables" in job.findings else None
+        return cls(job, result, result.findings(dims, scaling, **job.findings))
 
     def sections(self) -> list[Section]:
         """The summary, with the notes last."""
@@ -139,7 +144,9 @@ def run(job: Job) -> Outcome:
     method = None if job.method is None else registered(job.method)
     if job.method is not None and method is None:
         raise unknown("method", job.method, METHODS)
-    job.check_outputs(WRITERS, *map(job.options.get, method.sources[1:] if method else ()))
+    job.check_outputs(
+        WRITERS, *map(job.options.get, method.sources[1:] if method else ()), job.findings.get("fit_variables")
+    )
     suffixes = {Path(path).suffix.lower() for path in job.outputs}
     if "plot" in job.view and suffixes.isdisjoint(PICTURES):
         raise InputError("plot_needs_picture", name=job.view["plot"])

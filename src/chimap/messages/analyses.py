@@ -175,4 +175,30 @@ WORDS = {
     "residuals_of_fractions": "The cells are not counts of cases, so the size of the residuals depends on their unit.",
     "nominal_cases": "The number of cases is not known, so there are no p-values, and v-tests are as for {cases:,.0f} "
     "cases. Give `sample_size` or the records for them.",
+    "arch_of_gradient": "From {start} to {end}, the map only bends the first dimension into an arch, with its two "
+    "ends on one side and its middle on the other. That is a sign of one long gradient, and no second contrast, so "
+    "read the points in their order along the curve. To straighten it, use `dca`. For the table in that order, use "
+    "`seriation`.",
+    "arch_of_scale": "From {start} to {end}, the map only bends the first dimension into an arch, with extreme "
+    "answers on one side and moderate ones on the other. That is a sign of one scale, and no second contrast, so read "
+    "the answers in their order along the curve.",
+    "not_in_dca": "A DCA bends and stretches its dimensions, so it cannot {what}. Use `ca` for that.",
+    "downweight_design": "`downweight` is for a table of species at sites, and not for weighted records or tick boxes.",
+    "no_constrained_part": "The model has only conditions, so there is no constraint to test.",
+    "no_unconstrained_part": "The model leaves nothing unexplained, so there is no unconstrained map.",
+    "bad_groups": "`groups` maps the name of each group to its columns, and needs two or more active groups.",
+    "in_two_groups": "Each column can be in only one group, but {names:list} {names:one is|are} in several.",
+    "empty_group": "No column of the group {name:quote} varies. Leave the group out.",
+    "small_class": "The class has {count:count individual}, and an analysis needs at least two who answer differently.",
+    "bad_class": '`within` takes levels by variable, such as {{"age": ["55-64"]}}, or True or False for each '
+    "individual.",
+    "other_rates": "The eigenvalues are adjusted already, so `rates` would have no effect. Leave it out, or leave out "
+    "`inertia`.",
+    "no_supplementary": "There are no supplementary points to show.",
+    "fitted_constraints": "{names:list} shaped these dimensions, so {names:one its p-value tests|their p-values test} "
+    "nothing.",
+    "constant_fitted": "Left out {names:list}, which {names:one is|are} the same at every site.",
+    "nothing_to_fit": "No variable differs between the sites, so there is nothing to fit.",
+    "foreign_fit": "These variables were fitted to another analysis, or before it was flipped. Fit them again.",
+    "no_within": "`within` is for an MCA, and not for this analysis.",
 }

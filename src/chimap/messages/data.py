@@ -193,4 +193,9 @@ WORDS = {
     "`ticks`, give a sharper one.",
     "may_be_grid": "The rows may be respondents, and the columns a grid of tick boxes. To map the grid, set `grid` to "
     '"{template}".',
+    "mask_length": "A mask needs True or False for each of the {wanted:count {noun}}, but it has {count:,}.",
+    "mask_needs_labels": "A mask needs records that are held in memory, each with a label of its own. Name the lines "
+    "instead.",
+    "interaction_alone": "The interaction {name:quote} holds a categorical variable, so {names:list} must be in the "
+    "model too.",
 }

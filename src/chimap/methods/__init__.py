@@ -7,8 +7,10 @@ METHODS = {
     "mca": "Multiple correspondence analysis of a survey.",
     "jca": "Joint correspondence analysis of a survey.",
     "famd": "Factor analysis of mixed numbers and categories.",
+    "mfa": "Multiple factor analysis of groups of variables.",
     "pca": "Principal component analysis of measurements.",
     "nsca": "Non-symmetric correspondence analysis: rows predict columns.",
     "lra": "Weighted log-ratio analysis of a table.",
+    "dca": "Detrended correspondence analysis of species at sites.",
     "cca": "Canonical correspondence analysis of species and environment.",
 }

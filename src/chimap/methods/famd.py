@@ -22,7 +22,8 @@ from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Roles, Survey, Unseen, encode
-from chimap.records.variables import category_index
+from chimap.records.tally import Moments
+from chimap.records.variables import category_index, offsets_of
 from chimap.results import method
 from chimap.results.survey import SurveyResult
 from chimap.solutions import Factors, PointSet, ValueTable, saved
@@ -51,7 +52,7 @@ class FAMDSolution(SurveySolution):
 
     @cached_property
     def factors(self) -> Factors:
-        clouds = cast(list[CategoryCloud], list(filter(None, (self.columns, self.supplementary_columns))))
+        clouds = cast(list[CategoryCloud], [self.columns, *filter(None, [self.supplementary_columns])])
         singular = np.sqrt(self.eigenvalues)
         coordinates = np.vstack([cloud.coordinates for cloud in clouds]) / singular
         tests = np.vstack([np.asarray(cloud.test_factors) for cloud in clouds]) * singular
@@ -76,14 +77,16 @@ class FAMDSolution(SurveySolution):
             Dense((survey.numbers[:, : len(self.means)] - self.means) / self.scales), survey.indicator
         )
         matrix = _matrix(storage, padded(shares, fitted, survey, 1.0), 1.0, 1.0)
-        weights = np.concatenate([np.ones(len(self.means)), padded(np.ones(len(shares)), fitted, survey)])
+        weights = np.concatenate([self.numeric.mass, padded(self.columns.mass.to_numpy() / shares, fitted, survey)])
         categories = self.columns.standard_coordinates * np.sqrt(shares)[:, None]
         standard = np.vstack([self.numeric.standard_coordinates, padded(categories, fitted, survey)])
         return replace(matrix, column_weights=weights), standard
 
     def about(self) -> list[str]:
         kinds = {"numbers": self.numeric.labels, "categories": self.factors.names[: len(self.active_variables)]}
-        return super().about() + [f"Read as {kind}: {listing(names, 30)}." for kind, names in kinds.items()]
+        return super().about() + [
+            f"Read as {kind}: {listing(names, 30)}." for kind, names in kinds.items() if len(names)
+        ]
 
     def point_sets(self) -> list[PointSet]:
         sets = [*super().point_sets(), PointSet("numeric", "Numeric variables", self.numeric, arrows="correlations")]
@@ -93,7 +96,7 @@ class FAMDSolution(SurveySolution):
                     "supplementary_numeric", "Supplementary numbers", extra, 1, "supplementary", arrows="correlations"
                 )
             )
-        return sets
+        return [own for own in sets if len(own.cloud)]
 
     def value_tables(self) -> list[ValueTable]:
         return [ValueTable("variables", self.r2, "Variables (squared correlation or eta squared)", "r2_")]
@@ -103,7 +106,7 @@ class FAMDSolution(SurveySolution):
         coordinates = np.vstack([numbers.coordinates, levels.coordinates / np.sqrt(self.eigenvalues)])
         labels, masses = (
             numbers.labels.append(levels.labels.to_flat_index()),
-            np.r_[np.ones(len(numbers)), self.active_shares],
+            np.r_[numbers.mass, levels.mass],
         )
         return PointSet("columns", "Numbers and categories", Cloud(labels, coordinates, self.eigenvalues, None, masses))
 
@@ -133,8 +136,13 @@ class FAMDResult(SurveyResult):
     @property
     def variables(self) -> Variables:
         """`r2` of every variable, and `contribution` of the active ones."""
-        r2, roles = self._solution.r2, self._solution.roles
-        return Variables(r2, r2[r2.index.isin([*roles.active, *roles.active_numbers])].div(self._solution.eigenvalues))
+        own = self._solution
+        parts = own.contributors().cloud.contributions(slice(None))
+        starts = np.r_[np.arange(len(own.means)), len(own.means) + offsets_of(own.active_variables)[:-1]].astype(int)
+        names = object_index(
+            [*own.roles.active_numbers, *(variable.name for variable in own.active_variables)], "variable"
+        )
+        return Variables(own.r2, pd.DataFrame(np.add.reduceat(parts, starts), names, own.r2.columns))
 
     @property
     def supplementary_numeric(self) -> NumericCloud:
@@ -194,20 +202,30 @@ def _matrix(storage: Storage, shares: Vector, row_weights: Vector | float, row_s
     return Weighted.centred(storage, row_weights=row_weights, row_scale=row_scale, column_scale=scale, centre=centre)
 
 
-def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
-    """A PCA in which every variable, numeric or categorical, adds at most 1 to a dimension."""
+def with_varying_numbers(data: SurveyData) -> tuple[SurveyData, list[Note]]:
+    """Less the numbers that are constant; and the notes on those, and on supplementary ones with gaps."""
     tally, moments, roles = data.tally, data.tally.moments, data.roles
     names, scales = object_index(roles.numeric), np.sqrt(moments.squares / tally.weight)
     varying, own = scales > 1e-13 * abs(moments.mean), np.arange(len(names)) < len(roles.active_numbers)
-    if not (active := varying & own).any():
+    notes = [Note("mean_for_missing", names=names[gaps])] if (gaps := varying & (moments.absent > 0)).any() else []
+    if varying.all():
+        return data, notes
+    (survey,) = (part.recoded(tally.variables) for part in data.lines)
+    survey, *extra = (replace(part, numbers=part.numbers[:, varying]) for part in (survey, *tally.supplementary))
+    roles = replace(roles, numeric=tuple(names[varying]), aside=int((varying & ~own).sum()))
+    tally = replace(tally, supplementary=tuple(extra), moments=Moments.of(survey))
+    data = replace(data, tally=tally, roles=roles, lines=InMemory(survey), survey=data.survey and survey)
+    return data, [Note("constant_numbers", names=names[~varying]), *notes]
+
+
+def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
+    """A PCA in which every variable, numeric or categorical, adds at most 1 to a dimension."""
+    data, notes = with_varying_numbers(data)
+    tally, moments, roles = data.tally, data.tally.moments, data.roles
+    names, scales = object_index(roles.numeric), np.sqrt(moments.squares / tally.weight)
+    if not (active := np.arange(len(names)) < len(roles.active_numbers)).any():
         raise InputError("no_varying_number")
-    (survey,), notes = (part.recoded(tally.variables) for part in data.lines), []
-    if not varying.all():
-        notes.append(Note("constant_numbers", names=names[~varying]))
-        survey, *extra = (replace(part, numbers=part.numbers[:, varying]) for part in (survey, *tally.supplementary))
-        roles = replace(roles, numeric=tuple(names[varying]), aside=int((varying & ~own).sum()))
-        tally = replace(tally, supplementary=tuple(extra))
-        data = replace(data, tally=tally, roles=roles, lines=InMemory(survey), survey=data.survey and survey)
+    (survey,) = (part.recoded(tally.variables) for part in data.lines)
     questions = sum(variable.name in roles.active for variable in tally.variables)
     size, means, shares = int(tally.offsets[questions]), moments.mean[active], data.shares
 
@@ -234,12 +252,11 @@ def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
     )
 
     correlations = None
-    if (aside := varying & ~own).any():
+    if (aside := ~active).any():
         weights = np.broadcast_to(masses, len(survey))
         deviations = survey.centred_numbers(weights)[1][:, len(means) :] / scales[aside]
         coordinates = deviations.T * weights @ axes.rows.standard_coordinates
         correlations = NumericCloud(names[aside], coordinates, eigenvalues, np.ones(len(coordinates)))
-        notes += [Note("mean_for_missing", names=names[gaps])] if (gaps := aside & (moments.absent > 0)).any() else []
     return FAMDSolution.of(
         data,
         [*notes, *axes.notes],

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from chimap.engine import Matrix, Vector, each, ratio
-from chimap.engine.codes import Codes
+from chimap.engine.codes import Codes, NoCodes
 from chimap.errors import InputError, check_choice
 from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
 from chimap.files.reading import ReadingLog
@@ -110,7 +110,8 @@ class Survey:
 
     @property
     def indicator(self) -> Codes:
-        return Codes(self.codes, tuple(len(variable.levels) for variable in self.variables))
+        sizes = tuple(len(variable.levels) for variable in self.variables)
+        return Codes(self.codes, sizes) if sizes else NoCodes((), (), len(self))
 
     @property
     def design(self) -> tuple[Vector | None, Vector | None, Vector | None]:

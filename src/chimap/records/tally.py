@@ -113,7 +113,7 @@ class Tally:
             np.where(own < 0, -1, own + starts.get(old.name, 0))
             for old, own in zip(self.variables, targets, strict=True)
         ]
-        flat = np.concatenate(moved)
+        flat = np.concatenate([np.empty(0, int), *moved])
         burt, moments = self.burt.regrouped(flat, size), self.moments.regrouped(flat, size)
         return replace(self, variables=variables, burt=burt, moments=moments)
 

@@ -80,7 +80,7 @@ def tally_records(
     if not tally.lines:
         raise InputError("no_complete_lines" if tally.incomplete or tally.blank else "no_lines")
     check_scale(roles.numeric, tally.moments.largest)
-    counts = np.split(tally.burt.diagonal * (tally.lines / tally.weight), tally.offsets[1:-1])
+    counts = np.split(tally.burt.diagonal * (tally.lines / tally.weight), tally.offsets[1:])[:-1]
     levels = _final_levels(tally.variables, counts, roles, categorical, records.reading)
     refuse_all(list(dict.fromkeys([*levels.faults, *faults])))
     seen = {spelling(label) for part in tally.supplementary for label in part.labels}

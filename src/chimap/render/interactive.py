@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import combinations
-from typing import get_args
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from chimap.scene.selection import MOST_DOTS
 from chimap.scene.style import OUTLINES, STROKES
 from chimap.scene.view import MapView
 from chimap.solutions import Solution
-from chimap.solutions.display import SCALINGS, Scaling
+from chimap.solutions.display import Scaling
 from chimap.summary import sheets
 from chimap.summary.reading import Interpretation
 from chimap.wording import printable, text
@@ -68,7 +67,7 @@ def interactive_map(view: MapView, most: int = MOST_DIMENSIONS, *, whole: bool =
         if not whole and dims != first:
             views.append({"dims": [dim + 1 for dim in dims]})
             continue
-        names = get_args(Scaling) if whole else [view.scaling]
+        names = solution.scalings if whole else [view.scaling]
         scenes = {name: _scene(view, layers, remarks, dims, name) for name in names}
         drawn = [marks.layer for marks in scenes[view.scaling].marks]
         views.append(
@@ -77,15 +76,15 @@ def interactive_map(view: MapView, most: int = MOST_DIMENSIONS, *, whole: bool =
                 "facts": [_facts(layer, dims, pool) for layer in layers],
                 "minor": [pool.add(layer.minor.astype(float)) for layer in drawn],
                 "sizes": [pool.add(layer.sizes, 3) for layer in drawn],
-                "scalings": [_view(scenes[name], pool) if name in scenes else None for name in SCALINGS],
+                "scalings": [_view(scenes[name], pool) if name in scenes else None for name in solution.scalings],
             }
         )
     plain = (str, int, float, list, tuple, dict)
     return {
         "layers": [_described(view, layer) for layer in layers],
         "planes": views,
-        "scalings": SCALING_NAMES,
-        "opening": [planes.index(first), list(SCALINGS).index(view.scaling)],
+        "scalings": {name: SCALING_NAMES[name] for name in solution.scalings},
+        "opening": [planes.index(first), solution.scalings.index(view.scaling)],
         "lists": pool.lists,
         "options": sheets.plain(
             {name: own for name, own in sorted(options.items()) if isinstance(own, plain) and name != "color_by"}
@@ -144,6 +143,8 @@ def _curve(curve: Curve) -> list[object]:
 def _facts(layer: Layer, dims: list[int], pool: _Pool) -> list[tuple[str, int, bool]]:
     """What a card shows: the name of each figure as the tables give it, its list, and whether it is a share."""
     cloud, figures = layer.cloud, {}
+    if layer.placed is not None:
+        return []
     if layer.anonymous or (layer.points and layer.points.at_correlations):
         return (
             []

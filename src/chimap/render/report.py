@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from chimap.errors import refuse_unused
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
+from chimap.inference.arch import is_arch
 from chimap.layout import Section, Topic, without_private
 from chimap.render.charts import draw_residuals
 from chimap.render.interactive import for_reader, interactive_map, page_view
@@ -23,14 +24,16 @@ from chimap.render.maps import draw_map
 from chimap.render.mosaic import draw_mosaic
 from chimap.render.paper import NewFigure
 from chimap.render.pictures import rendered
+from chimap.render.seriation import draw_seriation
 from chimap.render.tables import counts_table, full_tables
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.captions import axis_titles
 from chimap.scene.cells import heat_scene, profile_scene, table_mosaic
 from chimap.scene.layers import groups_columns
-from chimap.scene.maps import individuals_scene, variables_scene
+from chimap.scene.maps import individuals_scene, side_scene, variables_scene
 from chimap.scene.marks import MapScene
 from chimap.scene.selection import Selection
+from chimap.scene.seriation import seriation_scene
 from chimap.scene.style import ink_on, short
 from chimap.scene.view import MapView, PlotOptions
 from chimap.solutions import Solution
@@ -125,6 +128,8 @@ def _maps(view: MapView, named: bool) -> dict[str, object]:
         return Picture.of(title, scene.caption, draw_map(scene, NewFigure(size), None, view.options.get("font_size")))
 
     more, dims, colours = [], [dim + 1 for dim in shown], view.selection.color_by
+    for own in solution.side_maps():
+        more.append(picture(own.title, side_scene(own, dims if max(dims) <= len(own.inertias.eigenvalues) else (1, 2))))
     if solution.personal:
         more.append(picture("Variables", variables_scene(solution, dims)))
         if not solution.rows_withheld:
@@ -145,6 +150,16 @@ def _maps(view: MapView, named: bool) -> dict[str, object]:
     }
 
 
+def _seriation(solution: TableSolution) -> Picture | None:
+    """For a table of sites or graves, and for any that the other pictures cut short."""
+    if not len(solution.eigenvalues) or (
+        max(solution.shape) <= 30 and solution.sampling.name != "rows" and not is_arch(solution)
+    ):
+        return None
+    scene = seriation_scene(solution, 1)
+    return Picture.of("The table in the order of dimension 1", scene.caption, draw_seriation(scene, NewFigure()))
+
+
 def _cells(solution: Solution) -> dict[str, object]:
     """The pictures of the table itself, where there is one and it is what the dimensions describe."""
     if not isinstance(solution, TableSolution) or not solution.maps_table or solution.table is None:
@@ -152,6 +167,7 @@ def _cells(solution: Solution) -> dict[str, object]:
     mosaic, heat = table_mosaic(solution.sample, "rows"), heat_scene(solution)
     return {
         "mosaic": Picture.of("Mosaic", mosaic.caption, draw_mosaic(mosaic, NewFigure())),
+        "seriation": _seriation(solution),
         "heat": Picture.of("Residuals", heat.caption, draw_residuals(heat, NewFigure())),
         "profiles": profile_scene(solution, "rows"),
     }

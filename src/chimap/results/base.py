@@ -17,7 +17,7 @@ from chimap.errors import InputError, check_choice, check_memory, refuse_unused,
 from chimap.files.output import write_json
 from chimap.files.sources import paths_of
 from chimap.frames import Data, FilePath
-from chimap.labels import Side, find
+from chimap.labels import Labels, Side, find
 from chimap.layout import Section, Summary
 from chimap.notes import Note
 from chimap.records.survey import Unseen
@@ -33,6 +33,7 @@ from chimap.results.findings import (
     by_name,
     marked,
 )
+from chimap.results.fitted import FittedVariables
 from chimap.results.lazy import lazy_cloud
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.selection import Dims, Show, plane
@@ -62,7 +63,15 @@ class Result:
     """
 
     _solution: Solution
-    _offers: ClassVar[tuple[str, ...]] = ("describe", "cluster", "n_clusters", "consolidate")
+    _offers: ClassVar[tuple[str, ...]] = (
+        "describe",
+        "cluster",
+        "n_clusters",
+        "consolidate",
+        "fit_variables",
+        "fitted_columns",
+        "seed",
+    )
     """The options that `findings` takes."""
 
     @property
@@ -78,7 +87,7 @@ class Result:
     @property
     def percentages(self) -> pd.Series:
         """Each eigenvalue as a percentage of the total inertia."""
-        if (inertias := self._solution.inertias()[0]).joint_share is not None:
+        if not (inertias := self._solution.inertias()[0]).has_percentages:
             raise AttributeError(Note("not_nested"))
         return by_dimension(inertias.percentages, "percentage")
 
@@ -131,6 +140,7 @@ class Result:
 
     def coordinates(self, scaling: Scaling = "symmetric") -> tuple[pd.DataFrame, pd.DataFrame]:
         """The rows and the columns as a map in one of the eight scalings draws them."""
+        check_choice("scaling", scaling, self._solution.scalings)
         rows, columns = (
             pd.DataFrame(scaled(cloud, scaling, side), cloud.labels.view(), dimension_index(len(cloud.eigenvalues)))
             for side, cloud in enumerate((self._solution.rows, self._solution.columns))
@@ -202,11 +212,42 @@ class Result:
         """How many pass their test, where there is one."""
         return None
 
-    def findings(self, dims: Sequence[int] | None = None, **asked: Unpack[FindingOptions]) -> list[Finding]:
+    def fit_variables(
+        self,
+        data: Data,
+        dims: Dims = (1, 2),
+        scaling: Scaling = "symmetric",
+        n: int = 999,
+        seed: int = 0,
+        *,
+        columns: Labels | None = None,
+        categorical: Labels = (),
+        row_labels: Hashable | None = None,
+    ) -> FittedVariables:
+        """Fit other variables to the map, as arrows and as the centres of levels, and test each by permutation.
+
+        Args:
+            data: A frame or path with a line for each row. Rows are matched by label, and weigh by their masses.
+            dims: The dimensions to fit them to.
+            scaling: That of the rows, as in `coordinates`.
+            n: The number of permutations.
+            seed: Of the permutations.
+            columns: The variables to fit. By default, all.
+            categorical: Columns of numbers that are codes.
+            row_labels: The column of labels, if it is neither the index nor the first column.
+        """
+        shown = plane(self._solution, dims)
+        fitted = FittedVariables.of(self._solution, data, shown, scaling, (n, seed), (columns, categorical, row_labels))
+        warn(fitted.notes)
+        return fitted
+
+    def findings(
+        self, dims: Sequence[int] | None = None, scaling: Scaling | None = None, **asked: Unpack[FindingOptions]
+    ) -> list[Finding]:
         """Run tests and descriptions, to give as `extra` to `report`, `to_excel` or `to_json`.
 
         The options are those of the command line, such as `bootstrap=1000` or `test_dimensions=True`. `dims` is the
-        plane that `influence` and `associations` examine.
+        plane that `influence`, `associations` and `fit_variables` examine, and `scaling` is for the last of them.
         """
         given = {
             name: value
@@ -219,7 +260,13 @@ class Result:
             refuse_unused("random draws", seed=given.get("seed"))
         if not given.keys() & OF_A_PLANE:
             refuse_unused("influence, associations and the bootstrap", dims=dims)
-        return list(self._findings(cast(FindingOptions, given), dims))
+        wanted = cast(FindingOptions, given)
+        found = list(self._findings(wanted, dims))
+        if "fit_variables" not in wanted:
+            refuse_unused("`fit_variables`", scaling=scaling, fitted_columns=wanted.get("fitted_columns"))
+            return found
+        view, columns = (dims or (1, 2), scaling or self._solution.scalings[0]), wanted.get("fitted_columns")
+        return [*found, self.fit_variables(wanted["fit_variables"], *view, seed=wanted.get("seed", 0), columns=columns)]
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
         yield from map(self.describe, np.atleast_1d(asked.get("describe", [])).tolist())
@@ -242,8 +289,8 @@ class Result:
 
         Args:
             dims: Two dimensions, or one. By default (1, 2). A result with only one is drawn along it.
-            scaling: How rows and columns share the map. By default "symmetric". In a CCA, "colprincipal" is vegan's
-                scaling 2.
+            scaling: How rows and columns share the map. By default "symmetric"; but in a CCA "colprincipal", which is
+                vegan's scaling 2.
             ax: Where to draw. By default, a new figure as large as a slide, or less where the map would not fill it.
             **view: See `MapOptions`.
         """

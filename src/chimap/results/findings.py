@@ -12,7 +12,8 @@ import pandas as pd
 
 from chimap.engine import Vector
 from chimap.errors import InputError
-from chimap.labels import Side
+from chimap.frames import Data
+from chimap.labels import Labels, Side
 from chimap.layout import Section, Summary
 from chimap.notes import Note
 from chimap.scene.view import PlotOptions
@@ -35,14 +36,18 @@ class FindingOptions(TypedDict, total=False):
     describe: Sequence[int]
     """The dimensions."""
     associations: bool
+    seriation: int
+    """The dimension."""
+    fit_variables: Data
+    fitted_columns: Labels
     cluster: Side
     n_clusters: int
     consolidate: bool
     seed: int
 
 
-OF_A_PLANE = {"influence", "associations", "bootstrap"}
-RANDOM_FINDINGS = {"permutations", "tests", "blocks", "test_dimensions", "bootstrap"}
+OF_A_PLANE = {"influence", "associations", "bootstrap", "fit_variables"}
+RANDOM_FINDINGS = {"permutations", "tests", "blocks", "test_dimensions", "bootstrap", "fit_variables"}
 
 
 class Finding(ABC):
@@ -165,12 +170,15 @@ class Description(Finding):
 
     @property
     def variables(self) -> pd.DataFrame:
-        """Of categorical variables: `eta2`, the `p_value` of its F test, and the `role`."""
+        """Of categorical variables: `eta2`, the `p_value` of its F test, and the `role`.
+
+        An active one has its `contribution`, and the parts of that which lie on the `negative` and `positive` sides.
+        """
         return self._frame("variables")
 
     @property
     def categories(self) -> pd.DataFrame:
-        """Of their levels: `estimate`, `v_test`, `p_value` and `role`.
+        """Of their levels: `estimate`, `v_test`, `p_value`, `role`, `side` and, if active, `contribution`.
 
         The estimate is the mean coordinate of the members, less the plain mean of those of the variable's levels.
         """

@@ -30,6 +30,8 @@ class Method:
     """Command lines, for the help."""
     streams: bool
     """Whether the workers of a cluster can read its files."""
+    command: bool = True
+    """False for one that starts from another result, and not from data."""
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
@@ -65,7 +67,7 @@ class Method:
         return cast(type[Result], self.hint("return"))
 
 
-def method(*examples: str, streams: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def method(*examples: str, streams: bool = False, command: bool = True) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Register a method under the name of its function, which then raises its notes and remembers its files."""
 
     def register(function: Callable[P, R]) -> Callable[P, R]:
@@ -76,7 +78,7 @@ def method(*examples: str, streams: bool = False) -> Callable[[Callable[P, R]], 
             paths = paths_of(*arguments[: len(sources)], *map(options.get, sources))
             return type(result)(replace(result._solution, inputs=paths)) if paths else result
 
-        entry = _REGISTERED[function.__name__] = Method(analyse, examples, streams)
+        entry = _REGISTERED[function.__name__] = Method(analyse, examples, streams, command)
         return analyse
 
     return register

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from chimap.engine import Cloud
+from chimap.files.file import Cells
 from chimap.frames import Data
+from chimap.inference.seriation import in_order
 from chimap.labels import Side
+from chimap.layout import Section
 from chimap.results.base import Result
+from chimap.results.findings import Finding, FindingOptions, TestResult
 from chimap.results.lazy import gathered
 from chimap.scene.cells import heat_scene, profile_scene, table_mosaic
+from chimap.scene.seriation import seriation_scene
 from chimap.solutions.table import TableSolution
+from chimap.tables.crosstab import DENSE_CELLS, as_frame
+from chimap.wording import listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +31,7 @@ class TableResult(Result):
     """The analysis of a table of counts. Of a large table, each picture of its cells shows 30 rows and 30 columns."""
 
     _solution: TableSolution
+    _offers = (*Result._offers, "seriation")
 
     @property
     def bases(self) -> pd.Series | None:
@@ -42,6 +52,29 @@ class TableResult(Result):
     def reconstruct(self, n_components: int | None = None) -> pd.DataFrame:
         """The counts that the first dimensions imply. With 0, those of independence."""
         return self._reconstructed(n_components, self._solution.fitted)
+
+    def seriation(self, dim: int = 1) -> pd.DataFrame:
+        """The table with its rows and its columns in the order of a dimension. It is sparse if it is very large."""
+        table = in_order(self._solution, dim)
+        values = table.dense() if np.prod(table.shape) <= DENSE_CELLS else table.cells.values * table.unit
+        return as_frame(
+            Cells(values.astype(np.int64) if table.whole and table.unit == 1 else values, table.rows, table.columns)
+        )
+
+    def plot_seriation(self, dim: int = 1, ax: Axes | None = None, *, title: str | None = None) -> Axes:
+        """Draw the whole table in the order of a dimension."""
+        from chimap.render.seriation import draw_seriation
+
+        return draw_seriation(seriation_scene(self._solution, dim), ax, title)
+
+    def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
+        if "seriation" in asked:
+            table = self.seriation(asked["seriation"])
+            sides = zip(self._solution.nouns, table.axes, strict=True)
+            orders = [f"{nouns.capitalize()}: {listing(labels, 500)}." for nouns, labels in sides]
+            section = Section("points", f"In the order of dimension {asked['seriation']}", orders, private=True)
+            yield TestResult("seriation", table, [section], True)
+        yield from super()._findings(asked, dims)
 
     def plot_mosaic(self, by: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw a band for each row, or column, with tiles whose area is the count and whose shade is the residual."""

@@ -54,7 +54,10 @@ def scree_scene(solution: Solution) -> BarScene:
     if not len(values):
         return EMPTY
     sentences = ["Dimensions before the bars level off are the ones worth reading."]
-    if first.joint_share is not None:
+    if first.lengths is not None:
+        values, axis, form = first.eigenvalues, "Eigenvalue", "{:.3g}".format
+        sentences = ["These eigenvalues do not add up, so they have no percentages."]
+    elif first.joint_share is not None:
         values, axis, form = first.eigenvalues, "Principal inertia", "{:.3g}".format
         sentences = [*joint_fit(first), "They are fitted together, so none has a percentage of its own."]
     elif values is first.rates:

@@ -1,5 +1,6 @@
 """What the axes of a map are called, and how to read it, for each method and scaling."""
 
+import re
 from collections.abc import Mapping
 
 from chimap.scene.style import percent
@@ -41,7 +42,9 @@ def axis_titles(inertias: Inertias, plane: Plane) -> list[str]:
         elif inertias.adjustment:
             share += f" {inertias.adjustment}-adjusted"
         whole = " of all inertia" * (inertias.part is not None)
-        titles.append(name if inertias.joint_share is not None else f"{name} ({share}{whole})")
+        if inertias.lengths is not None and not plane.is_oblique:
+            name += f" ({inertias.lengths[dim]:.1f} SD long)"
+        titles.append(f"{name} ({share}{whole})" if inertias.has_percentages else name)
     return titles
 
 
@@ -55,6 +58,8 @@ def joint_fit(inertias: Inertias) -> list[str]:
 
 def scaling_sentences(solution: Solution, scaling: str, sides: Mapping[int, PointSet], *, flat: bool) -> list[str]:
     """The name of the scaling, and how to read the active points of the `sides` that are shown."""
+    if own := solution.map_caption():
+        return re.split(r"(?<=\.) ", own)
     powers, nouns, close = SCALINGS[scaling], solution.nouns, {side: own.close for side, own in sides.items()}
     if len({powers[side] for side in sides}) == 1:
         units = f"{' and '.join(nouns[side] for side in sides)} in {_UNITS[powers[min(sides)]]}"

@@ -12,7 +12,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, 121)
 CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 HELD = (0.9, 0.6, 0.3)
 """The share of the individuals inside each contour."""
-_SPREAD = "the spread of individuals, not confidence"
+_SPREAD = "the spread of its members, not confidence"
 _CONCENTRATION = (
     f"Bars are concentration intervals, two standard deviations either side of each group's mean: they show {_SPREAD}.",
     f"Concentration ellipses each hold about 86% of a normally spread group: they show {_SPREAD} regions for its mean.",

@@ -16,7 +16,7 @@ from chimap.labels import find, object_index
 from chimap.records.variables import Variable, category_index
 from chimap.scene.crowds import Crowd
 from chimap.scene.style import INK, NEUTRAL, PALETTE, SHAPES, SIDES, SUPPLEMENTARY, Key, distinct, group_colours, short
-from chimap.solutions import Factors, PointSet, Solution, sampled
+from chimap.solutions import Factors, PointSet, Scaling, Solution, sampled
 from chimap.solutions.members import large_enough
 from chimap.wording import text
 
@@ -63,6 +63,8 @@ class Layer:
     """For each point, its position in `keys`, where those stand for something other than the user's groups."""
     pinned: Matrix | None = None
     """The middle of each label that was placed by hand, in the units of the map, or NaN."""
+    placed: Callable[[list[int], Scaling], Matrix] | None = None
+    """For points whose places must be found anew in each plane and scaling."""
     anonymous: bool = False
     points: PointSet | None = None
     """As the method declared them."""

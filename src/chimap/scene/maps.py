@@ -14,10 +14,21 @@ from chimap.scene import captions, trails
 from chimap.scene.crowds import CIRCLE, Crowd
 from chimap.scene.layers import Layer, Look, layer_of, with_group_means
 from chimap.scene.marks import Curve, MapScene, Marks, as_interval, dot_plot, on_lines
-from chimap.scene.selection import PROMINENT, Dims, Selection, Show, emphasised, plane, select, thinned
-from chimap.scene.style import NEUTRAL, SIDES, SUPPLEMENTARY
-from chimap.solutions import Solution
-from chimap.solutions.display import SCALINGS, Factors, Plane, PointSet, Scaling, scaled
+from chimap.scene.selection import (
+    MOST_DRAWN,
+    PROMINENT,
+    Dims,
+    Selection,
+    Show,
+    dimensions_of,
+    emphasised,
+    plane,
+    select,
+    thinned,
+)
+from chimap.scene.style import INK, NEUTRAL, PALETTE, SHAPES, SIDES, SUPPLEMENTARY
+from chimap.solutions import Inertias, Solution
+from chimap.solutions.display import SCALINGS, Factors, Plane, PointSet, Scaling, SideMap, scaled
 from chimap.summary.reading import dimension_words
 
 MOST_ARROWS = 60
@@ -50,7 +61,12 @@ def arranged(
 ) -> MapScene:
     """Put layers on a plane, or along one dimension."""
     dims = plane.dims
-    places = [_coordinates(solution, layer, layer.cloud, scaling)[:, dims] for layer in layers]
+    places = [
+        own.placed(dims, scaling)[own.positions]
+        if own.placed
+        else _coordinates(solution, own, own.cloud, scaling)[:, dims]
+        for own in layers
+    ]
     sides = {own.side: own for layer in layers if (own := layer.points) and own.name in ("rows", "columns")}
     sentences = captions.scaling_sentences(solution, scaling, sides, flat=len(dims) == 1) if sides else []
     essential = sentences[:1]
@@ -95,16 +111,16 @@ def arranged(
         turn = [f"The plane of {dimension_words(dims)} is turned by {np.angle(plane.turn, deg=True):.0f}°."]
         remarks = [*remarks, *turn * (len(dims) == 2)]
     remarks = [*captions.joint_fit(solution.inertias()[0]), *remarks]
-    scene = scene_of(solution, plane, marks, " ".join([*sentences, *remarks]), curves)
+    scene = scene_of(solution.inertias()[0], plane, marks, " ".join([*sentences, *remarks]), curves)
     return replace(scene, brief=" ".join([*essential, *remarks]))
 
 
-def scene_of(solution: Solution, plane: Plane, marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
+def scene_of(inertias: Inertias, plane: Plane, marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
     """With the titles of its axes; and along one dimension, with what makes it a dot plot."""
     if len(plane.dims) == 1:
         marks, curves = dot_plot(marks, curves)
         caption += " Heights only keep the points apart."
-    return MapScene(marks, captions.axis_titles(solution.inertias()[0], plane), caption, curves)
+    return MapScene(marks, captions.axis_titles(inertias, plane), caption, curves)
 
 
 def _coordinates(solution: Solution, layer: Layer, cloud: Cloud, scaling: str) -> Matrix:
@@ -195,11 +211,41 @@ def individuals_scene(solution: Solution, dims: Dims, options: Selection) -> Map
     )
 
 
+def side_scene(side_map: SideMap, dims: Dims) -> MapScene:
+    """One of a method's own further maps."""
+    if not (shown := dimensions_of(len(side_map.inertias.eigenvalues), dims)):
+        return EMPTY
+    layers = []
+    for at, own in enumerate(side_map.sets):
+        look: Look = "supplementary" if own.role == "supplementary" else "active"
+        colour, shape = (SIDES if look == "active" else SUPPLEMENTARY)[own.side], ("circle", "triangle")[own.side]
+        if side_map.spokes:
+            colour, shape = (
+                (PALETTE[(at - 1) % len(PALETTE)], SHAPES[(at + 1) % len(SHAPES)]) if at else (INK, "circle")
+            )
+        layer = Layer.of(own.title, look, own.side, own.cloud, colour, shape)
+        layer = replace(layer, anonymous=True) if at and side_map.spokes else layer
+        layers.append(thinned(layer.take(own.cloud.leading(shown, MOST_DRAWN)), shown))
+    places = [layer.cloud.coordinates[:, shown] for layer in layers]
+    places = on_lines(places) if len(shown) == 1 else places
+    marks = [
+        Marks(layer, xy, np.where(layer.minor, 0.3, 1.0), layer.cloud.importance(shown))
+        for layer, xy in zip(layers, places, strict=True)
+    ]
+    curves = [
+        Curve(np.array(ends), layers[at].colours[0], "chain", at)
+        for at in range(1, len(layers) * side_map.spokes)
+        for ends in zip(places[0], places[at], strict=True)
+    ]
+    return scene_of(side_map.inertias, Plane(shown), marks, side_map.caption, curves)
+
+
 def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     """How closely each variable follows each dimension."""
     if not (shown := plane(solution, dims)):
         return EMPTY
-    numbers, factors = [points for points in solution.point_sets() if points.cloud.kind == "numbers"], solution.factors
+    numbers = [points for points in solution.point_sets() if points.cloud.kind == "numbers" and len(points.cloud)]
+    factors = solution.factors
     layers, caption = (
         _squares(solution, factors, numbers) if factors and factors.active_count else _circle(solution, numbers)
     )
@@ -213,7 +259,7 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     if circle:
         caption += " Arrows that reach the circle are fully shown; among those, a small angle means a high correlation."
     curves = [Curve(CIRCLE, NEUTRAL, "guide", 0)] * circle
-    return scene_of(solution, Plane(shown), marks, caption, curves)
+    return scene_of(solution.inertias()[0], Plane(shown), marks, caption, curves)
 
 
 def _circle(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], str]:

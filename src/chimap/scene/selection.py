@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from chimap.solutions import LEAST_PEOPLE, Sites, Solution
 from chimap.summary.reading import dimension_words
 
 Dims: TypeAlias = int | Sequence[int]
-Show: TypeAlias = Literal["both", "rows", "columns"]
+Show: TypeAlias = Literal["both", "rows", "columns", "supplementary"]
 SizeBy: TypeAlias = Literal["mass", "contribution"]
 
 ALL_NAMED, PROMINENT, MOST_DRAWN = 150, 40, 2_000
@@ -53,7 +53,7 @@ class Selection:
 
     def __post_init__(self) -> None:
         if self.show is not None:
-            check_choice("show", self.show, ("both", "rows", "columns"))
+            check_choice("show", self.show, get_args(Show))
         if self.size_by is not None:
             check_choice("size_by", self.size_by, ("mass", "contribution"))
         check_choice("sites", self.sites, ("lc", "wa"))
@@ -64,8 +64,11 @@ class Selection:
 
 
 def plane(solution: Solution, dims: Dims) -> list[int]:
+    return dimensions_of(len(solution.eigenvalues), dims)
+
+
+def dimensions_of(kept: int, dims: Dims) -> list[int]:
     """The positions of one or two dimensions. The first ones stand for as many of them as there are."""
-    kept = len(solution.eigenvalues)
     numbers = list(dims) if np.ndim(dims) == 1 else [dims]  # type: ignore[arg-type]
     if not 1 <= len(numbers) <= 2:
         raise InputError("bad_dims", value=dims)
@@ -82,7 +85,7 @@ def select(
     layers, remarks = _layers(solution, options), []
     trails = [layer for layer in layers if layer.points and layer.points.trails]
     layers = [layer for layer in layers if layer not in trails]
-    if solution.personal and not options.individuals and layers[0].side == 0:
+    if solution.personal and not options.individuals and layers[0].side == 0 and layers[0].role == "active":
         layers = with_group_means(solution, layers, options.ellipses, hidden=True)
         if len(layers[0]) < layers[0].total:
             remarks.append(f"Groups that could give away fewer than {LEAST_PEOPLE} people are left out.")
@@ -134,6 +137,12 @@ def emphasised(layers: list[Layer], dims: list[int], size_by: SizeBy | None) -> 
 
 def _layers(solution: Solution, options: Selection) -> list[Layer]:
     show, series = options.show, as_series(options.color_by)
+    if show == "supplementary":
+        extra = [own for own in solution.point_sets() if own.role in ("supplementary", "means") and np.any(own.drawn)]
+        if not (extra := [own for own in extra if own.side or own.role == "means" or not solution.personal]):
+            raise InputError("no_supplementary")
+        layers = [layer_of(solution, own) for own in extra]
+        return layers if series is None else grouped_by_label(layers, series)
     if show is None:
         hidden = not solution.maps_rows or solution.rows_withheld
         show = (

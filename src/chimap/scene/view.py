@@ -8,35 +8,46 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias, TypedDict, cast
+from typing import Any, Literal, Protocol, Self, TypeAlias, TypedDict, cast
 
 import numpy as np
 
 from chimap.errors import InputError, check_choice, refuse_unused, unknown
 from chimap.frames import FilePath
+from chimap.inference.fitted import VariableFit
 from chimap.labels import Labels, as_list, find, matching
+from chimap.scene.fitted import fitted_layers
 from chimap.scene.layers import ColorBy, Layer
 from chimap.scene.maps import EMPTY, Outlines, arranged
 from chimap.scene.marks import MapScene
 from chimap.scene.selection import Dims, Selection, Show, SizeBy, emphasised, plane, select
 from chimap.scene.styling import Styling, without_keys
 from chimap.solutions import Solution
-from chimap.solutions.display import SCALINGS, Plane, Scaling, Sites, scaled
+from chimap.solutions.display import Plane, Scaling, Sites, scaled
 from chimap.summary.reading import Interpretation, reading
 
 Size: TypeAlias = Literal["slide", "column", "page"] | tuple[float, float]
+
+
+class Fit(Protocol):
+    """What `fit_variables` returns."""
+
+    @property
+    def fit(self) -> VariableFit: ...
 
 
 class MapOptions(TypedDict, total=False):
     """How a map looks. Wherever a label is named, so may a pattern with * be, or "rows: Brown" to say its side.
 
     Attributes:
-        show: "rows", "columns" or "both". By default both, but only the categories in MCA and JCA.
+        show: "rows", "columns", "both", or only the "supplementary" points. By default both, but only the categories
+            in MCA and JCA.
         size_by: Let the area of a marker show its "mass", or its "contribution" to these dimensions.
         color_by: A Series or dict of groups by label; or, for individuals, the name of a variable.
         top: Draw only so many points of each kind: those that contribute most to these dimensions.
         min_quality: Draw only points whose quality in these dimensions is at least this share.
         regions: Confidence regions, from `bootstrap`.
+        fitted: Variables from `fit_variables`, to draw as arrows and as the centres of their levels.
         regions_for: Draw the regions of only the "rows" or the "columns".
         sites: In a CCA: linear combinations of the constraints ("lc"), or weighted averages of species ("wa").
         focus: Turn the plane so that this point lies to the upper right.
@@ -64,6 +75,7 @@ class MapOptions(TypedDict, total=False):
     top: int | None
     min_quality: float
     regions: Outlines | None
+    fitted: Fit | None
     regions_for: Show
     sites: Sites
     focus: Hashable
@@ -105,7 +117,7 @@ def with_view_file(options: Mapping[str, Any], known: frozenset[str] = PlotOptio
         raise InputError("bad_view", path=str(path), reason=getattr(error, "strerror", None) or str(error)) from error
     if not isinstance(kept, dict):
         raise InputError("bad_view", path=str(path), reason="it holds no options by name")
-    for name in kept.keys() - (known - {"regions", "view"}):
+    for name in kept.keys() - (known - {"regions", "fitted", "view"}):
         raise unknown("option of a view", name, sorted(known))
     return {name: value for name, value in kept.items() if value is not None} | given
 
@@ -127,7 +139,7 @@ class MapView:
     def of(cls, solution: Solution, options: Mapping[str, Any], **selection: Any) -> Self:
         """`selection` holds what an output decides, such as whether it may show `individuals`."""
         options = with_view_file(options)
-        check_choice("scaling", options.get("scaling", "symmetric"), SCALINGS)
+        check_choice("scaling", options.get("scaling", "symmetric"), solution.scalings)
         check_choice("regions_for", options.get("regions_for", "both"), ("both", "rows", "columns"))
         if "regions" not in options:
             refuse_unused("confidence regions", regions_for=options.get("regions_for"))
@@ -140,7 +152,7 @@ class MapView:
 
     @property
     def scaling(self) -> Scaling:
-        return self.options.get("scaling") or "symmetric"
+        return self.options.get("scaling") or self.solution.scalings[0]
 
     @cached_property
     def dims(self) -> list[int]:
@@ -172,6 +184,10 @@ class MapView:
     def layers(self, others: Sequence[list[int]] = ()) -> tuple[list[Layer], list[str]]:
         """With sentences on what they leave out. `others` are further planes that they must serve."""
         layers, remarks = select(self.solution, self.dims, self.selection, others)
+        if (fitted := self.options.get("fitted")) is not None:
+            if not hasattr(fitted, "fit"):
+                raise InputError("foreign_fit")
+            layers = [*layers, *fitted_layers(fitted.fit, self.solution, named=self.selection.individuals)]
         return self.styling.applied(layers, self.solution), remarks
 
     def scene(self) -> MapScene:

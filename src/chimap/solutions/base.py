@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, get_args
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from chimap.layout import Section
 from chimap.notes import Note
 from chimap.records.survey import Omitted, Unseen
 from chimap.sampling.verdict import Verdict
-from chimap.solutions.display import Association, Factors, Inertias, PointSet, Sites, ValueTable
+from chimap.solutions.display import Association, Factors, Inertias, PointSet, Scaling, SideMap, Sites, ValueTable
 from chimap.solutions.members import LEAST_PEOPLE, GroupTotals, Members, Pairs
 from chimap.solutions.segments import assigned
 from chimap.tables.units import Sampling
@@ -47,6 +47,8 @@ class Solution:
     """What it means that two rows, or two columns, lie close."""
     personal: ClassVar[bool] = False
     """Whether rows are individuals, whom outputs leave out by default."""
+    scalings: ClassVar[tuple[Scaling, ...]] = get_args(Scaling)
+    """Those that its map can have, starting with the default."""
     maps_rows: ClassVar[bool] = True
     """Whether the map shows the rows unasked."""
 
@@ -142,7 +144,9 @@ class Solution:
 
     def association(self) -> Association:
         """For the reading in sentences."""
-        return Association("the variables", "individual") if self.personal else Association(self.sides())
+        return (
+            Association("the variables", "individual") if self.personal else Association(self.sides(), arch="gradient")
+        )
 
     def sides(self) -> str:
         """The rows and the columns together, as the subject of a sentence."""
@@ -182,6 +186,14 @@ class Solution:
     def between(self, scaling: str) -> str:
         """How to read a row against a column, where the usual advice for that scaling does not hold."""
         return ""
+
+    def map_caption(self) -> str:
+        """How to read the map, where the words for its scaling do not hold."""
+        return ""
+
+    def side_maps(self) -> list[SideMap]:
+        """Those that a report shows besides."""
+        return []
 
     def value_tables(self) -> list[ValueTable]:
         return []

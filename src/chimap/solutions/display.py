@@ -1,5 +1,6 @@
 """What a method shows. The summary, the pictures and the exports are built from these alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -75,6 +76,12 @@ class Inertias:
     joint_share: float | None = None
     """For dimensions that are not nested, and so have no percentage each: the share that they explain together."""
     footnote: str = ""
+    lengths: Vector | None = None
+    """For dimensions that are gradients, and share out no inertia: how many standard deviations long each is."""
+
+    @property
+    def has_percentages(self) -> bool:
+        return self.joint_share is None and self.lengths is None
 
     @property
     def percentages(self) -> Vector:
@@ -122,6 +129,18 @@ class Plane(NamedTuple):
         return self.dims[int(abs(self.axes[:, axis]).argmax())]
 
 
+@dataclass(frozen=True, eq=False)
+class SideMap:
+    """A further map of a method's own. Its points are drawn at their principal coordinates."""
+
+    title: str
+    sets: Sequence[PointSet]
+    inertias: Inertias
+    caption: str
+    spokes: bool = False
+    """Whether a line joins each point of the first set to the point in the same place of each other set."""
+
+
 class ValueTable(NamedTuple):
     """Further numbers to export. With a title, the columns are dimensions and the summary prints them too."""
 
@@ -146,6 +165,8 @@ class Association:
     """What the percentages are of, if not of what sets the rows apart."""
     remark: str = ""
     """A sentence on how much the whole analysis can show."""
+    arch: Literal["gradient", "scale"] | None = None
+    """What it means if dimension 2 is a curve of dimension 1, where it may be."""
     testable: bool = False
     """Whether the method has a test of its dimensions."""
     pairings: bool = True

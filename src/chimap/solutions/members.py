@@ -86,7 +86,7 @@ def answer_totals(
 ) -> list[GroupCounts | GroupMeans]:
     """The answers of each group of lines. `numeric` names the survey's numbers, of which the first few are `active`."""
     totals: list[GroupCounts | GroupMeans] = []
-    if factors is not None:
+    if factors is not None and survey.variables:
         tables = [
             np.bincount(codes.astype(np.intp) * size + groups, cases, len(variable.levels) * size).reshape(-1, size)
             for variable, codes in zip(survey.variables, survey.codes, strict=True)

@@ -15,7 +15,7 @@ from chimap.files.levels import MISSING
 from chimap.files.reading import Reading
 from chimap.files.sources import is_pattern
 from chimap.frames import Data, Weights, names_a_column
-from chimap.labels import Labels, as_list
+from chimap.labels import Labels, as_list, is_mask, lined_up
 from chimap.notes import Note
 from chimap.records.opening import Records, assign_roles, open_records, with_weights
 from chimap.records.survey import Omitted, Roles, Survey, Unseen
@@ -127,12 +127,16 @@ def open_survey(
     """
     file, bins = as_file(data), parts.get("bins")
     listed = any(given is not None and not names_a_column(given) for given in (counts, weights))
-    if listed or (isinstance(bins, Mapping) and not all(map(np.ndim, bins.values()))):
+    if listed or is_mask(supplementary_rows) or (isinstance(bins, Mapping) and not all(map(np.ndim, bins.values()))):
         whole = whole or (file is not None and not is_pattern(file))
     named = [name for option in ("columns", "supplementary_columns", "numeric") for name in as_list(parts.get(option))]
     records, weighting = with_weights(open_records(data, whole=whole), counts, weights, named)
-    extra = tuple(as_list(supplementary_rows))
+    extra = () if is_mask(supplementary_rows) else tuple(as_list(supplementary_rows))
     roles = assign_roles(records, weighting=weighting, respondents=True, supplementary_rows=extra, **parts)
+    if is_mask(supplementary_rows):
+        if records.held is None or not (labels := records.held.labels(roles.row_labels)).is_unique:
+            raise InputError("mask_needs_labels")
+        roles = replace(roles, supplementary_rows=tuple(labels[lined_up(labels, supplementary_rows, "line")]))
     if not roles.active:
         raise InputError("no_column_left")
     return records, roles

@@ -99,7 +99,7 @@ def description_sections(dim: int, frames: Mapping[str, pd.DataFrame]) -> list[S
     for name, frame in frames.items():
         if "side" in frame:
             shown = frame.groupby("side").head(MOST_LINES).sort_values("side", kind="stable")
-            title = f"Dimension {dim}: {name} that contribute at least the average"
+            title = f"Dimension {dim}: {name}" + " that contribute at least the average" * ("role" not in frame)
         else:
             shown, title = frame.head(MOST_LINES), f"Dimension {dim}: {name.replace('numeric', 'numbers')}"
         words = [column in ("side", "role") for column in frame]

@@ -8,6 +8,7 @@ import numpy as np
 
 from chimap import wording
 from chimap.engine import Cloud, Vector, largest
+from chimap.inference.arch import is_arch
 from chimap.inference.associations import strongest, times
 from chimap.notes import Note
 from chimap.sampling.verdict import Verdict
@@ -102,6 +103,8 @@ def _amount(share: float) -> str:
 
 
 def _shown(inertias: Inertias, plane: Plane, whole: str) -> str:
+    if inertias.lengths is not None:
+        return inertias.footnote
     if inertias.joint_share is not None:
         return f"All the dimensions together show {_amount(100 * inertias.joint_share)} of the pattern in the answers."
     share = plane.shares(inertias.shares).sum()
@@ -123,7 +126,11 @@ def _is_real(solution: Solution, dim: int) -> bool | None:
 
 
 def _noise(solution: Solution, plane: Plane) -> str:
-    if solution.second_is_real is not False or plane.dims == [0]:
+    if (
+        solution.second_is_real is not False
+        or plane.dims == [0]
+        or (sorted(plane.dims) == [0, 1] and is_arch(solution))
+    ):
         return ""
     if plane.is_oblique or 0 not in plane.dims:
         return "Only dimension 1 is shown to be more than noise, and no axis of this map is that dimension."
@@ -137,7 +144,7 @@ class _Ends:
 
     def __init__(self, solution: Solution, name: Namer) -> None:
         self.name, self.rows = name, None if solution.personal else solution.held_rows
-        self.columns = None if solution.column_set().cloud.kind == "numbers" else solution.column_set().cloud
+        self.columns = None if solution.columns.kind == "numbers" else solution.columns or None
         self.numbers = [own for own in solution.point_sets() if own.arrows and np.any(own.drawn)]
 
     def points(self, cloud: Cloud | None, plane: Plane, axis: int, sign: int, most: int) -> list[str]:
@@ -181,6 +188,9 @@ class _Ends:
 
 def _direction(solution: Solution, ends: _Ends, plane: Plane, axis: int, whole: str) -> str:
     known = [_is_real(solution, dim) for dim in (plane.dims if plane.is_oblique else [plane.nearest(axis)])]
+    if not plane.is_oblique and plane.nearest(axis) == 1 and 0 in plane.dims and is_arch(solution):
+        of_scale = solution.association().arch == "scale"
+        return Note("arch_of_scale" if of_scale else "arch_of_gradient", start=_WAYS[axis][0], end=_WAYS[axis][1])
     if known == [False] and plane.nearest(axis) and 0 in plane.dims:
         return ""
     phrases = []
@@ -197,7 +207,7 @@ def _direction(solution: Solution, ends: _Ends, plane: Plane, axis: int, whole: 
         sentence = (
             f"At the {start if phrases[0] else end}, {subject} sets {phrases[0] or phrases[1]} apart from the rest."
         )
-    if (inertias := solution.inertias()[0]).joint_share is None and len(plane.dims) > 1:
+    if (inertias := solution.inertias()[0]).has_percentages and len(plane.dims) > 1:
         amount = _amount(plane.shares(inertias.shares)[axis])
         sentence += f" This is {amount} of {whole}."
     untested = solution.verdict.found and None in known and solution.association().testable
@@ -211,7 +221,9 @@ def _pairings(solution: Solution, name: Namer) -> str:
     side, cloud = pairs.side, pairs.own.cloud
     # The full distance of a category says only how rare it is, so categories go by the kept dimensions.
     squares = (cloud.coordinates**2).sum(axis=1) if pairs.own is pairs.others else cloud.squared_distances
-    lines = largest(pairs.own.shares * squares, int(np.clip(SEARCHED_CELLS // pairs.line_cost, 4, SEARCHED_LINES)))
+    lines = largest(
+        pairs.own.shares * squares, int(np.clip(SEARCHED_CELLS // max(pairs.line_cost, 1), 4, SEARCHED_LINES))
+    )
     pairings = {}
     for line, partners in zip(lines.tolist(), strongest(pairs, lines), strict=True):
         for partner in partners:

@@ -66,6 +66,11 @@ def eigenvalue_section(inertias: Inertias) -> Section:
     shown, total, rates = inertias.eigenvalues[:MOST_DIMENSIONS], inertias.total, inertias.rates
     part = total if inertias.part is None else inertias.part
     rows = [[str(dim), inertia_text(value)] for dim, value in enumerate(shown, 1)]
+    if inertias.lengths is not None:
+        rows = [[*row, f"{length:.2f}"] for row, length in zip(rows, inertias.lengths, strict=False)]
+        return Section(
+            "dimensions", inertias.title, grid=Grid(["dim", "value", "length"], rows), footnote=inertias.footnote
+        )
     if inertias.joint_share is not None:
         grid = Grid(["dim", "value"], [*rows, ["Total", inertia_text(total)]])
         return Section("dimensions", inertias.title, grid=grid, footnote=inertias.footnote)

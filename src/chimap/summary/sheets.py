@@ -41,7 +41,9 @@ def sheets(solution: Solution) -> list[ValueTable]:
 def _eigenvalues(inertias: Inertias) -> ValueTable:
     values, shares = inertias.eigenvalues, inertias.percentages
     columns = {"eigenvalue": values, "singular_value": np.sqrt(values)}
-    if inertias.joint_share is None:
+    if inertias.lengths is not None:
+        columns = {"eigenvalue": values, "axis_length": inertias.lengths}
+    if inertias.has_percentages:
         columns |= {"percentage": shares, "cumulative": shares.cumsum()}
     if inertias.rates is not None:
         unrated = np.full(len(values) - len(inertias.rates), np.nan)

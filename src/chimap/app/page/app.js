@@ -1,12 +1,13 @@
 // The page holds the settings. Each change goes to the server with them, and comes back with what they now show.
 
 const given = JSON.parse(element("given").textContent), map = window.map = new InteractiveMap();
-const FILES = ["file", "environment", "template"], BY_HAND = ["label_positions", "hide", "limits"], MOST_UNDONE = 100;
+const FILES = ["file", "environment", "template", "fit_variables"], BY_HAND = ["label_positions", "hide", "limits"], MOST_UNDONE = 100;
 /** It outlives a reload, and belongs to this tab alone. */
 const state = JSON.parse(sessionStorage.getItem("chimap")) ?? { settings: null, past: [], future: [], tab: "map" };
 let answer = {}, point;
 
 const filesOf = (settings) => Object.fromEntries(FILES.filter((key) => settings[key]).map((key) => [key, settings[key]]));
+const withoutFiles = (settings) => Object.fromEntries(Object.entries(settings).filter(([key]) => !FILES.includes(key)));
 const keep = () => sessionStorage.setItem("chimap", JSON.stringify(state));
 
 function remember(settings) {
@@ -103,6 +104,8 @@ function showForm() {
   refill("fields", (form.fields ?? []).map((own) => field(own, send)));
   refill("aside", (form.aside ?? []).map(({ label, side, role }) => holding("p", {}, `${label} is ${role === "unused" ? "left out" : "supplementary"}.`,
     button("Put it back", () => send({ side, labels: [label], role: "active" }), { className: "link" }))));
+  refill("class", Object.entries(settings.within).map(([name, levels]) => holding("p", {}, `Only those whose ${name} is ${levels.join(" or ")}.`,
+    button("Take everyone", () => send({ set: { [`within.${name}`]: null } }), { className: "link" }))));
   [element("undo").disabled, element("redo").disabled] = [!state.past.length, !state.future.length];
   for (const own of all("[data-download]")) own.disabled = !answer.told;
   if (!answer.map) return;
@@ -137,6 +140,7 @@ function showPoint(name) {
   const passive = category && offers.includes("passive") && own.layer.role === "active";
   Object.assign(element("point-out"), { textContent: category && !passive ? "Leave its question out" : "Leave it out", onclick: cast(passive ? "passive" : "unused") });
   Object.assign(element("point-aside"), { textContent: `Make ${category ? "its question" : "it"} supplementary`, onclick: cast("supplementary") });
+  Object.assign(element("point-class"), { hidden: !category || side === "rows" || !offers.includes("within"), onclick: cast("within") });
   element("point-out").hidden = (!table && side === "rows") || (table && own.layer.role === "arrows");
   element("point-aside").hidden = element("point-out").hidden || own.hollow || !offers.includes("supplementary_columns");
 }
@@ -150,10 +154,9 @@ async function upload(file, name = file.name) {
 
 /** What to do with a file that the user picks, by the button that asked for it. */
 const PICKED = {
-  file: async (file, name) => open({ ...state.again && { ...state.again, environment: undefined, template: undefined }, file: await upload(file, name) }),
+  file: async (file, name) => open({ ...state.again && withoutFiles(state.again), file: await upload(file, name) }),
   again: async (file) => open({ ...state.settings, file: await upload(file) }),
-  environment: async (file) => open({ ...state.settings, environment: await upload(file) }),
-  template: async (file) => open({ ...state.settings, template: await upload(file) }),
+  ...Object.fromEntries(FILES.slice(1).map((source) => [source, async (file) => open({ ...state.settings, [source]: await upload(file) })])),
   async settings(file) {
     const saved = await new Response(file.slice(0, 1e7)).json().catch(() => null);
     if (saved?.chimap_settings !== 1) throw new Error("That is no file of settings that this app saved.");
@@ -217,10 +220,7 @@ element("home").onclick = () => {
   document.body.classList.remove("open");
   [element("start").hidden, element("work").hidden] = [false, true];
 };
-element("save-settings").onclick = () => {
-  const plain = Object.fromEntries(Object.entries(state.settings).filter(([key]) => !FILES.includes(key)));
-  download("chimap-settings.json", "application/json", JSON.stringify({ chimap_settings: 1, ...plain }, null, 2));
-};
+element("save-settings").onclick = () => download("chimap-settings.json", "application/json", JSON.stringify({ chimap_settings: 1, ...withoutFiles(state.settings) }, null, 2));
 map.onPicked = (own) => showPoint(own?.layer.names?.[own.at]);
 map.onMissing = (dims, scaling) => setView((view) => ({ dims, scaling, axis_titles: `${dims}` === `${view.dims ?? [1, 2]}` ? view.axis_titles : null }));
 /** What is done on the map itself goes into the settings, so that every download shows it. */

@@ -3,7 +3,7 @@
 const FOUND = { base: "Base", net: "Net", subtotal: "Subtotal", total: "Total", statistic: "Statistic" };
 
 function heading(line, roles, side) {
-  const used = ["active", "categorical", "row", "column", "ticks"].includes(line.role) && !line.found;
+  const used = ["active", "categorical", "row", "column", "ticks", "group"].includes(line.role.split(" ")[0]) && !line.found;
   const change = (role) => (line.found && role === "active" ? { set: { "options.totals": "keep" } }
     : side === "rows" ? { side, labels: [line.name], role } : { columns: [line.name], role });
   const values = line.found ? [[line.found, `${FOUND[line.found]}: left out`], ...roles] : roles;

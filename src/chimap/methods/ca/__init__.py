@@ -21,6 +21,7 @@ from chimap.tables import Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.blocks import open_blocks
 from chimap.tables.crosstab import Crossing
+from chimap.tables.downweighting import downweighted
 from chimap.tables.ticks import TickOptions
 from chimap.wording import p_text
 
@@ -29,7 +30,7 @@ class CAResult(TableResult, Resampling):
     """A correspondence analysis."""
 
     _solution: CASolution
-    _offers = (*Resampling._offers, "permutations")
+    _offers = (*Resampling._offers, "seriation", "permutations")
 
     @property
     def chi2(self) -> float:
@@ -87,6 +88,7 @@ def ca(
     totals: Totals = "detect",
     sample_size: float | None = None,
     base: Base = None,
+    downweight: bool = False,
     row_labels: Iterable[Hashable] | None = None,
     column_labels: Iterable[Hashable] | None = None,
 ) -> CAResult:
@@ -122,6 +124,7 @@ def ca(
         sample_size: The number of cases that all the cells add up to, where they are not counts. For ticks, use `base`.
         base: For percentages: the number of people asked, a Series with one for each column or row, or the label of
             the line that holds them.
+        downweight: Give rare species less weight. The rows are then the units, unless `unit` says otherwise.
         row_labels: Labels for the rows of an array.
         column_labels: Labels for its columns.
     """
@@ -129,13 +132,14 @@ def ca(
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata, boxes).applied(table)
     if (blocks := open_blocks(table)) is not None:
         whole = [*as_list(supplementary_rows), *as_list(supplementary_columns), subset_rows, subset_columns, row_labels]
-        whole += [*as_list(exclude_rows), *as_list(exclude_columns), base]
+        whole += [*as_list(exclude_rows), *as_list(exclude_columns), base, downweight or None]
         if all(option is None for option in whole):
             return CAResult(fit_blocks(blocks, n_components, totals, sample_size, column_labels, unit))
         if len(blocks.paths) != 1 or isinstance(table, OnCluster):
             raise InputError("needs_memory")
+    unit = "rows" if downweight and unit == "detect" and sample_size is None and row is None else unit
     cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
     active = active_part(
         cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base
     )
-    return CAResult(fit(active, n_components, subset_rows, subset_columns))
+    return CAResult(fit(downweighted(active) if downweight else active, n_components, subset_rows, subset_columns))

@@ -10,7 +10,7 @@ import pandas as pd
 from chimap.engine import Cloud, Components, Vector, decompose, dimensions_wanted
 from chimap.errors import InputError
 from chimap.inference.dimensions import real_dimensions, second_is_real
-from chimap.labels import Labels, as_list, find, mask
+from chimap.labels import Labels, find, mask
 from chimap.layout import Section
 from chimap.methods.ca.refit import CARefit
 from chimap.notes import Note
@@ -92,7 +92,12 @@ class CASolution(TableSolution):
         size = self.sample_size or 0 if sizes is None else np.median(sizes)
         plain = bool(test.df <= 0.1 * test.inertia * size)
         return Association(
-            subject, strength=strength * plain, inertia=inertia, testable=True, of_map=not self.is_subset
+            subject,
+            strength=strength * plain,
+            inertia=inertia,
+            arch="gradient",
+            testable=True,
+            of_map=not self.is_subset,
         )
 
 
@@ -111,7 +116,7 @@ def fit(
     most = min(size - (side is None) for size, side in zip(matrix.shape, (row_mask, column_mask), strict=True))
     axes = decompose(matrix, dimensions_wanted(n_components, most), table.rows[rows], table.columns[columns])
     whole = row_mask is None and column_mask is None
-    blocks = _block_notes(table) if whole and (axes.rows.eigenvalues > 1 - 1e-8).any() else []
+    blocks = block_notes(table) if whole and (axes.rows.eigenvalues > 1 - 1e-8).any() else []
     rare = blocks or [*rare_lines(axes.rows, "row"), *rare_lines(axes.columns, "column")]
     return CASolution.of(
         active,
@@ -127,7 +132,7 @@ def _subset_mask(active: pd.Index, given: pd.Index, labels: Labels | None, noun:
     """Which active lines a subset names, or None for all."""
     if labels is None:
         return None
-    wanted = given[mask(given, as_list(labels), noun)]
+    wanted = given[mask(given, labels, noun)]
     if not len(wanted):
         raise InputError("empty_subset", option=f"subset_{noun}s", noun=noun)
     if (inactive := find(active, wanted) < 0).any():
@@ -143,7 +148,7 @@ def rare_lines(cloud: Cloud, side: str) -> list[Note]:
     return [Note("rare_lines", side=side, option=f"supplementary_{side}s", **fields) for fields in rare]
 
 
-def _block_notes(table: Table) -> list[Note]:
+def block_notes(table: Table) -> list[Note]:
     """A note on groups of rows and columns that share no case with the others."""
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components

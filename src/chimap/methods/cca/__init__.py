@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -14,15 +15,22 @@ from chimap.files.file import as_file
 from chimap.frames import Data
 from chimap.labels import Labels, as_list
 from chimap.layout import Grid, Section
-from chimap.methods.cca.environment import open_environment, site_lines, terms_of
 from chimap.methods.cca.fitting import fit
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
+from chimap.methods.cca.sheets import open_environment
 from chimap.methods.cca.solution import CCASolution
+from chimap.records.environment import Term, interactions_among, site_lines, terms_of
+from chimap.records.lines import Lines
 from chimap.records.opening import open_records
 from chimap.results import Finding, FindingOptions, TestResult, by_dimension, method
 from chimap.results.table import TableResult
+from chimap.scene.maps import side_scene
+from chimap.scene.selection import Dims
 from chimap.tables import Totals, active_part, as_cells
 from chimap.wording import inertia_text, text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _TESTED = {
     "model": "the model",
@@ -48,7 +56,7 @@ class CCAResult(TableResult):
     """
 
     _solution: CCASolution
-    _offers = (*TableResult._offers, "tests", "permutations", "blocks", "seed")
+    _offers = (*TableResult._offers, "tests", "permutations", "blocks")
 
     @property
     def rows_wa(self) -> Cloud:
@@ -121,9 +129,9 @@ class CCAResult(TableResult):
         return adjusted_r2(self._solution)
 
     @property
-    def p_value(self) -> float:
+    def p_value(self) -> float | None:
         """Of the permutation test of the whole model, as `test()` gives it."""
-        return float(self.test()["p_value"].iloc[0])
+        return float(self.test()["p_value"].iloc[0]) if self.df_model else None
 
     def test(self, by: By = "model", n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
         """Permutation tests, which stay calibrated when site totals vary widely: `df inertia pseudo_f p_value`.
@@ -140,6 +148,12 @@ class CCAResult(TableResult):
     def test_dimensions(self, n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
         """Which constrained dimensions are more than noise: `test` by "dimensions"."""
         return self.test("dimensions", n, seed, blocks=blocks)
+
+    def plot_unconstrained(self, dims: Dims = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
+        """Draw the sites and species by what the conditions and constraints leave unexplained."""
+        from chimap.render.maps import draw_map
+
+        return draw_map(side_scene(self._solution.unconstrained_map(), dims), ax, title)
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:
         check_whole("permutations", asked.get("permutations", 1))
@@ -181,7 +195,8 @@ def cca(
         environment: A frame or path with a line for each site. Sites are matched by label. Without one, the
             constraints and conditions are columns of the table, and its other columns are the species.
         n_components: How many constrained dimensions to keep, and how many unconstrained ones, or "all".
-        constraints: The explanatory variables. By default, all that are not conditions.
+        constraints: The explanatory variables, and interactions such as "P:K". By default, all variables that are
+            not conditions. With none, the result is the CA of what the conditions leave.
         conditions: Variables whose effect is removed first.
         categorical: Columns of numbers that are codes.
         row_labels: The environment's column of site labels, if it is neither the index nor the first column.
@@ -189,13 +204,15 @@ def cca(
     file, left_out = as_file(table), as_list(exclude_columns)
     one = environment is None or environment is table or (file is not None and as_file(environment) == file)
     records = None
-    if environment is None and constraints is None:
+    if environment is None and constraints is None and not as_list(conditions):
         raise InputError("environment_or_constraints")
     if environment is None:
+        constraints = () if constraints is None else constraints
         # Each of the two readings of a file takes the options that it has a use for.
         records = open_records(table if file is None else replace(file, empty="missing"), whole=True)
         table = table if file is None else replace(file, case="detect")
-        left_out += [*records.named(constraints), *records.named(conditions)]
+        for plain, crossed in (interactions_among(records, own) for own in (constraints, conditions)):
+            left_out += [*records.named(plain), *(name for parts in crossed.values() for name in parts)]
     cells = as_cells(table, exclude=(exclude_rows, left_out))
     active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit="rows")
     if records is None:
@@ -203,8 +220,11 @@ def cca(
         records = open_environment(environment, table, active.table, row_labels)
         one = one and not any(note.code == "environment_sheet" for note in records.held.batch.notes)  # type: ignore[union-attr]
     sites = site_lines(records, active.table.rows, active.given[0], row_labels, complete=not as_list(exclude_rows))
-    removed, codes = sites.named(conditions), sites.named(categorical)
-    chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(constraints)
+    (given, crossed_conditions), (wanted, crossed) = (
+        interactions_among(sites, own) for own in (conditions, constraints)
+    )
+    removed, codes = sites.named(given), sites.named(categorical)
+    chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(wanted)
     if both := [name for name in chosen if name in removed]:
         raise InputError("constraint_and_condition", names=both)
     if one and (twice := [name for name in (*removed, *chosen) if name in active.table.columns]):
@@ -212,4 +232,17 @@ def cca(
     assert sites.held is not None
     terms = terms_of(sites.held, [*removed, *chosen], codes, constraints is not None)
     active = replace(active, notes=tuple(dict.fromkeys([*active.notes, *sites.held.log.notes([*removed, *chosen])])))
-    return CCAResult(fit(active, terms[: len(removed)], terms[len(removed) :], n_components))
+    first, second = (_interactions(sites.held, own, terms, codes) for own in (crossed_conditions, crossed))
+    return CCAResult(fit(active, terms[: len(removed)] + first, terms[len(removed) :] + second, n_components))
+
+
+def _interactions(
+    lines: Lines, crossed: Mapping[Hashable, Sequence[Hashable]], main: list[Term], codes: Sequence[Hashable]
+) -> list[Term]:
+    terms, known = [], [own.name for own in main]
+    for name, variables in crossed.items():
+        parts = terms_of(lines, variables, codes, True)
+        if any(own.levels for own in parts) and (absent := [own for own in variables if own not in known]):
+            raise InputError("interaction_alone", name=name, names=absent)
+        terms.append(Term.interaction(name, parts))
+    return terms

@@ -11,9 +11,9 @@ from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.axes import Components, dimensions_wanted
 from chimap.errors import InputError, check_memory
 from chimap.labels import object_index
-from chimap.methods.cca.environment import Term
 from chimap.methods.cca.solution import CCASolution
 from chimap.notes import Note
+from chimap.records.environment import Term
 from chimap.records.variables import Variable, category_index
 from chimap.tables import Active, Table
 
@@ -27,21 +27,28 @@ def fit(
     with own_threads(table.cells.stored):
         terms = [*conditions, *constraints]
         labels, owners, basis, factor, notes = _predictors(terms, r)
-        if (cut := int((owners < len(conditions)).sum())) == len(labels):
+        if (cut := int((owners < len(conditions)).sum())) == len(labels) and (constraints or not cut):
             raise InputError("no_constraint", notes=notes)
         effects = matrix.T.coordinates(basis)
         explained, distances = c @ effects**2, matrix.T.squared_distances()
 
-        fitted = replace(Weighted.centred(Dense(effects[:, cut:].T), column_weights=c), inherited_noise=matrix.noise)
-        count = dimensions_wanted(n_components, min(fitted.shape[0], len(c) - 1))
-        axes = decompose(fitted, count, pd.RangeIndex(fitted.shape[0]), table.columns)
-        eigenvalues, standard = axes.columns.eigenvalues, axes.columns.standard_coordinates
-        sites = Cloud(table.rows, basis[:, cut:] @ axes.rows.coordinates, eigenvalues, None, r)
-        averages = matrix.coordinates(standard) - basis[:, :cut] @ (effects[:, :cut].T * c @ standard)
-        correlations = factor[cut:, cut:].T @ axes.rows.standard_coordinates
-
         left, right = np.column_stack([matrix.left, basis]), np.column_stack([matrix.right, effects])
         residual = _unconstrained(replace(matrix, left=left, right=right), table, n_components)
+        if constraints:
+            fitted = Weighted.centred(Dense(effects[:, cut:].T), column_weights=c)
+            count = dimensions_wanted(n_components, min(fitted.shape[0], len(c) - 1))
+            axes = decompose(
+                replace(fitted, inherited_noise=matrix.noise), count, pd.RangeIndex(len(labels) - cut), table.columns
+            )
+            sites = Cloud(table.rows, basis[:, cut:] @ axes.rows.coordinates, axes.columns.eigenvalues, None, r)
+            correlations = factor[cut:, cut:].T @ axes.rows.standard_coordinates
+        elif not len(residual.columns):
+            raise InputError("no_unconstrained_part")
+        else:
+            axes, sites = replace(residual, total_inertia=0.0), residual.rows
+            correlations, distances = np.empty((0, len(sites.eigenvalues))), residual.columns.distance.to_numpy() ** 2
+        eigenvalues, standard = axes.columns.eigenvalues, axes.columns.standard_coordinates
+        averages = matrix.coordinates(standard) - basis[:, :cut] @ (effects[:, :cut].T * c @ standard)
     total = float(explained.sum()) + residual.total_inertia
     return CCASolution.of(
         active,
@@ -49,6 +56,7 @@ def fit(
         notes,
         terms=object_index(term.name for term in terms),
         categorical=np.array([term.levels is not None for term in terms]),
+        interactions=tuple(tuple(own.name for own in term.parts) for term in terms),
         site_levels=np.array([term.values for term in terms if term.levels is not None]),
         predictors=labels,
         owners=owners,

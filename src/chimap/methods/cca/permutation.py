@@ -104,6 +104,10 @@ def _hypotheses(solution: CCASolution, by: By) -> Iterator[Hypothesis]:
             yield Hypothesis(dim + 1, turned[:, : cut + dim], turned[:, cut + dim :], first_axis=True)
     else:
         for term in np.unique(owners[cut:]):
+            # What a variable adds to an interaction that holds it depends on where the other's 0 lies.
+            own = set(solution.interactions[term] if solution.interactions else ()) or {solution.terms[term]}
+            if by == "margin" and any(own < set(parts) for parts in solution.interactions):
+                continue
             before = owners < term if by == "terms" else owners != term
             order = np.concatenate([np.flatnonzero(before), np.flatnonzero(owners == term)])
             turned = basis @ np.linalg.qr(solution.factor[:, order]).Q
@@ -113,8 +117,8 @@ def _hypotheses(solution: CCASolution, by: By) -> Iterator[Hypothesis]:
 def permutation_tests(solution: CCASolution, by: By, n: int, seed: int, blocks: Strata) -> pd.DataFrame:
     """`df`, `inertia`, `pseudo_f` and `p_value` for the model, each term or each dimension."""
     check_choice("by", by, get_args(By))
-    if not solution.df_residual:
-        raise InputError("no_residual_df")
+    if not solution.df_residual or not solution.df_model:
+        raise InputError("no_residual_df" if solution.df_model else "no_constrained_part")
     response, groups, tests = Response.of(solution), _block_codes(solution, blocks), {}
     for hypothesis in _hypotheses(solution, by):
         observed = response.explained(hypothesis, np.arange(solution.row_count)[None])

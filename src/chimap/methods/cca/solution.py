@@ -8,12 +8,13 @@ import pandas as pd
 
 from chimap.engine import Cloud, Matrix, NumericCloud, Vector, Weighted
 from chimap.errors import InputError
-from chimap.labels import position
+from chimap.labels import find, position
 from chimap.layout import Grid, Section
 from chimap.methods.cca.permutation import adjusted_r2
 from chimap.notes import Note
 from chimap.sampling.verdict import Verdict
 from chimap.solutions import Association, Inertias, PointSet, Sites, ValueTable, saved
+from chimap.solutions.display import SideMap
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table
 from chimap.wording import inertia_text, listing, text
@@ -28,10 +29,13 @@ class CCASolution(TableSolution):
     nouns = ("sites", "species")
     close = ("are expected to hold similar species", "favour similar conditions")
     maps_table = False
+    scalings = ("colprincipal", *(name for name in TableSolution.scalings if name != "colprincipal"))
 
     terms: pd.Index = saved("terms")
     """The variables: conditions, then constraints."""
     categorical: Vector = saved("categorical_terms")
+    interactions: tuple[tuple[Hashable, ...], ...] = saved("interactions", ())
+    """For each term, the variables that it crosses."""
     site_levels: Matrix | None = saved("site_levels", None, of_rows=True)
     """A line of codes for each categorical term."""
     predictors: pd.Index = saved("predictors")
@@ -69,7 +73,11 @@ class CCASolution(TableSolution):
 
     def pseudo_f(self, inertia: float, df: int) -> float:
         """Of some constrained inertia, against what the whole model leaves."""
-        return inertia / df / (self.unconstrained_inertia / self.df_residual) if self.unconstrained_inertia else np.nan
+        return (
+            inertia / df / (self.unconstrained_inertia / self.df_residual)
+            if df and self.unconstrained_inertia
+            else np.nan
+        )
 
     @property
     def variance_inflation(self) -> Vector:
@@ -87,7 +95,8 @@ class CCASolution(TableSolution):
         return super().matrix(lines, axis)
 
     def about(self) -> list[str]:
-        sentences, words = super().about(), np.where(self.categorical, "categorical", "numeric")
+        sentences, words = super().about(), np.where(self.categorical, "categorical", "numeric").astype(object)
+        words[np.flatnonzero(list(map(len, self.interactions)))] = "interaction"
         for role, owners in zip(("Conditions", "Constraints"), np.split(self.owners, [self.conditions]), strict=True):
             kinds = (f"{text(self.terms[at])} ({words[at]})" for at in np.unique(owners))
             sentences += [f"{role}: {', '.join(kinds)}."] * bool(len(owners))
@@ -97,8 +106,11 @@ class CCASolution(TableSolution):
         return Verdict(None, Note("no_overall_test"))
 
     def association(self) -> Association:
-        remark = f"The constraints explain {self.constrained_inertia / (self.total_inertia or 1):.0%} of it in all."
-        return Association("the species and the constraints", remark=remark, pairings=False)
+        kind, part = (
+            ("constraints", self.constrained_inertia) if self.df_model else ("conditions", self.conditional_inertia)
+        )
+        remark = f"The {kind} explain {part / (self.total_inertia or 1):.0%} of it in all."
+        return Association("the species and the constraints", remark=remark, arch="gradient", pairings=False)
 
     def figures(self) -> dict[str, object]:
         names = ("constrained_inertia", "conditional_inertia", "unconstrained_inertia", "df_model", "df_residual")
@@ -117,7 +129,7 @@ class CCASolution(TableSolution):
             for name, part, df in parts
         ]
         remarks = []
-        if self.unconstrained_inertia:
+        if self.unconstrained_inertia and self.df_model:
             remarks += [] if self.table is None else [f"Adjusted R-squared = {adjusted_r2(self):.3f}."]
             remarks.append(f"Pseudo-F = {self.figures()['pseudo_f']:.2f}; a permutation test gives its p-value.")
         if len(inflated := self.predictors[self.variance_inflation > 10]):
@@ -136,10 +148,26 @@ class CCASolution(TableSolution):
         return [
             Inertias(values, self.total_inertia, f"{kind.capitalize()} eigenvalues", kind, part)
             for kind, (values, part) in series.items()
-        ]
+        ][not self.df_model :]
+
+    def unconstrained_map(self) -> SideMap:
+        """In the scaling of the main map's default."""
+        if not len(species := self.residual_columns):
+            raise InputError("no_unconstrained_part")
+        sets = [PointSet("columns", "Species", species)]
+        if (sites := self.residual_rows) is not None:
+            sets.insert(0, PointSet("rows", "Sites", replace(sites, coordinates=sites.standard_coordinates), 0))
+        caption = "What the model leaves unexplained. Once the model is allowed for, each species lies amid its sites."
+        return SideMap("The unconstrained part", sets, self.inertias()[-1], caption)
+
+    def side_maps(self) -> list[SideMap]:
+        return [self.unconstrained_map()] if self.df_model and len(self.residual_columns.eigenvalues) else []
 
     def point_sets(self) -> list[PointSet]:
-        numeric = ~self.categorical[self.owners[self.conditions :]]
+        if not self.df_model:
+            return sorted(super().point_sets(), key=lambda own: -own.side)
+        # The product of a number and a level has no direction that can be read alone.
+        numeric = find(self.terms[~self.categorical], self.biplot.labels) >= 0
         sets = [PointSet("biplot", "Constraints", self.biplot, arrows="biplot", drawn=numeric, explanatory=True)]
         if self.centroids:
             sets.append(PointSet("centroids", "Centroids of levels", self.centroids, 0, "means", explanatory=True))
@@ -148,7 +176,7 @@ class CCASolution(TableSolution):
         return sets + sorted(super().point_sets(), key=lambda own: -own.side)
 
     def row_set(self, rows: Cloud, sites: Sites = "lc") -> PointSet:
-        own = replace(super().row_set(rows), title=f"Sites, {sites.upper()} scores")
+        own = replace(super().row_set(rows), title=f"Sites, {sites.upper()} scores" if self.df_model else "Sites")
         if sites == "lc" or self.rows_wa is None:
             return own
         return replace(own, cloud=replace(self.rows_wa, masses=rows.masses), close="hold similar species")

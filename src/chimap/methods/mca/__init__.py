@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Cloud, Components, NumericCloud, dimensions_wanted
-from chimap.errors import check_memory
+from chimap.errors import InputError, check_choice, check_memory
 from chimap.files.file import Cells
 from chimap.frames import Data, Weights
 from chimap.labels import Labels
@@ -16,10 +17,11 @@ from chimap.methods.mca import adjustments
 from chimap.methods.mca.adjustments import Inertia
 from chimap.methods.mca.refit import MCARefit
 from chimap.methods.mca.solution import MCASolution, fit
+from chimap.methods.within import WithinResult, within
 from chimap.records.burt import ExplicitBurt
 from chimap.records.survey import Missing, Unseen
 from chimap.records.variables import Bins, category_index, offsets_of
-from chimap.results import method
+from chimap.results import by_dimension, method
 from chimap.results.resampling import Resampling
 from chimap.results.survey import SurveyResult
 from chimap.solutions.survey_data import SurveyData, open_survey
@@ -45,6 +47,23 @@ class MCAResult(SurveyResult, Resampling):
     def eta2(self) -> pd.DataFrame:
         """For active and supplementary variables: the share of each dimension's variance between their levels."""
         return self._solution.factors.eta2
+
+    @property
+    def rates(self) -> pd.Series:
+        """The adjusted percentages that the summary and the map show. Dimensions of little inertia have none."""
+        return by_dimension(self._solution.inertias()[0].shares, "rate")
+
+    def within(
+        self, chosen: Mapping[Hashable, Labels] | Iterable[bool], n_components: Components = None
+    ) -> WithinResult:
+        """Class-specific analysis: the dimensions of some individuals, at the distances that they have in the whole.
+
+        Args:
+            chosen: Levels of active or supplementary variables, as in `{"age": ["55-64"]}`: any level of each
+                variable. Or True or False for each individual.
+            n_components: How many dimensions to keep, or "all".
+        """
+        return within(self._solution, n_components, chosen=chosen)
 
     def indicator(self) -> pd.DataFrame:
         """The indicator table of the active variables, each line times its count or weight. Sparse when large."""
@@ -88,6 +107,7 @@ def mca(
     passive: Mapping[Hashable, Labels] | None = None,
     missing: Missing = "level",
     inertia: Inertia = "indicator",
+    rates: Literal["benzecri", "greenacre"] | None = None,
     min_share: float = 0.0,
     bins: Mapping[Hashable, Bins] | None = None,
     split: str | None = None,
@@ -112,6 +132,8 @@ def mca(
         passive: Levels of active variables that should not shape the dimensions, as `{variable: [levels]}`.
         missing: A missing answer is the level "(missing)", is that level made passive, or drops the line.
         inertia: Whose eigenvalues: those of the indicator matrix, of the Burt table, or adjusted ones.
+        rates: Whose adjusted percentages are shown beside the raw ones. By default Greenacre's, or Benzécri's where
+            there are passive categories. Coordinates stay as they are.
         min_share: Categories with a smaller share of the cases are passive.
         bins: Classes for numbers, as `{variable: 4}` for quartiles or `{variable: [18, 30, 65, inf]}`.
         split: What separates several answers in a cell, such as ";". Each answer becomes a variable of yes and no.
@@ -122,10 +144,14 @@ def mca(
     """
     # A mistyped option should not wait for a long pass over the data.
     adjustments.check(inertia, specific=False)
+    if rates is not None:
+        check_choice("rates", rates, ("benzecri", "greenacre"))
+        if inertia in ("benzecri", "greenacre"):
+            raise InputError("other_rates")
     dimensions_wanted(n_components, 1)
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing, "bins": bins}
     parts |= {"supplementary_columns": supplementary_columns, "numeric": numeric}
     parts |= {"unit": unit, "strata": strata, "split": split, "categorical": categorical}
     opened, roles = open_survey(records, counts, weights, supplementary_rows, parts)
     data = SurveyData.of(opened, roles, categorical, unseen, least=2)
-    return MCAResult(fit(data, n_components, passive, min_share, inertia))
+    return MCAResult(fit(data, n_components, passive, min_share, inertia, rates))

@@ -35,6 +35,7 @@ class MCASolution(IndicatorSolution):
     totals: Mapping[str, float | None] = saved("total_inertias")
     """Under each way of counting, or None where it is undefined or was not needed."""
     categories: CategoryCloud = saved("category_means")
+    rates: Inertia | None = saved("rates", None)
     passive_columns: Cloud | None = saved("passive_columns", None)
     numeric: NumericCloud | None = saved("numeric", None)
     """Supplementary numbers, at their correlations."""
@@ -54,7 +55,7 @@ class MCASolution(IndicatorSolution):
         own = Inertias(self.eigenvalues, self.total_inertia, f"Principal inertias ({NAMES[self.inertia]} eigenvalues)")
         if self.inertia in ("benzecri", "greenacre"):
             return [replace(own, adjustment=NAMES[self.inertia])]
-        kind: Inertia = "benzecri" if self.totals["greenacre"] is None else "greenacre"
+        kind: Inertia = self.rates or ("benzecri" if self.totals["greenacre"] is None else "greenacre")
         if (total := self.totals[kind]) is None:
             return [replace(own, footnote=Note("rates_not_shown"))]
         rates = 100 * ratio(adjusted(self.indicator_eigenvalues, len(self.active_variables), kind), total)
@@ -76,7 +77,12 @@ class MCASolution(IndicatorSolution):
 
     def association(self) -> Association:
         evidence = Association(
-            "the variables", "individual", " over all their pairs", inertia="the pattern in the answers", testable=True
+            "the variables",
+            "individual",
+            " over all their pairs",
+            inertia="the pattern in the answers",
+            arch="scale",
+            testable=True,
         )
         if self.inertia == "greenacre":
             return evidence
@@ -91,6 +97,7 @@ def fit(
     passive: Mapping[Hashable, Labels] | None,
     min_share: float,
     inertia: Inertia,
+    rates: Inertia | None = None,
 ) -> MCASolution:
     """Decompose the indicator matrix, with passive categories set aside after centring (Le Roux and Rouanet 2004)."""
     tally, roles, shares, labels = data.tally, data.roles, data.shares, category_index(data.tally.variables)
@@ -101,13 +108,13 @@ def fit(
     if active.sum() < 2:
         raise InputError("all_passive")
     whole = np.logical_and.reduceat(active[own], offsets[:-1])
-    adjustments.check(inertia, specific=not whole.all())
+    adjustments.check(rates or inertia, specific=not whole.all())
     count = dimensions_wanted(n_components, min(int(active.sum() - whole.sum()), tally.lines - 1))
     scatter = IndicatorGram(tally.burt, shares, active, questions, tally.weight)
     with own_threads(len(shares) ** 2):
         axes, notes = column_axes(scatter, count, scatter.masses, labels[active])
         complete = len(axes.eigenvalues) < count
-        totals = adjustments.totals(scatter, axes.eigenvalues, bool(whole.all()), inertia, complete=complete)
+        totals = adjustments.totals(scatter, axes.eigenvalues, bool(whole.all()), rates or inertia, complete=complete)
         eigenvalues = adjustments.adjusted(axes.eigenvalues, questions, inertia)
         indicator, standard = axes.eigenvalues[: len(eigenvalues)], axes.standard_coordinates[:, : len(eigenvalues)]
         sizes, number_sizes = data.effective_sizes(partial(scatter.scores, standard))
@@ -129,6 +136,7 @@ def fit(
         active=active,
         indicator_eigenvalues=indicator,
         inertia=inertia,
+        rates=rates,
         totals=totals,
         categories=categories,
         numeric=numeric,

@@ -38,6 +38,7 @@ class WavesResult(TableResult, Resampling):
     """A tracker. Its `rows`, `columns` and dimensions are those of the waves pooled."""
 
     _solution: WavesSolution
+    _offers = Resampling._offers
 
     @property
     def waves(self) -> pd.Index:

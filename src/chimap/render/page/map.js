@@ -51,6 +51,7 @@ class InteractiveMap {
     this.state = structuredClone(state?.size === this.first.size && data.planes[state.plane] ? state : this.first);
     element("plane").replaceChildren(...data.planes.map(({ dims }) => made("option", `Dimension${dims[1] ? "s" : ""} ${dims.join(" and ")}`)));
     element("scaling").replaceChildren(...Object.values(data.scalings).map((name) => made("option", name)));
+    element("scaling").hidden = element("scaling").length < 2;
     this.keys = data.options.legend === false ? [] : keys;
     element("legend").replaceChildren(...this.keys.map((key) => {
       const button = made("button", key.name, { type: "button", value: key.id });

@@ -1,28 +1,24 @@
-"""The variables that describe the sites of a table."""
+"""The variables that describe the sites of a table, or the rows of any analysis."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Matrix, Vector
 from chimap.errors import InputError, refuse_all
-from chimap.files.file import Batch, as_file
-from chimap.files.formats import format_of
 from chimap.files.levels import MISSING
-from chimap.files.sources import paths_of
-from chimap.frames import Data
-from chimap.labels import aligned, find
+from chimap.labels import Labels, aligned, as_list, find, known_labels, spelling
 from chimap.notes import Note
 from chimap.records.lines import Lines
-from chimap.records.opening import Records, open_records
+from chimap.records.opening import Records
 from chimap.records.survey import check_complete
 from chimap.roles.columns import are_identifiers
-from chimap.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,34 +28,34 @@ class Term:
     name: Hashable
     values: Vector
     levels: tuple[Hashable, ...] | None = None
+    parts: tuple[Term, ...] = ()
+    """Of an interaction, whose `values` are the products of their columns."""
+
+    @classmethod
+    def interaction(cls, name: Hashable, parts: Sequence[Term]) -> Term:
+        products = reduce(
+            lambda a, b: (a[:, :, None] * b[:, None]).reshape(len(a), -1), (1.0 * own.columns for own in parts)
+        )
+        return cls(name, products, None, tuple(parts))
 
     @property
     def labels(self) -> list[Hashable]:
         """Of `columns`."""
+        if any(own.levels is not None for own in self.parts):
+            return [
+                ":".join(spelling(one).replace(": ", " ") for one in own)
+                for own in product(*(part.labels for part in self.parts))
+            ]
         return [self.name] if self.levels is None else [(self.name, level) for level in self.levels[1:]]
 
     @property
     def columns(self) -> Matrix:
         """The numbers, or an indicator of each level but the first."""
-        return self.values[:, None] if self.levels is None else self.values[:, None] == np.arange(1, len(self.levels))
-
-
-def open_environment(environment: Data, given: Data, table: Table, row_labels: Hashable | None) -> Records:
-    """In the table's own workbook, the environment is the one other sheet that has a line for each site."""
-    file, own = as_file(environment), as_file(given)
-    if file and own and file.sheet is None and paths_of(file) == paths_of(own) and format_of(file) == "workbook":
-        from chimap.files.workbook import sheet_names
-
-        fitting = []
-        for sheet in sheet_names(file):
-            with suppress(InputError):
-                records = open_records(replace(file, sheet=sheet), whole=True)
-                sites = site_lines(records, table.rows, table.rows, row_labels, complete=False)
-                fitting += [records] * bool((find(table.columns, sites.names) < 0).all())
-        if len(fitting) == 1 and isinstance(batch := fitting[0].batches, Batch):
-            notes = (*batch.notes, Note("environment_sheet", source=batch.source))
-            return replace(fitting[0], batches=replace(batch, notes=notes))
-    return open_records(environment, whole=True)
+        return (
+            self.values.reshape(len(self.values), -1)
+            if self.levels is None
+            else self.values[:, None] == np.arange(1, len(self.levels))
+        )
 
 
 def site_lines(
@@ -121,3 +117,14 @@ def terms_of(lines: Lines, names: Sequence[Hashable], codes: Sequence[Hashable],
         faults.append(Note("numbered_sites", columns=numbered))
     refuse_all(faults)
     return terms
+
+
+def interactions_among(
+    records: Records, labels: Labels | None
+) -> tuple[list[Hashable], dict[Hashable, tuple[Hashable, ...]]]:
+    """The plain labels, and the variables of each such as "P:K". A column of that very name is plain."""
+    crossed = [
+        own for own in as_list(labels) if isinstance(own, str) and ":" in own and not known_labels(records.names, own)
+    ]
+    parts = {own: tuple(records.one(part.strip()) for part in str(own).split(":")) for own in crossed}
+    return [own for own in as_list(labels) if own not in crossed], parts  # type: ignore[return-value]

@@ -1,0 +1,141 @@
+"""The result of `fit_variables`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine import Matrix, Vector, ratio
+from chimap.errors import InputError, check_choice
+from chimap.frames import Data
+from chimap.inference.fitted import VariableFit
+from chimap.labels import Labels, object_index
+from chimap.layout import Grid, Section
+from chimap.notes import Note
+from chimap.records.environment import site_lines, terms_of
+from chimap.records.opening import open_records
+from chimap.results.findings import Finding
+from chimap.scene.view import PlotOptions
+from chimap.solutions import Solution
+from chimap.solutions.display import Scaling
+from chimap.solutions.members import large_enough
+from chimap.summary.reading import dimension_words
+from chimap.wording import listing, p_text, text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedVariables(Finding):
+    """Variables beside an ordination that they did not shape. Give it to `plot` as `fitted`."""
+
+    fit: VariableFit
+    _dims: list[int]
+    _places: Matrix
+    _r2: Vector
+    _p_values: Vector
+    _permutations: int
+    notes: tuple[Note, ...]
+    name = "fitted"
+
+    @classmethod
+    def of(
+        cls,
+        solution: Solution,
+        data: Data,
+        dims: list[int],
+        scaling: Scaling,
+        draws: tuple[int, int],
+        names: tuple[Labels | None, Labels, Hashable | None],
+    ) -> FittedVariables:
+        """`draws` are their number and seed, and `names` the columns to fit, the categorical ones and the labels."""
+        check_choice("scaling", scaling, solution.scalings)
+        if not dims:
+            raise InputError("no_such_dimension", number=1, kept=0)
+        (columns, categorical, row_labels), rows = names, solution.rows
+        sites = site_lines(open_records(data, whole=True), rows.labels, rows.labels, row_labels, complete=False)
+        assert sites.held is not None
+        chosen = list(sites.names if columns is None else sites.named(columns))
+        terms = terms_of(sites.held, chosen, sites.named(categorical), columns is not None)
+        constant = [own.name for own in terms if own.values.min() == own.values.max()]
+        if len(constant) == len(terms):
+            raise InputError("nothing_to_fit")
+        varying = [own for own in terms if own.name not in constant]
+        fit = VariableFit(rows, [own for own in varying if own.levels is None], [own for own in varying if own.levels])
+        notes = [*sites.held.log.notes(chosen), *[Note("constant_fitted", names=constant)] * bool(constant)]
+        shaping = {
+            label[0] if isinstance(label, tuple) else label
+            for own in solution.point_sets()
+            if own.explanatory or (own.side and own.role == "active" and solution.personal)
+            for label in own.cloud.labels
+        }
+        if circular := [name for name in chosen if name in shaping]:
+            notes.append(Note("fitted_constraints", names=circular))
+        places = fit.places(dims, scaling)
+        return cls(fit, dims, places, *fit.tests(places, *draws), draws[0], tuple(notes))
+
+    def _by_dimension(self, values: Matrix, labels: pd.Index) -> pd.DataFrame:
+        return pd.DataFrame(values, labels, pd.Index([dim + 1 for dim in self._dims], dtype=object))
+
+    @property
+    def numeric(self) -> pd.DataFrame:
+        """For each number: its direction, of length 1, under the dimensions' numbers; and its `r2` and `p_value`."""
+        arrows, count = self.fit.arrows(self._places), len(self.fit.numbers)
+        frame = self._by_dimension(ratio(arrows, np.linalg.norm(arrows, axis=1, keepdims=True)), self.fit.number_labels)
+        return frame.assign(r2=self._r2[:count], p_value=self._p_values[:count])
+
+    @property
+    def variables(self) -> pd.DataFrame:
+        """For each categorical variable: `r2`, the share of the sites' spread that lies between levels; `p_value`."""
+        count, labels = len(self.fit.numbers), object_index(own.name for own in self.fit.factors)
+        return pd.DataFrame({"r2": self._r2[count:], "p_value": self._p_values[count:]}, labels)
+
+    @property
+    def categories(self) -> pd.DataFrame:
+        """The mean position of the sites of each level."""
+        return self._by_dimension(self.fit.centres(self._places), self.fit.level_labels)
+
+    def sections(self) -> list[Section]:
+        both = pd.concat([own for own in (self.numeric, self.variables) if len(own)]).sort_values("r2", ascending=False)
+        found = both.index[both["p_value"] <= 0.05]
+        sentence = f"Related to the map by more than chance, the closest first: {listing(found, 12)}."
+        directions = [dim + 1 for dim in self._dims] * bool(self.fit.numbers)
+        rows = [
+            [
+                text(name),
+                *("" if np.isnan(own[dim]) else f"{own[dim]:z.3f}" for dim in directions),
+                f"{own['r2']:.3f}",
+                p_text(own["p_value"])[2:].removeprefix("= "),
+            ]
+            for name, own in both.iterrows()
+        ]
+        footnote = f"From {self._permutations:,} permutations of the sites. Each variable is tested on its own."
+        return [
+            Section(
+                "reading",
+                "Fitted variables",
+                [sentence if len(found) else "No variable is related to the map by more than chance."],
+            ),
+            Section(
+                "test",
+                f"Variables fitted to {dimension_words(self._dims)}",
+                grid=Grid(["", *(f"k={dim}" for dim in directions), "r2", "p"], rows),
+                footnote=footnote,
+            ),
+            *Section.of_notes(self.notes),
+        ]
+
+    def _parts(self, rows: bool) -> dict[str, object]:
+        shown = np.concatenate(
+            [np.empty(0, bool), *(large_enough(np.bincount(own.values)) for own in self.fit.factors)]
+        )
+        return {
+            "numeric": self.numeric,
+            "variables": self.variables,
+            "categories": self.categories[shown | rows],
+            "notes": self.notes,
+        }
+
+    def marks(self, rows: bool) -> PlotOptions:
+        return {"fitted": self} if rows else {}
