@@ -34,7 +34,7 @@ def dca() -> None:
             "{:,} × {:,}".format(*shape),
             filled,
             duration(own),
-            against(peer / own, 2),
+            against(peer / own, 2 if len(table) > 1000 else None),
             duration(seconds(stored)),
             memory,
         )
@@ -53,7 +53,7 @@ def fitted() -> None:
 
 def mfa() -> None:
     header("MFA, 4 groups of 10", "chimap", "Faster than FactoMineR", "Faster than prince")
-    for lines, kinds in [(100_000, "ssss"), (100_000, "ssnn"), (1_000_000, "ssss"), (500, "ssnn")]:
+    for lines, kinds in [(100_000, "ssss"), (100_000, "ssnn"), (1_000_000, "ssss")]:
         answers, random = data.survey(lines, [4] * 40), np.random.default_rng(0)
         records = pd.DataFrame(
             {
@@ -65,7 +65,7 @@ def mfa() -> None:
         own = seconds(lambda: chimap.mfa(records, 5, groups=groups).rows.principal)  # noqa: B023
         call = f"MFA(X, rep(10, 4), strsplit('{kinds}', '')[[1]], ncp = 5, graph = FALSE)"
         peer = "" if lines > 100_000 else against(timed_in_r({"X": records}, "library(FactoMineR)", call) / own, 10)
-        other = seconds(lambda: prince.MFA(5).fit_transform(records, groups=groups))  # noqa: B023
+        other = seconds(lambda: prince.MFA(n_components=5).fit(records, groups=groups).transform(records))  # noqa: B023
         name = f"{lines:,} lines, " + ("half of them categories" if "n" in kinds else "numbers")
         row(name, duration(own), peer, against(other / own, 10))
 

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 from support import counts, survey
 
+import chimap
 from chimap.app.actions import perform
 from chimap.app.fields import KINDS
 from chimap.cli.main import main
@@ -64,3 +65,35 @@ def test_settings_that_name_what_next_months_file_lacks_can_go_on():
     answer = updated("f.csv", answer["settings"], **answer["problems"][0]["choices"][-1]["change"])
     assert answer["settings"]["options"] == {"exclude_rows": ["r0"]}
     assert (answer["settings"]["view"], answer["about"][:6]) == ({}, "4 rows")
+
+
+def test_a_segment_keeps_its_name_through_a_flip_and_loses_it_when_found_anew():
+    def members(answer):
+        found = chimap.ca("t.csv").flip(*answer["settings"]["view"].get("flip", [])).cluster(3).labels
+        (key,) = answer["settings"]["view"]["rename"]
+        return set(found.index[found == int(key[-1])])
+
+    counts(9, 6).to_csv("t.csv")
+    first = updated(
+        Path("t.csv"), updated(Path("t.csv"))["settings"], set={"findings.cluster": "rows", "findings.n_clusters": 3}
+    )
+    first = updated(Path("t.csv"), first["settings"], set={"view.rename": {"Cluster: 1": "Premium"}})
+    assert members(updated(Path("t.csv"), first["settings"], set={"view.flip": [1]})) == members(first)
+    assert "rename" not in updated(Path("t.csv"), first["settings"], set={"findings.n_clusters": 4})["settings"]["view"]
+
+
+def test_what_was_finished_by_hand_stays_true_after_a_change():
+    counts(9, 6).to_csv("t.csv")
+    view = {
+        "hide": ["Rows"],
+        "axis_titles": ["Price", "{usual}"],
+        "rename": {f"rows: r{at}": f"Ours {at}" for at in range(9)},
+    }
+    first = updated(
+        Path("t.csv"), updated(Path("t.csv"))["settings"], set={f"view.{name}": own for name, own in view.items()}
+    )
+    assert "Ours" in first["told"]["finding"]
+    found = updated(Path("t.csv"), first["settings"], set={"findings.cluster": "rows", "view.rotate": 90})
+    assert "hide" not in found["settings"]["view"]
+    assert f"({chimap.ca('t.csv').percentages[1]:.1f}%)" in str(found["map"]["planes"][0]["scalings"][0]["axes"][1])
+    assert any("your names for its axes" in own["words"] for own in found["notes"])

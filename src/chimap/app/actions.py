@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import logging
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -20,7 +21,7 @@ from chimap.app.examples import examples
 from chimap.app.fields import FIELDS, KINDS
 from chimap.app.settings import Settings
 from chimap.app.sheet import sheet
-from chimap.errors import Coded, InputError
+from chimap.errors import Coded, InputError, unknown
 from chimap.jobs.job import Job
 from chimap.jobs.running import Outcome, run
 from chimap.labels import as_list, spelling
@@ -28,9 +29,10 @@ from chimap.layout import Summary
 from chimap.notes import Note
 from chimap.render.interactive import for_reader, interactive_map, page_view
 from chimap.results import Result, registered
+from chimap.results.clusters import Clusters
 from chimap.results.findings import OF_A_PLANE, Finding
 
-_BY_LABEL = ("colors", "rename", "label_positions")
+_SEGMENT = re.compile(r"Cluster: \d+")
 _OF_PLACES = ("label_positions", "limits")
 """They hold only while the points stay where they are."""
 _MOVING = ("view.dims", "view.scaling", "view.flip", "view.focus", "view.rotate")
@@ -67,9 +69,9 @@ def update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
     """The settings after a change, with their map, or with the problems that they leave to solve."""
     answer: dict[str, Any] = {}
     try:
-        settings, notes = _changed(settings, change), list[str]()
+        settings, notes = _followed(settings, _changed(settings, change), change.get("set", {}))
         if settings.kind is None:
-            notes += (own for own in roles.inspected(settings).notes if own.code == "guessed_answer")
+            notes += (own for own in roles.inspected(settings).notes if own.code in ("guessed_answer", "not_a_table"))
             settings = roles.suggested(settings)
         _check_chosen(settings)
         while True:
@@ -92,7 +94,6 @@ def update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _changed(settings: Settings, change: Mapping[str, Any]) -> Settings:
-    before = settings
     for path, value in change.get("set", {}).items():
         part, _, name = path.partition(".")
         settings = settings.changed(part, **{name: value}) if name else replace(settings, individuals=value or None)
@@ -114,10 +115,31 @@ def _changed(settings: Settings, change: Mapping[str, Any]) -> Settings:
         settings = _with_point_role(settings, change["side"], change["labels"], change["role"])
     elif "forget" in change:
         settings = _without(settings, "options", change["forget"])
-    moved = any(getattr(before, part) != getattr(settings, part) for part in ("reading", "options", "within"))
-    if moved or not set(change.get("set", ())).isdisjoint(_MOVING):
-        settings = settings.changed("view", **dict.fromkeys(_OF_PLACES))
     return settings
+
+
+def _followed(before: Settings, after: Settings, given: Collection[str]) -> tuple[Settings, list[str]]:
+    """What was finished by hand follows a change, or goes where it would now mislead. What is `given` stays."""
+    refitted = any(getattr(before, part) != getattr(after, part) for part in ("reading", "options", "within"))
+    notes = list[str]()
+    if refitted or not set(given).isdisjoint(_MOVING):
+        after = after.changed("view", **{name: None for name in _OF_PLACES if f"view.{name}" not in given})
+        notes += [Note("check_axis_titles")] * ("axis_titles" in after.view and "view.axis_titles" not in given)
+    named = {
+        name: own for name in ("colors", "rename") if any(map(_SEGMENT.fullmatch, own := after.view.get(name, {})))
+    }
+    cuts = [{name: own.findings.get(name) for name in ("cluster", "n_clusters")} for own in (before, after)]
+    if named and (refitted or cuts[0] != cuts[1]):
+        kept = {name: {key: own[key] for key in own if not _SEGMENT.fullmatch(key)} for name, own in named.items()}
+        return after.changed("view", **kept), [*notes, Note("segments_anew")]
+    if named and (1 in before.view.get("flip", ())) != (1 in after.view.get("flip", ())):
+        # Segments are numbered along dimension 1.
+        (count,) = (own.n_clusters for own in _outcome(before).findings if isinstance(own, Clusters))
+        mirrored = {f"Cluster: {at + 1}": f"Cluster: {count - at}" for at in range(count)}
+        after = after.changed(
+            "view", **{name: {mirrored.get(key, key): own[key] for key in own} for name, own in named.items()}
+        )
+    return after, notes
 
 
 def _with_point_role(settings: Settings, side: str, labels: list[str], role: str) -> Settings:
@@ -206,6 +228,10 @@ def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
     solution, options = outcome.result._solution, dict(outcome.map_options)
     options.pop("template", None)
     view = page_view(solution, options, solution.shares_rows(settings.individuals))
+    if view.dims and (hidden := as_list(options.get("hide"))):
+        keys = [key.name for layer in view.layers()[0] for key in layer.keys]
+        for name in set(hidden) - set(keys):
+            raise unknown("entry of the legend", name, keys)
     told, sections = view.reading(), outcome.sections()
     notes = [*notes, *(own for section in sections if section.topic == "notes" for own in section.paragraphs)]
     notes += (own for own in (told.evidence, *told.directions) if isinstance(own, Note) and own != own.for_reader())
@@ -220,6 +246,7 @@ def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
     return {
         "map": interactive_map(view, whole=False) if view.dims else None,
         "told": for_reader(told, solution)._asdict(),
+        "scaling": view.scaling,
         "support": told.trust,
         "turn": float(np.angle(view.plane(view.dims, view.scaling).turn, deg=True)) if view.dims else 0,
         "about": " ".join(solution.about()),

@@ -68,7 +68,7 @@ FIELDS = {
     ),
     "weighted": _choice("reading", "The file's weight", {None: "Use it", False: "Analyse without weights"}),
     "value_labels": _choice("reading", "Codes", {None: "Show their labels", False: "Use the codes"}),
-    "grid": FormField("options", "Names of the grid's columns, with {row} and {column}", kinds=("grid", "waves")),
+    "grid": FormField("options", "Pattern of the boxes' names, such as Q5_{row}_{column}", kinds=("grid", "waves")),
     "split": FormField("options", "What separates answers in a cell", kinds=("grid", "waves", "mca")),
     "ticked": FormField("options", "Values that are ticks", "words"),
     "percentages": _choice("options", "Map", {None: "The ticks", True: "Percentages of those asked"}, "grid"),

@@ -25,6 +25,7 @@ from chimap.wording import quote, text
 
 _SINGLE = ("row", "column", "wave", "weights", "counts", "unit", "strata", "row_labels")
 _SEVERAL = ("ticks", "numeric", "categorical", "constraints", "conditions")
+_OF_ANY_MAP = ("title", "rename", "colors", "legend", "caption", "grey", "size")
 _GROUP = "group "
 """With the name of a group of an MFA, it is the role of that group's columns."""
 _DESIGN = ("weights", "counts", "unit", "strata")
@@ -182,7 +183,7 @@ def with_kind(settings: Settings, kind: str) -> Settings:
         kind=kind,
         findings={},
         within={},
-        view={name: own for name, own in settings.view.items() if name == "title"},
+        view={name: own for name, own in settings.view.items() if name in _OF_ANY_MAP},
     )
     if kind == fitting.kind:
         return replace(new, reading=fitting.reading, options=fitting.options)

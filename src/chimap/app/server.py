@@ -39,7 +39,7 @@ DOWNLOADS = {
     "map.pdf": "Picture (PDF)",
     "tables.xlsx": "Workbook (Excel)",
     "scores.csv": "Scores (CSV)",
-    "model.chimap": "Model",
+    "model.chimap": "Model, to score new data",
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "

@@ -18,7 +18,7 @@ def curve_fit(cloud: Cloud) -> float:
     (bend, slope, level), y = np.linalg.lstsq(terms, np.sqrt(masses) * y)[0], y - masses @ y
     fitted = terms @ (bend, slope, level) / np.sqrt(masses)
     left = masses @ (2 * bend * x + slope < 0)
-    return float(masses @ (fitted - masses @ fitted) ** 2 / (masses @ y**2)) if 0.15 < left < 0.85 else 0.0
+    return float(masses @ (fitted - masses @ fitted) ** 2 / (masses @ y**2)) if 0.05 < left < 0.95 else 0.0
 
 
 def is_arch(solution: Solution) -> bool:

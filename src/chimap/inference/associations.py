@@ -29,7 +29,10 @@ class Partner(NamedTuple):
 
 
 def partners(
-    solution: Solution, side: int, positions: Iterable[int], name: Callable[[Hashable], str] = text
+    solution: Solution,
+    side: int,
+    positions: Iterable[int],
+    name: Callable[[Hashable, int], str] = lambda label, side: text(label),
 ) -> list[str]:
     """For points of the rows (0) or columns (1): their strongest partners in the table, as text, or ""."""
     wanted, pairs = np.fromiter(positions, int), solution.pairs(side)
@@ -37,7 +40,10 @@ def partners(
         return [""] * len(wanted)
     chosen = list(strongest(pairs, wanted))
     labels = iter(pairs.others.cloud.labels[[partner.position for own in chosen for partner in own]])
-    return [", ".join(f"{name(next(labels))} ({times(partner.ratio)} expected)" for partner in own) for own in chosen]
+    other = side if pairs.own is pairs.others else 1 - side
+    return [
+        ", ".join(f"{name(next(labels), other)} ({times(partner.ratio)} expected)" for partner in own) for own in chosen
+    ]
 
 
 def times(factor: float) -> str:

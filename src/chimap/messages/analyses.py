@@ -151,7 +151,7 @@ WORDS = {
     "`supplementary_columns`, or use "
     "`famd`.{labelled:if  To analyse the codes behind value labels, set `value_labels=False`.}",
     "numbered_sites": "The sites are only numbered by {columns:named column}. Name it in `row_labels`, or name the "
-    "`constraints`.",
+    "variables to use in `constraints`.",
     "by_questions": "By the strongest of the banner's {count:,} comparisons, allowing for their number",
     "environment_sheet": "Took {source} for the environment, since it has a line for each site.",
     "fill_or_omit_site": "Fill it in, name the site in `exclude_rows`, or choose other `constraints`.",

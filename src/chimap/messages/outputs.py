@@ -102,4 +102,6 @@ WORDS = {
     "port_taken": "Port {port} is in use. Choose another with --port, or leave that out.",
     "forgot_label": "The settings named {label:quote}, which this map does not have, so that was dropped.",
     "choose_columns": "Choose {what} under “How the file was read”.",
+    "check_axis_titles": "The map has moved, so check that your names for its axes still hold.",
+    "segments_anew": "The segments were found anew, so they have lost the names and colours that you gave them.",
 }

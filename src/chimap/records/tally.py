@@ -9,7 +9,7 @@ import numpy as np
 from chimap.engine import Matrix, Vector, ratio
 from chimap.files.reading import ReadingLog
 from chimap.records.burt import Burt, ExplicitBurt, burt_of
-from chimap.records.survey import Split, Survey, magnitudes
+from chimap.records.survey import Split, Survey, line_weights, magnitudes
 from chimap.records.variables import Variable, offsets_of
 
 KEPT_BYTES = 2**26
@@ -37,17 +37,21 @@ class Moments:
 
     @classmethod
     def of(cls, survey: Survey) -> Moments:
-        present = ~np.isnan(survey.numbers)
-        weights = present * (1.0 if survey.weights is None else survey.weights[:, None])
-        values = np.where(present, survey.numbers, 0)
-        mean = ratio((weights * values).sum(axis=0), weights.sum(axis=0))
-        deviations = values - mean
-        by_category = np.zeros((survey.indicator.shape[1], 0))
-        if values.shape[1]:
-            by_category = survey.indicator.transposed_product(np.hstack([weights * deviations, weights]))
-        squares = (weights * deviations**2).sum(axis=0)
-        sums, held = np.hsplit(by_category, 2)
-        return cls(weights.sum(axis=0), mean, squares, (~present).sum(axis=0), sums, held, magnitudes(values))
+        values, weights, indicator = survey.numbers, line_weights(survey), survey.indicator
+        gaps, absent = None, np.zeros(values.shape[1], int)
+        if np.isnan(sums := weights @ values).any():
+            values = np.where(gaps := np.isnan(values), 0, values)
+            sums, absent = weights @ values, gaps.sum(axis=0)
+        present = weights[:, None] if gaps is None else weights[:, None] * ~gaps
+        weight = np.broadcast_to(present.sum(axis=0), len(sums))
+        deviations = values - (mean := ratio(sums, weight))
+        weighted = deviations if gaps is None and survey.weights is None else present * deviations
+        by_category = held = np.zeros((indicator.shape[1], 0))
+        if len(sums):
+            by_category = indicator.transposed_product(weighted)
+            held = np.broadcast_to(indicator.transposed_product(present), by_category.shape)
+        squares = np.einsum("ij,ij->j", weighted, deviations)
+        return cls(weight, mean, squares, absent, by_category, held, magnitudes(values))
 
     def regrouped(self, targets: Vector, size: int) -> Moments:
         kept = targets >= 0

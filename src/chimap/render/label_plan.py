@@ -23,10 +23,12 @@ class Label(NamedTuple):
     italic: bool
 
 
-def label_size(scene: MapScene, frame: tuple[float, float]) -> float:
+def label_size(scene: MapScene, frame: tuple[float, float], least: float = 10) -> float:
     """In points, as room allows."""
     room = frame[0] * frame[1] / max(sum(len(own.layer) for own in scene.marks if not own.layer.anonymous), 1)
-    return 10 if len(scene.axes) == 1 else 13 if room > 18_000 else 11.5 if room > 9_000 else 10
+    return (
+        10 if len(scene.axes) == 1 else 13 if room > 18_000 else 11.5 if room > 9_000 else 10 if room > 7_000 else least
+    )
 
 
 def units_per_point(spans: Vector, frame: Vector, level: bool) -> Vector:

@@ -29,18 +29,20 @@ from chimap.scene.style import OUTLINES, RULE, STROKES, Key
 from chimap.scene.view import MapView
 from chimap.wording import printable
 
-MOST_DOTS = 1_500
+MOST_SHAPES = 1_500
 """Of individuals. Each is a shape, and editors grow slow with many."""
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 
 
 def write_slide(view: MapView, path: FilePath) -> None:
-    """A deck of one slide, or the `template` with one more."""
+    """A deck of one slide, or the `template` with one more. Its title is by default the main finding."""
     options, template = view.options, view.options.get("template")
     refuse_unused("a picture of pixels", dpi=options.get("dpi"))
     with atomic(path, [*view.solution.inputs, *([os.fspath(template)] if template else [])]) as temporary:
         deck = _deck(view)
-        slide, area = _new_slide(deck, options.get("title"), own=template is None)
+        slide, area = _new_slide(
+            deck, options["title"] if "title" in options else view.reading().finding, own=template is None
+        )
         scale = scale_for(deck.slide_width.inches * deck.slide_height.inches, SLIDE[0] * SLIDE[1])
         _draw(_Canvas(slide.shapes, scale), view.scene(), area / scale, options.get("font_size"))
         deck.save(str(temporary))
@@ -52,7 +54,7 @@ def _deck(view: MapView) -> Any:
         try:
             return Presentation(os.fspath(template))
         except (PythonPptxError, BadZipFile, OSError, KeyError, ValueError) as error:
-            raise InputError("bad_template", path=os.fspath(template)) from error
+            raise InputError("bad_template", path=os.path.basename(template)) from error
     deck, about = Presentation(), {"author": "", "last_modified_by": "", "comments": "", "title": ""}
     size = inches(view.options.get("size", "slide"), lambda width: width)
     deck.slide_width, deck.slide_height = (Pt(72 * min(own, 56)) for own in size)
@@ -236,7 +238,7 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
             key = Key("", layer.colours[at], layer.shapes[at], layer.role == "supplementary")
             name = "Point" if layer.anonymous else f"Point: {layer.shown[at]}"
             canvas.marker(name, on_slide(on_paper(marks.xy[at])), key, layer.sizes[at], marks.opacity[at])
-    size = font_size / canvas.scale if font_size else label_size(scene, frame) + 0.5
+    size = font_size / canvas.scale if font_size else label_size(scene, frame, 8.5) + 0.5
     sizes = np.reshape([(_width(label.text, size), 1.1 * size) for label in plan.labels], (-1, 2))
     placement = plan.placed(frame, on_paper, sizes)
     for at in np.flatnonzero(placement.shown):

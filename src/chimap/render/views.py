@@ -20,7 +20,8 @@ def save_map(solution: Solution, path: FilePath, options: Mapping[str, Any], ind
     if not solution.personal and individuals is False:
         solution = solution.shared(False)
     if slide:
-        from chimap.render.slide import MOST_DOTS, write_slide
+        from chimap.render.slide import write_slide
+        from chimap.scene.selection import MOST_DOTS
 
         most = {"most_rows": MOST_DOTS} if solution.personal else {}
         return write_slide(MapView.of(solution, options, individuals=bool(individuals), **most), path)

@@ -57,7 +57,7 @@ class FittedVariables(Finding):
         sites = site_lines(open_records(data, whole=True), rows.labels, rows.labels, row_labels, complete=False)
         assert sites.held is not None
         chosen = list(sites.names if columns is None else sites.named(columns))
-        terms = terms_of(sites.held, chosen, sites.named(categorical), columns is not None)
+        terms = terms_of(sites.held, chosen, sites.named(categorical), chosen=True)
         constant = [own.name for own in terms if own.values.min() == own.values.max()]
         if len(constant) == len(terms):
             raise InputError("nothing_to_fit")

@@ -145,8 +145,8 @@ def layer_of(solution: Solution, points: PointSet) -> Layer:
     if not side and active and len(layer) != solution.row_count:
         return replace(layer, total=solution.row_count, positions=None)
     if side and not points.arrows and solution.factors is not None:
-        return _by_variable(layer, solution.factors, passive=points.role == "passive")
-    if points.drawn is True:
+        layer = _by_variable(layer, solution.factors, passive=points.role == "passive")
+    if np.all(points.drawn):
         return layer
     return replace(layer.take(np.flatnonzero(points.drawn)), total=np.sum(points.drawn))
 

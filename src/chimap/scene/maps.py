@@ -126,7 +126,9 @@ def scene_of(inertias: Inertias, plane: Plane, marks: list[Marks], caption: str,
 def _coordinates(solution: Solution, layer: Layer, cloud: Cloud, scaling: str) -> Matrix:
     """Of a cloud that is scaled as a layer is."""
     if layer.points is None or not layer.points.at_correlations:
-        return scaled(cloud, scaling, layer.side, 1 / (len(solution.columns) if layer.side else solution.row_count))
+        return scaled(
+            cloud, scaling, layer.side, 1 / (max(len(solution.columns), 1) if layer.side else solution.row_count)
+        )
     # So scaled, a species projects on an arrow at its weighted average of the constraint (ter Braak 1986).
     power = 1 - SCALINGS[scaling][1].singular if layer.points.arrows == "biplot" else 0
     return np.asarray(cloud.coordinates * solution.eigenvalues ** (power / 2))

@@ -47,7 +47,9 @@ class _Names:
         firsts: Iterable[Hashable] = (
             [] if layer.anonymous or layer.cloud.labels.nlevels == 1 else layer.cloud.labels.get_level_values(0)
         )
-        return [_by_name([key.name for key in layer.keys], layer.keyed), _by_name(firsts)]
+        names = _by_name(firsts)
+        names |= {f"rows: {name}": places for name, places in names.items() if self.trail}
+        return [_by_name([key.name for key in layer.keys], layer.keyed), names]
 
     @cached_property
     def own(self) -> dict[str, list[int]]:
@@ -96,16 +98,16 @@ class Styling:
     def _renamed(self) -> dict[str, str]:
         return {spelling(old): str(new) for old, new in self.rename.items()}
 
-    def name(self, label: Hashable, side: int | None = None) -> str:
+    def name(self, label: Hashable, side: int) -> str:
         """What a label, or the variable or the level of a category, is renamed to. Otherwise its own text."""
         forms = [form(label) for form in (spelling, text)]
-        for form in [f"{_SIDES[side]}: {own}" for own in forms if side is not None] + forms:
+        for form in [f"{start}: {own}" for start in _SIDES[side : side + 1] for own in forms] + forms:
             if form in self._renamed:
                 return self._renamed[form]
         for pattern in filter(is_wildcard, self._renamed):
             if len(matching([label], pattern)):
                 return self._renamed[pattern]
-        return ": ".join(map(self.name, label)) if isinstance(label, tuple) else text(label)
+        return ": ".join(self.name(part, side) for part in label) if isinstance(label, tuple) else text(label)
 
     def applied(self, layers: list[Layer], solution: Solution) -> list[Layer]:
         if self.colors or self.rename or self.label_positions:

@@ -57,8 +57,8 @@ class MapOptions(TypedDict, total=False):
         label_positions: For labels that are placed by hand: the x and y of their middles, in the units of the map.
         hide: Entries of the legend whose points are not drawn.
         limits: The part of the map to show: its left, right, bottom and top.
-        title: A heading above the map.
-        axis_titles: A title for each axis. {percent} in one stands for its percentage.
+        title: A heading above the map. A slide has the main finding, unless this is "".
+        axis_titles: A title for each axis. {percent} in one stands for its percentage, and {usual} for its usual title.
         legend: False for none; or new names for its entries, as a list or by their old names.
         caption: Your own caption, or False for none.
         font_size: Of the labels, in points. By default, as room allows.
@@ -216,17 +216,20 @@ class MapView:
         outlines = options.get("regions") if regions else None
         scene = arranged(self.solution, layers, remarks, turned, scaling, outlines, options.get("regions_for", "both"))
         if own and "axis_titles" in options:
-            scene = replace(scene, axes=self._axis_titles(turned))
+            scene = replace(scene, axes=self._axis_titles(turned, scene.axes))
         if (caption := options.get("caption", True)) is not True:
             scene = replace(scene, caption=str(caption or ""), brief="", counts_unlabelled=False)
         return replace(scene, legend=self.styling.legend is not False)
 
-    def _axis_titles(self, turned: Plane) -> list[str]:
+    def _axis_titles(self, turned: Plane, usual: Sequence[str]) -> list[str]:
         given, shares = self.options["axis_titles"], turned.shares(self.solution.inertias()[0].shares)
         titles = [""] * len(shares) if given is False else [given] if isinstance(given, str) else given
         if not isinstance(titles, Sequence) or len(titles) != len(shares):
             raise InputError("bad_axis_titles", count=len(shares))
-        return [str(own).replace("{percent}", f"{share:.1f}%") for own, share in zip(titles, shares, strict=True)]
+        return [
+            str(own).replace("{percent}", f"{share:.1f}%").replace("{usual}", plain)
+            for own, share, plain in zip(titles, shares, usual, strict=True)
+        ]
 
     def reading(self) -> Interpretation:
         """With the left and right, and the names, of this view."""

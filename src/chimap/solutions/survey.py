@@ -237,6 +237,8 @@ class SurveySolution(Solution):
             who += f" (effective sample size {count_text(self.sample_size)})" * (self.roles.unit is None)
         elif self.roles.counted:
             who = f"{count_text(self.weight)} individuals on {plural(self.row_count, 'line')}"
+        if not self.active_variables:
+            return [f"{who}."]
         variables = plural(len(self.active_variables), f"{kind} variable")
         return [f"{who}; {variables} with {plural(len(self.columns), 'active category')}."]
 
@@ -247,7 +249,7 @@ class SurveySolution(Solution):
         return replace(super().row_set(rows, sites), listed=False)
 
     def pairs(self, side: int) -> Pairs | None:
-        if not side or self.burt is None:
+        if not side or self.burt is None or not len(self.columns):
             return None
         burt, places = self.burt, np.flatnonzero(self.factors.roles == "active")
         owners = np.searchsorted(self.factors.offsets, places, "right")

@@ -31,7 +31,8 @@ quote = partial(wording.quote, most=110)
 """A category's level comes last, and must not be cut off."""
 listing = partial(wording.listing, quoted=quote)
 
-Namer: TypeAlias = Callable[[Hashable], str]
+Namer: TypeAlias = Callable[[Hashable, int], str]
+"""The name to show for a label, given its side."""
 """What a label is called on the map."""
 
 
@@ -57,7 +58,9 @@ class Interpretation(NamedTuple):
         return [self.evidence, *self.directions, *self.limits[:1], *self.pairings, *self.limits[1:]]
 
 
-def reading(solution: Solution, plane: Plane | None = None, name: Namer = text) -> Interpretation:
+def reading(
+    solution: Solution, plane: Plane | None = None, name: Namer = lambda label, side: text(label)
+) -> Interpretation:
     """Whether there is association, where the map runs, how much it shows, what pairs up and what not to read."""
     association, verdict = solution.association(), solution.verdict
     if not len(solution.eigenvalues):
@@ -156,7 +159,7 @@ class _Ends:
         parts = np.where(sign * along > 0, parts / parts.sum(), 0).round(12)
         best = largest(parts, most)
         least = np.where(np.arange(len(best)), 1, 0.5) / len(cloud)
-        return list(map(self.name, cloud.labels[best[parts[best] > least - 1e-9]]))
+        return [self.name(own, int(cloud is not self.rows)) for own in cloud.labels[best[parts[best] > least - 1e-9]]]
 
     def rising(self, plane: Plane, axis: int, sign: int, most: int) -> list[str]:
         """The numeric variables that are clearly higher at one end."""
@@ -167,7 +170,7 @@ class _Ends:
             whole = 1 if own.at_correlations else own.cloud.distance.to_numpy().clip(1e-300)
             labels, values = [*labels, *own.cloud.labels], [*values, (sign * along / whole * own.drawn).round(12)]
         correlations = np.concatenate(values)
-        return [self.name(labels[at]) for at in largest(correlations, most) if correlations[at] > CLEAR_CORRELATION]
+        return [self.name(labels[at], 1) for at in largest(correlations, most) if correlations[at] > CLEAR_CORRELATION]
 
     def words(self, plane: Plane, axis: int, sign: int, most: int = MOST_NAMED) -> tuple[str, list[str]]:
         """For one end: its columns and its numbers as a phrase, and its rows."""
@@ -221,9 +224,7 @@ def _pairings(solution: Solution, name: Namer) -> str:
     side, cloud = pairs.side, pairs.own.cloud
     # The full distance of a category says only how rare it is, so categories go by the kept dimensions.
     squares = (cloud.coordinates**2).sum(axis=1) if pairs.own is pairs.others else cloud.squared_distances
-    lines = largest(
-        pairs.own.shares * squares, int(np.clip(SEARCHED_CELLS // max(pairs.line_cost, 1), 4, SEARCHED_LINES))
-    )
+    lines = largest(pairs.own.shares * squares, int(np.clip(SEARCHED_CELLS // pairs.line_cost, 4, SEARCHED_LINES)))
     pairings = {}
     for line, partners in zip(lines.tolist(), strongest(pairs, lines), strict=True):
         for partner in partners:
@@ -234,7 +235,7 @@ def _pairings(solution: Solution, name: Namer) -> str:
     if not best:
         return "No single pairing stands out from chance." if len(lines) == len(cloud) else ""
     phrases = [
-        f"{quote(name(rows.labels[ends[0]]))} with {quote(name(columns.labels[ends[1]]))} "
+        f"{quote(name(rows.labels[ends[0]], int(rows is columns)))} with {quote(name(columns.labels[ends[1]], 1))} "
         f"({times(pairings[ends].ratio)})"
         for ends in best
     ]
@@ -244,15 +245,15 @@ def _pairings(solution: Solution, name: Namer) -> str:
 
 def _poorly_shown(clouds: dict[str, Cloud | None], plane: Plane, bound: float, name: Namer) -> str:
     parts = []
-    for nouns, cloud in clouds.items():
+    for side, (nouns, cloud) in enumerate(clouds.items(), 2 - len(clouds)):
         if cloud is None or cloud.squared_distances is None or (quality := cloud.qualities_in(plane.dims)) is None:
             continue
         poor = np.flatnonzero((quality < bound) & (cloud.squared_distances > 1e-20 * cloud.eigenvalues[0]))
         if len(poor) > 5:
-            worst = list(map(name, cloud.labels[poor[largest(-quality[poor], MOST_NAMED)]]))
+            worst = [name(own, side) for own in cloud.labels[poor[largest(-quality[poor], MOST_NAMED)]]]
             parts.append(f"{len(poor):,} of the {len(cloud):,} {nouns}, such as {listing(worst)}")
         elif len(poor):
-            parts.append(listing(list(map(name, cloud.labels[poor]))))
+            parts.append(listing([name(own, side) for own in cloud.labels[poor]]))
     if not parts:
         return ""
     reason = f"It shows under {100 * bound:.2g}% of what sets such a point apart."

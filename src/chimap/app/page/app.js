@@ -4,6 +4,7 @@ const given = JSON.parse(element("given").textContent), map = window.map = new I
 const FILES = ["file", "environment", "template", "fit_variables"], BY_HAND = ["label_positions", "hide", "limits"], MOST_UNDONE = 100;
 /** It outlives a reload, and belongs to this tab alone. */
 const state = JSON.parse(sessionStorage.getItem("chimap")) ?? { settings: null, past: [], future: [], tab: "map" };
+const finished = new Map();
 let answer = {}, point;
 
 const filesOf = (settings) => Object.fromEntries(FILES.filter((key) => settings[key]).map((key) => [key, settings[key]]));
@@ -63,7 +64,9 @@ async function show() {
   const sheet = showTab(state.tab, true);
   map.touched = false;
   if (answer.map) map.open(answer.map);
+  const inPanel = element("panel").contains(document.activeElement);
   showForm();
+  if (inPanel && !document.activeElement.matches("#panel :not([hidden], [hidden] *)")) element("point").focus();
   await sheet;
 }
 
@@ -110,7 +113,7 @@ function showForm() {
   for (const own of all("[data-download]")) own.disabled = !answer.told;
   if (!answer.map) return;
   for (const at of [0, 1]) {
-    Object.assign(element(`axis-${at}`), { value: view.axis_titles?.[at] ?? "", placeholder: map.axes[at] ?? "", disabled: at >= map.axes.length });
+    Object.assign(element(`axis-${at}`), { value: (view.axis_titles?.[at] ?? "").replace(/^{usual}$/, ""), placeholder: map.axes[at] ?? "", disabled: at >= map.axes.length });
   }
   refill("keys", map.allKeys.slice(0, 12).map(({ name, colour }, at) => {
     const old = Object.keys(view.rename ?? {}).find((key) => view.rename[key] === name) ?? name;
@@ -138,7 +141,7 @@ function showPoint(name) {
   const [, side, label] = name.match(/^(\w+): (.*)$/s), { offers } = answer.form, table = offers.includes("exclude_rows");
   const category = !table && own.layer.role !== "arrows", cast = (role) => () => send({ side, labels: [label], role });
   const passive = category && offers.includes("passive") && own.layer.role === "active";
-  Object.assign(element("point-out"), { textContent: category && !passive ? "Leave its question out" : "Leave it out", onclick: cast(passive ? "passive" : "unused") });
+  Object.assign(element("point-out"), { textContent: passive ? "Do not let it shape the map" : category ? "Leave its question out" : "Leave it out", onclick: cast(passive ? "passive" : "unused") });
   Object.assign(element("point-aside"), { textContent: `Make ${category ? "its question" : "it"} supplementary`, onclick: cast("supplementary") });
   Object.assign(element("point-class"), { hidden: !category || side === "rows" || !offers.includes("within"), onclick: cast("within") });
   element("point-out").hidden = (!table && side === "rows") || (table && own.layer.role === "arrows");
@@ -191,10 +194,11 @@ document.onclick = ({ target }) => {
 for (const own of all("[data-path]")) {
   own.onchange = () => {
     const { path, on } = own.dataset, typed = own.value === "" ? null : own.type === "number" ? +own.value : own.value;
+    if (own.type === "number" && (own.validity.rangeUnderflow || own.validity.rangeOverflow)) return own.reportValidity();
     const set = { [path]: on ? own.checked ? JSON.parse(on) : null : typed };
     // What belongs to a finding goes with it.
     const partner = { "findings.cluster": "findings.n_clusters", "findings.bootstrap": "view.regions_for" }[path];
-    send({ set: partner ? { ...set, [partner]: null } : set });
+    return send({ set: partner ? { ...set, [partner]: null } : set });
   };
 }
 element("kind").onchange = ({ target }) => send({ kind: target.value });
@@ -205,13 +209,17 @@ element("point-focus").onclick = () => setView(() => ({ focus: point, rotate: nu
 element("unturn").onclick = () => setView(() => ({ focus: null, rotate: null, flip: null }));
 for (const at of [0, 1]) {
   element(`axis-${at}`).onchange = () => {
-    const titles = map.axes.map((own, axis) => element(`axis-${axis}`).value), usual = titles.map((own, axis) => own || map.axes[axis]);
+    const titles = map.axes.map((own, axis) => element(`axis-${axis}`).value), usual = titles.map((own) => own || "{usual}");
     setView(() => ({ axis_titles: titles.some(Boolean) ? usual : null }));
   };
   // A mirror on the screen is one of a dimension, with the turn reversed.
-  element(`flip-${at}`).onclick = () => setView(({ flip = [] }) => {
+  element(`flip-${at}`).onclick = () => setView(({ flip = [], label_positions: places = {}, limits }) => {
     const dim = map.data.planes[map.state.plane].dims[at], turn = Math.round(-10 * answer.turn) / 10;
-    return dim ? { flip: flip.includes(dim) ? flip.filter((own) => own !== dim) : [...flip, dim], focus: null, rotate: map.axes[1] && turn || null } : {};
+    return dim ? {
+      flip: flip.includes(dim) ? flip.filter((own) => own !== dim) : [...flip, dim], focus: null, rotate: map.axes[1] && turn || null,
+      label_positions: Object.fromEntries(Object.entries(places).map(([name, own]) => [name, own.with(at, -own[at])])),
+      limits: limits?.toSpliced(2 * at, 2, -limits[2 * at + 1], -limits[2 * at]),
+    } : {};
   });
 }
 element("undo").onclick = () => travel("past", "future");
@@ -222,7 +230,13 @@ element("home").onclick = () => {
 };
 element("save-settings").onclick = () => download("chimap-settings.json", "application/json", JSON.stringify({ chimap_settings: 1, ...withoutFiles(state.settings) }, null, 2));
 map.onPicked = (own) => showPoint(own?.layer.names?.[own.at]);
-map.onMissing = (dims, scaling) => setView((view) => ({ dims, scaling, axis_titles: `${dims}` === `${view.dims ?? [1, 2]}` ? view.axis_titles : null }));
+/** What was done by hand on a plane waits there, for as long as its points stay where they are. */
+map.onMissing = (dims, scaling) => setView(({ axis_titles, label_positions, limits, flip, focus, rotate, ...view }) => {
+  const { file, reading, options, within } = state.settings;
+  const key = (...plane) => JSON.stringify([...plane, file, reading, options, within, flip, focus, rotate]);
+  finished.set(key(view.dims ?? [1, 2], view.scaling ?? answer.scaling), { axis_titles, label_positions, limits });
+  return { dims, scaling, axis_titles: `${dims}` === `${view.dims ?? [1, 2]}` ? axis_titles : null, ...finished.get(key(dims, scaling)) };
+});
 /** What is done on the map itself goes into the settings, so that every download shows it. */
 map.onChanged = () => {
   if (!answer.map || !map.touched) return;
