@@ -14,10 +14,10 @@ import pandas as pd
 from scipy import sparse
 
 
-def counts(rows: int, columns: int, dimensions: int = 10, seed: int = 0) -> np.ndarray:
+def counts(rows: int, columns: int, dimensions: int = 10, seed: int = 0, fading: float = 0.85) -> np.ndarray:
     """Poisson counts from a log-bilinear model of fading dimensions. With none, pure noise."""
     random = np.random.default_rng(seed)
-    left = random.normal(size=(rows, dimensions)) * 0.2 * 0.85 ** np.arange(dimensions)
+    left = random.normal(size=(rows, dimensions)) * 0.2 * fading ** np.arange(dimensions)
     means = np.exp(left @ random.normal(size=(dimensions, columns)))
     return random.poisson(4 * means * random.lognormal(0, 0.3, (rows, 1)) * random.lognormal(0, 0.3, columns))
 

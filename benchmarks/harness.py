@@ -23,7 +23,7 @@ warnings.simplefilter("ignore", chimap.ChimapWarning)
 def seconds(work: Callable[[], Any], budget: float = 2.0) -> float:
     """The median time of as many runs as fit the budget, after one to warm up. A slower one is timed once."""
     gc.collect()
-    time.sleep(0.3)  # The BLAS threads of whatever ran before stop spinning.
+    time.sleep(0.15)  # The BLAS threads of whatever ran before stop spinning.
     times: list[float] = []
     while sum(times) < budget or (len(times) < 4 and times[-1] < 2 * budget):
         start = time.perf_counter()

@@ -1,14 +1,15 @@
 """Simple CA, the fit and both sets of coordinates, beside prince and hand-written SciPy.
 
-python benchmarks/simple.py [PART OF A CASE'S NAME]...
+[SEED=N] python benchmarks/simple.py [PART OF A CLASS'S NAME]...
 """
 
 from __future__ import annotations
 
+import os
 from functools import partial
 from typing import Any
 
-import data
+import drawn
 import numpy as np
 import pandas as pd
 import prince
@@ -19,22 +20,10 @@ from threadpoolctl import threadpool_limits
 
 import chimap
 
-# Name, table, dimensions, and the targets against prince and SciPy.
-CASES = [
-    ("30 × 20", lambda: data.counts(30, 20), 2, 3, None),
-    ("1,000 × 500", lambda: data.counts(1000, 500), 5, 5, None),
-    ("100,000 × 200", lambda: data.counts(100_000, 200), 5, 10, 3),
-    ("200 × 100,000", lambda: data.counts(100_000, 200).T.copy(), 5, 10, 3),
-    ("3,000 × 3,000", lambda: data.counts(3000, 3000), 5, 4, 2),
-    ("sparse 100,000 × 30,000", lambda: data.corpus(100_000, 30_000), 10, None, 2),
-    ("sparse 100,000 × 30,000", lambda: data.corpus(100_000, 30_000), 50, None, 2),
-    ("sparse, Python's files by words", data.standard_library, 10, None, None),
-    ("noise 1,000 × 500", lambda: data.counts(1000, 500, 0), 5, None, None),
-    ("noise 100,000 × 200", lambda: data.counts(100_000, 200, 0), 5, None, None),
-    ("noise 3,000 × 3,000", lambda: data.counts(3000, 3000, 0), 5, None, None),
-    ("fractions 20,000 × 1,000", lambda: data.counts(20_000, 1000) * 0.37, 5, None, None),
-    ("tenfold 1,000,000 × 200", lambda: data.counts(1_000_000, 200), 5, None, None),
-]
+REPORTED_SEED = 2
+"""The solver was tuned on the tables of seed 1."""
+BUDGET = 0.25
+FIGURES = ["kind", "scipy", "prince", "met", "error", "prince_error", "memory"]
 
 
 def with_chimap(table: Any, count: int) -> tuple[Any, Any]:
@@ -70,47 +59,57 @@ def gap(found: tuple[Any, Any], exact: tuple[Any, Any]) -> float:
     return float(abs(a * np.sign((a * b).sum(axis=0)) - b).max() / abs(b).max())
 
 
+def target(case: drawn.Drawn, peer: float) -> float:
+    """The most seconds that chimap may take, given SciPy's."""
+    if case.size < 1e6 and case.kind.startswith("Dense"):
+        return 1.3 * peer + 1e-3
+    return peer / (1 if case.size < 5e6 else 2.5 if case.kind.startswith("Sparse") else 2 if case.fractions else 3)
+
+
+def scipy_seconds(table: Any, count: int) -> float:
+    """With one thread or with all, whichever is quicker."""
+    times = []
+    for threads in (1, None):
+        with threadpool_limits(threads):
+            times.append(seconds(partial(with_scipy, table, count), BUDGET))
+    return min(times)
+
+
+def measured(case: drawn.Drawn) -> dict[str, Any]:
+    table, count = case.table(), case.dimensions
+    is_sparse = sparse.issparse(table)
+    given = table if is_sparse else pd.DataFrame(table, copy=False)
+    ours, exact = partial(with_chimap, given, count), with_scipy(table, count)
+    error = gap(ours(), exact)
+    assert error < 1e-7, f"{case}: chimap and SciPy differ by {error}"
+    own, peer = seconds(ours, BUDGET), scipy_seconds(table, count)
+    found = {"kind": case.kind, "scipy": peer / own, "met": own <= target(case, peer), "error": error}
+    if not is_sparse:
+        found["prince"] = seconds(partial(with_prince, given, count), BUDGET) / own
+        found["prince_error"] = gap(with_prince(given, count), exact)
+    if case.size > 1e6:
+        found["memory"] = extra_bytes(ours) / (table.data.nbytes + table.indices.nbytes if is_sparse else table.nbytes)
+    ratios = (against(found[name]) if name in found else "" for name in ("scipy", "prince"))
+    row(case.words(table), duration(own), *ratios, "" if found["met"] else "MISSED")
+    return found
+
+
 def main() -> None:
-    header(
-        "Table",
-        "Dims",
-        "chimap",
-        "Faster than prince",
-        "Faster than SciPy",
-        "Extra memory / input",
-        "chimap's error",
-        "prince's error",
-    )
-    for name, make, count, prince_target, scipy_target in CASES:
-        if not chosen(name):
-            continue
-        table = make()
-        is_sparse = sparse.issparse(table)
-        given = table if is_sparse else pd.DataFrame(table, copy=False)
-        ours = partial(with_chimap, given, count)
-        exact = with_scipy(table, count)
-        error = gap(ours(), exact)
-        assert error < 1e-7, f"{name}: chimap and SciPy differ by {error}"
-        own, by_threads = seconds(ours), []
-        for threads in (1, None):
-            with threadpool_limits(threads):
-                by_threads.append(seconds(partial(with_scipy, table, count)))
-        theirs, their_error = "cannot", ""
-        if not is_sparse:
-            theirs = against(seconds(partial(with_prince, given, count)) / own, prince_target)
-            their_error = f"{gap(with_prince(given, count), exact):.0e}"
-        size = table.data.nbytes + table.indices.nbytes if is_sparse else table.nbytes
-        memory = f"{extra_bytes(ours) / size:.2f}" if size > 1e7 else ""
-        row(
-            name,
-            count,
-            duration(own),
-            theirs,
-            against(min(by_threads) / own, scipy_target),
-            memory,
-            f"{error:.0e}",
-            their_error,
+    header("Table", "chimap", "Faster than SciPy", "Faster than prince", "Target")
+    cases = drawn.tables(int(os.environ.get("SEED", REPORTED_SEED)))
+    every = pd.DataFrame(measured(case) for case in cases if chosen(case.kind)).reindex(columns=FIGURES)
+    header("Class", "SciPy: median", "worst", "On target", "prince: median", "worst", "Most memory / input")
+    for kind, own in every.groupby("kind", sort=False):
+        scipy, other = (
+            [against(own[name].median()), against(own[name].min())] if own[name].notna().any() else ["", ""]
+            for name in ("scipy", "prince")
         )
+        memory = f"{own['memory'].max():.2f}".replace("nan", "")
+        row(kind, *scipy, f"{own['met'].sum()} of {len(own)}", *other, memory)
+    errors = every["error"].max(), every["prince_error"].median(), every["prince_error"].max()
+    print(
+        "\nchimap's largest error is {:.0e}. prince's median error is {:.0e}, and its largest {:.0e}.".format(*errors)
+    )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import io
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import data
@@ -21,7 +22,9 @@ import pandas as pd
 from harness import chosen, duration, header, row
 
 import chimap
+from chimap.app import actions, roles
 from chimap.cli.main import main as command_line
+from chimap.engine import costs
 from chimap.sklearn import CA, MCA
 
 Jobs = dict[str, Callable[[], Any]]
@@ -47,8 +50,26 @@ def command(words: str) -> Callable[[], None]:
     def work() -> None:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             command_line(words.split(), standalone_mode=False)
+        costs.one_off = False
 
     return work
+
+
+def app_actions(name: str) -> Jobs:
+    """What the app's worker does, with nothing remembered from the run before."""
+    paths = {"file": Path(name).absolute()}
+
+    def opened() -> Any:
+        for own in (actions._result, actions._found, roles._inspected):
+            own.cache_clear()
+        return actions.perform("update", {}, paths, {})
+
+    settings = opened()["settings"]
+    return {
+        "app: open": opened,
+        "app: turn": lambda: actions.perform("update", settings, paths, {"set": {"view.rotate": 30}}),
+        "app: sheet": lambda: actions.perform("sheet", settings, paths),
+    }
 
 
 def outputs(result: Any, one_row: Any, plots: str) -> Jobs:
@@ -57,6 +78,7 @@ def outputs(result: Any, one_row: Any, plots: str) -> Jobs:
         "project one row": lambda: result.project_rows(one_row).principal,
         **{name: drawn(getattr(result, name)) for name in f"plot plot_scree plot_contributions {plots}".split()},
         "report": lambda: result.report("report.html"),
+        "slide": lambda: result.save_plot("map.pptx"),
         "to_dict": result.to_dict,
         "to_excel": lambda: result.to_excel("tables.xlsx"),
         "write_rows": lambda: result.write_rows("rows.parquet"),
@@ -79,6 +101,7 @@ def of_table(table: Any) -> Jobs:
         "ca": lambda: chimap.ca(table).coordinates(),
         "sklearn CA": lambda: CA(10).fit_transform(table),
         "nsca": lambda: chimap.nsca(table),
+        "dca": lambda: chimap.dca(table),
         "pca": lambda: chimap.pca(table),
         "cca": lambda: chimap.cca(table, environment),
         "independence": lambda: str(chimap.independence(table)),
@@ -91,10 +114,17 @@ def of_table(table: Any) -> Jobs:
             "distances": lambda: chimap.distances(table, "columns" if len(table) > table.shape[1] else "rows"),
             "mosaic": drawn(lambda: chimap.mosaic(table)),
             "read_table": lambda: chimap.read_table("table.csv"),
-            **{f"chimap {name}": command(f"{name} table.csv") for name in ("ca", "nsca", "independence", "crosstab")},
+            **{
+                f"chimap {name}": command(f"{name} table.csv")
+                for name in ("ca", "dca", "nsca", "independence", "crosstab", "inspect")
+            },
+            **app_actions("table.csv"),
             "chimap lra": command("lra table.csv --pseudo-count 0.5"),
         }
-    return jobs | outputs(chimap.ca(table), table[:1], "plot_mosaic plot_profiles plot_residuals")
+    result = chimap.ca(table)
+    jobs |= {"seriation": result.seriation, "fit_variables, 99": lambda: result.fit_variables(environment, n=99)}
+    jobs |= {"waves": lambda: chimap.waves({1: table, 2: table})} if framed else {}
+    return jobs | outputs(result, table[:1], "plot_mosaic plot_profiles plot_residuals plot_seriation")
 
 
 def of_records(records: pd.DataFrame) -> Jobs:
@@ -109,6 +139,8 @@ def of_records(records: pd.DataFrame) -> Jobs:
         "sklearn MCA": lambda: MCA(10).fit_transform(records),
         "jca": lambda: chimap.jca(records, 1, columns=few.split()[1::2]),
         "famd": lambda: chimap.famd(mixed),
+        "mfa": lambda: chimap.mfa(mixed, groups={"numbers": ["x", "y"], "answers": list(records)}),
+        "within": lambda: result.within(np.arange(len(records)) % 3 == 0),
         "crosstab": lambda: chimap.crosstab(records, "q1", "q2"),
         "indicator": result.indicator,
         "burt": result.burt,
@@ -117,6 +149,8 @@ def of_records(records: pd.DataFrame) -> Jobs:
         "chimap jca": command(f"jca records.csv {few} --n-components 1"),
         "chimap famd": command("famd mixed.csv"),
         "chimap pca": command("pca mixed.csv --columns x --columns y"),
+        "chimap inspect": command("inspect records.csv"),
+        **app_actions("records.csv"),
         "chimap show": command("show fitted.chimap"),
         "chimap project": command("project fitted.chimap records.csv -o scores.parquet"),
     } | outputs(result, records[:1], "plot_individuals plot_variables")
@@ -136,7 +170,7 @@ INPUTS: dict[str, Callable[[int], Jobs]] = {
 def timed(work: Callable[[], Any]) -> float | str:
     """The better of two runs, or one if it is slow."""
     times: list[float] = []
-    while len(times) < 2 and sum(times) < 1.5:
+    while len(times) < 2 and sum(times) < 0.7:
         start = time.perf_counter()
         try:
             work()

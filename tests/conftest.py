@@ -19,3 +19,9 @@ def empty_folder(tmp_path, monkeypatch):
 def browser():
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program("chromium"), args=QUIET)
+
+
+@pytest.fixture(autouse=True)
+def _as_a_library(monkeypatch):
+    """A command that a test ran in this process must not change the solver of the next."""
+    monkeypatch.setattr("chimap.engine.costs.one_off", False)

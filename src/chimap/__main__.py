@@ -1,5 +1,5 @@
 """`python -m chimap` is the command line."""
 
-from chimap.cli.main import main
+from chimap.cli.main import run
 
-main(prog_name="chimap")
+run()

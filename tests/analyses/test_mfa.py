@@ -60,7 +60,9 @@ def test_counts_repeat_lines_and_supplementary_groups_shape_nothing(kind):
 def test_every_kind_of_group_has_every_output(kind, design, tmp_path):
     records = mixed().assign(w=np.linspace(1, 2, 80), u=np.arange(80) // 2)
     records, other = records.assign(E=records["D"]), {"other": "E"} if design else {}
-    result = chimap.mfa(records, groups=GROUPS[kind] | other, supplementary_groups=list(other), supplementary_rows=[0], **design)
+    result = chimap.mfa(
+        records, groups=GROUPS[kind] | other, supplementary_groups=list(other), supplementary_rows=[0], **design
+    )
     extra = result.findings(describe=[1], cluster="rows")
     result.report(tmp_path / "report.html", extra=extra, individuals=True)
     result.to_excel(tmp_path / "out.xlsx", extra=extra)

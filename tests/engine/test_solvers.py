@@ -11,17 +11,19 @@ from support import assert_same_axes, counts, full_svd
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import chimap
-from chimap.engine import axes, lanczos, storage
+from chimap.engine import axes, costs, lanczos, threads
 from chimap.engine.codes import Codes
 from chimap.engine.weighted import Weighted
 
 
 def force(monkeypatch, route):
-    """Make one route the cheapest."""
+    """Make one route the cheapest, and the others too dear to give way to."""
+    monkeypatch.setattr(costs, "eigh", lambda width: 1e3)
+    monkeypatch.setattr(costs, "gram", lambda height, width: 1e3)
     monkeypatch.setattr(axes, "cheapest_route", lambda scatter, count: route)
 
 
-@pytest.mark.parametrize("route", ["eigh", "both", "lanczos"])
+@pytest.mark.parametrize("route", ["gram_eigh", "gram_lanczos", "lanczos"])
 @pytest.mark.parametrize("strength", [0, 0.5], ids=["noise", "signal"])
 @pytest.mark.parametrize("kind", [np.array, np.asfortranarray, sparse.csr_array, sparse.csc_array])
 @pytest.mark.parametrize("shape", [(1500, 400), (400, 1500)])
@@ -30,6 +32,7 @@ def test_each_route_equals_the_full_svd(monkeypatch, route, strength, kind, shap
     cells = counts(*shape, strength=strength, mean=0.1).to_numpy()
     values, rows, columns = full_svd(cells)
     result = chimap.ca(kind(cells), 6)
+    assert result.solver == route
     assert_allclose(result.eigenvalues, values[:6], rtol=1e-10)
     assert_same_axes(np.vstack(result.coordinates()), np.vstack([rows, columns])[:, :6], 1e-7)
     assert_allclose(result.rows.distance, np.linalg.norm(rows, axis=1))
@@ -38,12 +41,33 @@ def test_each_route_equals_the_full_svd(monkeypatch, route, strength, kind, shap
 
 
 @pytest.mark.parametrize("scale", [1, 0.3])
-def test_the_compiled_kernel_equals_the_full_svd(monkeypatch, scale):
+@pytest.mark.parametrize("kind", [np.array, np.asfortranarray, sparse.csr_array, sparse.csc_array])
+@pytest.mark.parametrize("shape", [(4203, 301), (302, 1501)])
+def test_the_compiled_loops_equal_the_full_svd(monkeypatch, scale, kind, shape):
     force(monkeypatch, "lanczos")
-    monkeypatch.setattr(storage, "COMPILED_CELLS", 0)
-    cells = counts(2500, 600, strength=0, mean=0.4).to_numpy() * scale
-    result = chimap.ca(sparse.csr_array(cells), 30)
-    assert_same_axes(result.rows.principal, full_svd(cells)[1][:, :30], 1e-7)
+    monkeypatch.setattr(costs, "repays_compiling", lambda stored, sparse: True)
+    cells = counts(*shape, strength=0.2, mean=0.2).to_numpy() * scale
+    _, rows, columns = full_svd(cells)
+    result = chimap.ca(kind(cells), 7)
+    assert_same_axes(np.vstack(result.coordinates()), np.vstack([rows, columns])[:, :7], 1e-7)
+    assert_allclose(result.rows.distance, np.linalg.norm(rows, axis=1))
+    assert_allclose(result.columns.distance, np.linalg.norm(columns, axis=1))
+
+
+def test_lanczos_gives_way_to_the_gram_matrix_where_it_would_be_slow():
+    signal, noise = (chimap.ca(counts(6000, 700, strength=own) * 0.3, 3).solver for own in (0.5, 0))
+    assert signal == "lanczos" != noise
+
+
+def test_the_cores_are_used_where_no_blas_is_seen(monkeypatch):
+    from threadpoolctl import ThreadpoolController
+
+    monkeypatch.setattr(threads, "_blas", lambda: ThreadpoolController().select(user_api="none"))
+    monkeypatch.setattr("os.cpu_count", lambda: 6)
+    for asked, wanted in (("", 6), ("3", 3)):
+        monkeypatch.setenv("OMP_NUM_THREADS", asked)
+        with threads.own_threads() as found:
+            assert found == wanted
 
 
 def test_an_eigenvalue_is_found_as_often_as_it_occurs(monkeypatch):

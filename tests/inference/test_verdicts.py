@@ -309,3 +309,13 @@ def test_a_design_that_cannot_be_followed_is_refused(options, words):
     ):
         with pytest.raises(chimap.InputError, match=words):
             analyse()
+
+
+@pytest.mark.parametrize("df", [1, 2, 3, 9, 40, 999, 1000])
+def test_the_finite_sum_is_the_tail_of_chi_square(df):
+    from scipy.stats import chi2
+
+    from chimap.sampling.verdict import chi2_tail
+
+    values = df * np.array([0, 1e-9, 0.3, 1, 1.2, 3, 30])
+    assert [chi2_tail(own, df) for own in values] == pytest.approx(chi2.sf(values, df), rel=1e-10, abs=1e-300)

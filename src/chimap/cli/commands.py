@@ -14,6 +14,7 @@ import click
 from chimap.chunks import OnCluster
 from chimap.cli import options as o
 from chimap.cli.command import Command, echo
+from chimap.engine import costs
 from chimap.errors import InputError, refuse_unused
 from chimap.files.file import File
 from chimap.files.formats import unused_options
@@ -161,6 +162,7 @@ def _show(model: str, **given: Any) -> None:
 
 def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: Iterable[str] = ()) -> None:
     """`own` names the method's options, which stay its own whatever they are called."""
+    costs.one_off = True
     as_json, rest = given.pop("as_json"), _take(given, ("outputs", "individuals", "within"))
     suffixes = {Path(path).suffix.lower() for path in rest.get("outputs", ())}
     if as_json:

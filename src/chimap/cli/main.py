@@ -1,5 +1,8 @@
 """The group of commands. Numerical libraries load only once one of them is named."""
 
+import atexit
+import gc
+import os
 from typing import Any
 
 import click
@@ -53,3 +56,18 @@ def main() -> None:
 
     Files may be CSV or other text, workbooks, Parquet, Feather, SPSS or Stata; - is standard input.
     """
+
+
+def run() -> None:
+    """As a process of its own, which spends much of its short life loading and unloading libraries."""
+    gc.set_threshold(500_000)
+    # Idle BLAS threads would otherwise spin for a tenth of a second once NumPy is loaded.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # Exit handlers run last first. After all the others, a run that went well leaves its memory to the system.
+    went_well: list[bool] = []
+    atexit.register(lambda: any(went_well) and os._exit(0))
+    try:
+        main(prog_name="chimap")
+    except SystemExit as end:
+        went_well.append(not end.code)
+        raise

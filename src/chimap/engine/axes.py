@@ -10,17 +10,24 @@ from typing import Literal, Protocol, TypeAlias
 import numpy as np
 import pandas as pd
 
+from chimap.engine import costs
 from chimap.engine.arrays import EPSILON, Matrix, Vector
 from chimap.engine.banded import banded_gram
+from chimap.engine.held import Dense
 from chimap.engine.lanczos import MOST_PASSES, basis_size, lanczos, tied_runs
-from chimap.engine.storage import Dense
-from chimap.engine.threads import WORTH_THREADS, blas_threads, own_threads
+from chimap.engine.storage import Storage
+from chimap.engine.storage import times as plain_times
+from chimap.engine.threads import blas_threads, own_threads
 from chimap.errors import MEMORY_LIMIT, InputError, check_memory
 from chimap.notes import Note
 from chimap.wording import text
 
 Components: TypeAlias = int | Literal["all"] | None
 
+Solver: TypeAlias = Literal["svd", "gram_eigh", "gram_lanczos", "lanczos", "shift_invert"]
+
+LARGEST_GRAM = 2_000
+"""Lanczos runs on a Gram matrix up to this width."""
 PATIENCE = 400
 """After every so many passes of Lanczos, the other solvers are weighed again."""
 SPARE = 50
@@ -48,6 +55,7 @@ class Spectrum:
 
     values: Vector
     vectors: Matrix
+    solver: Solver
     diagonal: Vector | None = None
     """Of the Gram matrix, where the solver formed it."""
 
@@ -56,7 +64,7 @@ class Spectrum:
         values = self.values[: count + SPARE]
         runs = [run for run in tied_runs(values[values > floor]) if run.start < count]
         stop = runs[-1].stop if runs else 0
-        return Spectrum(values[:stop], self.vectors[:, :stop], self.diagonal)
+        return Spectrum(values[:stop], self.vectors[:, :stop], self.solver, self.diagonal)
 
 
 def dimensions_wanted(n_components: Components, most: int) -> int:
@@ -70,55 +78,62 @@ def dimensions_wanted(n_components: Components, most: int) -> int:
     return min(int(n_components), most)
 
 
-def eigh_seconds(width: int) -> float:
-    """A rough cost of all the eigenpairs of a Gram matrix."""
-    return 1.5e-10 * width**3
+def _lanczos_pass(pass_seconds: float, width: int, count: int) -> float:
+    """With its upkeep. It is infinite where the basis would fill the space."""
+    held = basis_size(count)
+    return pass_seconds + costs.lanczos_upkeep(width, held) if width > held + 8 else np.inf
 
 
-def cheapest_route(scatter: Scatter, count: int) -> str:
-    """ "eigh" of the Gram matrix, "lanczos" on the data, or "both": Lanczos on the Gram matrix."""
-    width, held, passes = scatter.width, basis_size(count), 20 + 2 * count
-    upkeep = 3e-4 + 1e-9 * held * width + 3e-7 * held * count / 4
-    costs = {"eigh": scatter.gram_seconds + eigh_seconds(width)}
-    if width > 2 * held:
-        costs["lanczos"] = passes * (scatter.pass_seconds + upkeep)
-        if width <= 2_000:
-            costs["both"] = scatter.gram_seconds + passes * (4e-10 * width**2 + upkeep)
-    return min(costs, key=costs.__getitem__)
+def _route_seconds(scatter: Scatter, count: int) -> dict[Solver, float]:
+    width, passes = scatter.width, costs.lanczos_passes(count)
+    on_gram = _lanczos_pass(costs.gram_pass(width), width, count) if width <= LARGEST_GRAM else np.inf
+    return {
+        "gram_eigh": scatter.gram_seconds + costs.eigh(width),
+        "gram_lanczos": scatter.gram_seconds + passes * on_gram,
+        "lanczos": passes * _lanczos_pass(scatter.pass_seconds, width, count),
+    }
+
+
+def cheapest_route(scatter: Scatter, count: int) -> Solver:
+    seconds = _route_seconds(scatter, count)
+    return min(seconds, key=seconds.__getitem__)
 
 
 def solve(scatter: Scatter, count: int) -> Spectrum:
-    """At least `count` leading eigenpairs. Every route is exact."""
+    """At least `count` leading eigenpairs. Every route is exact, and one that proves slow gives way to the next."""
     width, route = scatter.width, cheapest_route(scatter, count)
     check_memory(width * (basis_size(count) if route == "lanczos" else 3 * width), "too_many_dimensions", count=count)
     if route == "lanczos" and (spectrum := _by_lanczos(scatter, count)):
         return spectrum
-    gram = scatter.gram()
-    with own_threads(WORTH_THREADS * (route == "both")):
-        pairs = route == "both" and lanczos(Dense(gram).product, width, count, scatter.noise, PATIENCE.__le__)
-    if not pairs:
-        with blas_threads(eigh_seconds(width)):
-            values, vectors = np.linalg.eigh(gram)
-        pairs = values[::-1], vectors[:, ::-1]
-    return Spectrum(*pairs, np.diagonal(gram).copy())
+    gram, direct = scatter.gram(), costs.eigh(width)
+    diagonal, each_pass = np.diagonal(gram).copy(), _lanczos_pass(costs.gram_pass(width), width, count)
+    if route != "gram_eigh" and each_pass < np.inf and width <= LARGEST_GRAM:
+        with own_threads(10 * gram.size):
+            times = partial(plain_times, gram) if gram.size < 4e5 else partial(Storage.product, Dense(gram))
+            pairs = lanczos(times, width, count, scatter.noise, lambda done, left: max(done, left) * each_pass > direct)
+        if pairs:
+            return Spectrum(*pairs, "gram_lanczos", diagonal)
+    with blas_threads(direct):
+        values, vectors = np.linalg.eigh(gram)
+    return Spectrum(values[::-1], vectors[:, ::-1], "gram_eigh", diagonal)
 
 
 def _by_lanczos(scatter: Scatter, count: int) -> Spectrum | None:
-    """Crowded eigenvalues stall it. A banded table is then inverted; for any other, None leaves the rest to `eigh`."""
-    width, band = scatter.width, cache(partial(banded_gram, scatter))
-    direct = scatter.gram_seconds + eigh_seconds(width) if 24 * width**2 <= MEMORY_LIMIT else np.inf
+    """Crowded eigenvalues stall it. A banded table is then inverted; for any other, None asks for the Gram matrix."""
+    width, band, seconds = scatter.width, cache(partial(banded_gram, scatter)), _route_seconds(scatter, count)
+    by_gram = min(seconds["gram_eigh"], seconds["gram_lanczos"]) if 24 * width**2 <= MEMORY_LIMIT else np.inf
+    saving = scatter.pass_seconds - costs.gram_pass(width) * (width <= LARGEST_GRAM)
 
-    def stalled(passes: int) -> bool:
-        if passes % PATIENCE:
-            return False
-        last = passes + PATIENCE > MOST_PASSES
-        return band() is not None or passes * scatter.pass_seconds > direct or (last and direct < np.inf)
+    def stalled(passes: int, remaining: float) -> bool:
+        if max(passes / 2, remaining) * saving > by_gram:
+            return True
+        return not passes % PATIENCE and (band() is not None or (passes + PATIENCE > MOST_PASSES and by_gram < np.inf))
 
     with own_threads():
-        pairs = lanczos(scatter.gram_times, width, count, scatter.noise, stalled)
-        if pairs is None and (banded := band()) is not None:
-            pairs = banded.leading(count)
-    return pairs and Spectrum(*pairs)
+        if pairs := lanczos(scatter.gram_times, width, count, scatter.noise, stalled):
+            return Spectrum(*pairs, "lanczos")
+        pairs = banded.leading(count) if width > LARGEST_GRAM and (banded := band()) is not None else None
+    return pairs and Spectrum(*pairs, "shift_invert")
 
 
 def resolution(spectrum: Spectrum, noise: float, length: int, *, squared: bool) -> float:

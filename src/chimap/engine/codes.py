@@ -8,8 +8,10 @@ from math import prod
 
 import numpy as np
 
+from chimap.engine import costs
 from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
-from chimap.engine.storage import Sparse, Storage
+from chimap.engine.held import Sparse
+from chimap.engine.storage import Storage
 from chimap.engine.threads import each, over_ranges, spans, sum_blocks
 
 DENSE_CATEGORIES = 2_000
@@ -124,7 +126,7 @@ class Codes(Storage):
     @property
     def burt_seconds(self) -> float:
         """A rough cost of `burt`."""
-        return len(self._burt_groups) ** 2 / 2 * (1e-5 + 1e-9 * self.shape[0])
+        return costs.burt_table(len(self._burt_groups), self.shape[0], self.burt_cells)
 
     @property
     def burt_cells(self) -> int:

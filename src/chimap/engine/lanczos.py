@@ -10,10 +10,12 @@ from typing import TypeAlias
 import numpy as np
 
 from chimap.engine.arrays import EPSILON, Matrix, Vector
-from chimap.engine.threads import over_ranges
+from chimap.engine.threads import WORTH_THREADS, over_ranges
 from chimap.errors import ConvergenceError
 
 Product: TypeAlias = Callable[[Matrix], Matrix]
+Stalled: TypeAlias = Callable[[int, float], bool]
+"""Whether to give up, from the number of passes so far and a guess at how many remain."""
 
 BLOCK = 4
 ANGLE = 1e-9
@@ -35,12 +37,11 @@ def tied_runs(values: Vector) -> list[slice]:
 
 
 def lanczos(
-    times: Product, size: int, count: int, noise: float, stalled: Callable[[int], bool] | None = None
+    times: Product, size: int, count: int, noise: float, stalled: Stalled | None = None
 ) -> tuple[Vector, Matrix] | None:
     """`count` + 1 eigenvalues and vectors. The last is converged only if it is tied with the one before.
 
-    `noise` is the rounding error of the matrix whose Gram matrix the operator is. `stalled` is asked after
-    each pass, by its number, whether to give up and return None.
+    `noise` is the rounding error of the matrix whose Gram matrix the operator is. It gives None once it is `stalled`.
     """
     block = BLOCK
     while True:
@@ -55,7 +56,7 @@ def lanczos(
 
 
 def _iterate(
-    times: Product, size: int, count: int, noise: float, block: int, stalled: Callable[[int], bool] | None
+    times: Product, size: int, count: int, noise: float, block: int, stalled: Stalled | None
 ) -> tuple[Vector, Matrix] | None:
     random = np.random.default_rng(0)
     most = min(basis_size(count, block), size - block)
@@ -63,9 +64,9 @@ def _iterate(
     projected = np.zeros((most + block, most + block))
     basis[:block] = _orthonormal(random.standard_normal((block, size)), basis[:0], random)
     held = coupled = 0
-    due, last = count // block + 3, None
+    due, last, remaining = count // 2 + 5, None, 0.0
     for passes in range(1, MOST_PASSES + 1):
-        if stalled and stalled(passes):
+        if stalled and stalled(passes, remaining):
             return None
         current, held = slice(held, held + block), held + block
         following = slice(held, held + block)
@@ -89,8 +90,8 @@ def _iterate(
             return values[: count + 1], _combine(rotation[:, : count + 1].T, basis[:held]).T
         # Errors fall geometrically, so the next check can wait for most of the passes that remain.
         rate = np.log(last[1] / excess) / (passes - last[0]) if last else 0
-        wait = 0.7 * np.log(excess) / rate if rate > 0 else passes
-        due, last = passes + int(np.clip(wait, 1, 1 + passes // 3)), (passes, excess)
+        remaining = min(0.8 * np.log(excess) / rate if rate > 0 else np.inf, 3 * passes) if last else 0
+        due, last = passes + int(min(max(remaining, 1), passes // 2) if last else 2), (passes, excess)
         if full:
             kept = min(count + (most - count) // 3, held - block)
             basis[:kept] = _combine(rotation[:, :kept].T, basis[:held])
@@ -104,6 +105,8 @@ def _iterate(
 
 def _combine(coefficients: Matrix, basis: Matrix) -> Matrix:
     """coefficients @ basis, on all threads."""
+    if basis.size < WORTH_THREADS:
+        return np.asarray(coefficients @ basis)
     result = np.empty((len(coefficients), basis.shape[1]))
     over_ranges(lambda part: np.matmul(coefficients, basis[:, part], out=result[:, part]), basis.shape[1], basis.size)
     return result
@@ -111,6 +114,8 @@ def _combine(coefficients: Matrix, basis: Matrix) -> Matrix:
 
 def _overlaps(vectors: Matrix, basis: Matrix) -> Matrix:
     """vectors @ basis.T, on all threads."""
+    if basis.size < WORTH_THREADS:
+        return np.asarray(vectors @ basis.T)
     shares = over_ranges(lambda part: basis[:, part] @ vectors[:, part].T, basis.shape[1], basis.size)
     return np.asarray(sum(shares)).T
 

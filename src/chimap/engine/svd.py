@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine.arrays import Matrix, Vector, ratio
-from chimap.engine.axes import Scatter, Spectrum, orientation, resolution, solve, tie_notes
+from chimap.engine.axes import Scatter, Solver, Spectrum, orientation, resolution, solve, tie_notes
 from chimap.engine.cloud import Cloud
 from chimap.engine.threads import own_threads
 from chimap.engine.weighted import Weighted
 from chimap.errors import check_memory
 from chimap.notes import Note
 
-DIRECT_WORK = 1_000_000
+DIRECT_WORK = 100_000
 """Up to this many cells times the short side, the plain SVD is the quickest as well as the most accurate."""
 
 
@@ -25,6 +25,7 @@ class Decomposition:
     columns: Cloud
     total_inertia: float
     notes: list[Note]
+    solver: Solver | None = None
 
 
 def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -> Decomposition:
@@ -40,11 +41,7 @@ def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -
         vectors = long * np.sqrt(tall.row_weights)[:, None] / singular if wide else spectrum.vectors
         turn = orientation(values, vectors, matrix.column_weights, columns, count)
         kept = values[:count] if len(values) else values
-        long_distances = tall.squared_distances()
-        if spectrum.diagonal is None:
-            short_distances = tall.T.squared_distances()
-        else:
-            short_distances = spectrum.diagonal / tall.column_weights
+        long_distances, short_distances = tall.both_squared_distances()
         if not len(kept):
             long_distances, short_distances = 0 * long_distances, 0 * short_distances
         sides = [(long @ turn, kept, long_distances), (short * singular @ turn, kept, short_distances)]
@@ -55,41 +52,41 @@ def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -
         Cloud(columns, *column_side, np.array(matrix.column_weights)),
         total,
         tie_notes(values, count),
+        spectrum.solver,
     )
 
 
 def _spectrum(tall: Weighted, count: int) -> Spectrum:
     height, width = tall.shape
     if height * width**2 <= DIRECT_WORK:
-        standardised = tall.standardised()
-        spectrum = _by_svd(standardised, np.eye(width), (standardised**2).sum(axis=0))
+        spectrum = _by_svd(tall.standardised(), np.eye(width), "svd")
     else:
         spectrum = solve(tall, count)
         if not spectrum.values[count - 1] > 1e-6 * spectrum.values[0]:
             # Squaring has blurred the small values. The SVD of S times the vectors found recovers them.
             vectors = spectrum.vectors[:, : 2 * count + 10]
             thin = tall.coordinates(vectors / np.sqrt(tall.column_weights)[:, None])
-            spectrum = _by_svd(np.sqrt(tall.row_weights)[:, None] * thin, vectors, spectrum.diagonal)
+            spectrum = _by_svd(np.sqrt(tall.row_weights)[:, None] * thin, vectors, spectrum.solver)
     return spectrum.leading(count, resolution(spectrum, tall.noise, height, squared=False))
 
 
-def _by_svd(image: Matrix, vectors: Matrix, diagonal: Vector | None) -> Spectrum:
+def _by_svd(image: Matrix, vectors: Matrix, solver: Solver) -> Spectrum:
     """From `image` = S @ vectors."""
     if len(image) > 4 * image.shape[1]:
         image = np.asarray(np.linalg.qr(image, mode="r"))
     _, singular, turn = np.linalg.svd(image, full_matrices=False)
-    return Spectrum(singular**2, vectors @ turn.T, diagonal)
+    return Spectrum(singular**2, vectors @ turn.T, solver)
 
 
-def column_axes(scatter: Scatter, count: int, weights: Vector, labels: pd.Index) -> tuple[Cloud, list[Note]]:
-    """The cloud of columns alone, for rows that are too many to hold, and any note on ties."""
+def column_axes(scatter: Scatter, count: int, weights: Vector, labels: pd.Index) -> tuple[Cloud, list[Note], Solver]:
+    """The cloud of columns alone, for rows that are too many to hold; any note on ties; and the route."""
     spectrum = solve(scatter, count)
     spectrum = spectrum.leading(count, resolution(spectrum, scatter.noise, scatter.width, squared=True))
     turn = orientation(spectrum.values, spectrum.vectors, weights, labels, count)
     kept = spectrum.values[:count]
     coordinates = spectrum.vectors @ turn * np.sqrt(kept) / np.sqrt(weights)[:, None]
     distances = None if spectrum.diagonal is None else ratio(spectrum.diagonal, weights)
-    return Cloud(labels, coordinates, kept, distances, weights), tie_notes(spectrum.values, count)
+    return Cloud(labels, coordinates, kept, distances, weights), tie_notes(spectrum.values, count), spectrum.solver
 
 
 def project(matrix: Weighted, labels: pd.Index, standard: Matrix, eigenvalues: Vector) -> Cloud:

@@ -45,6 +45,12 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _cores() -> int:
+    """For a BLAS that threadpoolctl cannot see, such as Apple's Accelerate."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return int(asked) if asked.isdecimal() and int(asked) else os.cpu_count() or 1
+
+
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), "chimap", lambda: setattr(_thread, "pooled", True))
@@ -62,7 +68,7 @@ def own_threads(cells: float = WORTH_THREADS) -> Iterator[int]:
         return
     with _Hold.lock:
         if not _Hold.holders:
-            _Hold.threads = min((library.num_threads for library in _blas().lib_controllers), default=1)
+            _Hold.threads = min((library.num_threads for library in _blas().lib_controllers), default=0) or _cores()
             _Hold.limit = _blas().limit(limits=1)
         _Hold.holders += 1
     try:
@@ -112,6 +118,8 @@ def each(work: Callable[[T], U], items: Sequence[T], cells: float) -> list[U]:
 
 def sum_blocks(work: Callable[[slice], T], length: int, step: int, cells: float) -> T:
     """Add up what `work` gives for each block of `step` rows. Its first result is added to in place."""
+    if length <= step and cells < WORTH_THREADS:
+        return work(slice(0, length))
 
     def add(results: Iterable[T]) -> T:
         return reduce(lambda total, result: total if result is None else iadd(total, result), results)

@@ -7,7 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from chimap.engine import costs
 from chimap.engine.arrays import EPSILON, Matrix, Vector
+from chimap.engine.held import Dense
 from chimap.engine.storage import BLOCK_CELLS, Storage
 from chimap.engine.threads import sum_blocks
 
@@ -68,7 +70,7 @@ class Weighted:
 
     @property
     def gram_seconds(self) -> float:
-        return self.shape[0] * self.width * (self.width / 1e11 + 1e-9)
+        return costs.gram(*self.shape)
 
     @property
     def pass_seconds(self) -> float:
@@ -141,23 +143,50 @@ class Weighted:
 
     def squared_distances(self) -> Vector:
         """Of each row from the origin, in the full space."""
-        weights = self.column_weights * self.column_scale**2
         if (squares := self.storage.squares) is None:
-            result = np.empty(self.shape[0])
-
-            def work(rows: slice) -> None:
-                block = self._centred(rows)
-                block *= block
-                result[rows] = block @ weights
-
-            step = max(1, BLOCK_CELLS // max(1, self.width))
-            sum_blocks(work, len(result), step, self.shape[0] * self.width)
-            return result
+            return self._visited_distances()[0]
+        weights = self.column_weights * self.column_scale**2
         weighted = self.column_weights[:, None] * self.right
         cross = self.storage.product(-2 * self.column_scale[:, None] * weighted) * self.row_scale[:, None]
         cross += np.dot(self.left, self.right.T @ weighted)
         result = squares.product(weights) * self.row_scale**2 + np.einsum("ij,ij->i", cross, self.left)
         return np.maximum(result, 0, out=result)
+
+    def both_squared_distances(self) -> tuple[Vector, Vector]:
+        """Of the rows and of the columns."""
+        if self.storage.squares is None:
+            return self._visited_distances()
+        return self.squared_distances(), self.T.squared_distances()
+
+    def _visited_distances(self) -> tuple[Vector, Vector]:
+        """From every cell, centred before it is squared."""
+        storage, result, scales = self.storage, np.empty(self.shape[0]), self.column_scale**2
+        if isinstance(storage, Dense) and storage.compiled and self.left.shape[1] == 1:
+            return (
+                self.T._visited_distances()[::-1] if np.isfortran(storage.values) else self._compiled_distances(storage)
+            )
+        weights = self.column_weights * scales
+
+        def work(rows: slice) -> Vector:
+            block = self._centred(rows)
+            block *= block
+            result[rows] = block @ weights
+            return np.asarray(self.row_weights[rows].copy() @ block)
+
+        step = max(1, BLOCK_CELLS // max(1, self.width))
+        return result, scales * sum_blocks(work, len(result), step, self.shape[0] * self.width)
+
+    def _compiled_distances(self, storage: Dense) -> tuple[Vector, Vector]:
+        from chimap.engine.kernel import dense_squares
+
+        down, across = (np.array([own.row_scale, own.left[:, 0], own.row_weights]) for own in (self, self.T))
+        result = np.empty(self.shape[0])
+
+        def work(rows: slice) -> Vector:
+            dense_squares(storage.values[rows], down[:, rows].copy(), across, result[rows], out := np.zeros(self.width))
+            return out
+
+        return result, sum_blocks(work, len(result), len(result), storage.stored / 3)
 
 
 def _spread(values: Vector | float, length: int) -> Vector:

@@ -14,7 +14,8 @@ from chimap.chunks import InMemory
 from chimap.engine import Components, Weighted, decompose, dimensions_wanted, project
 from chimap.engine.arrays import Matrix, Vector
 from chimap.engine.cloud import CategoryCloud, Cloud, NumericCloud
-from chimap.engine.storage import Concatenated, Dense, Storage
+from chimap.engine.held import Concatenated, Dense
+from chimap.engine.storage import Storage
 from chimap.errors import InputError, check_choice
 from chimap.frames import Data, Weights
 from chimap.labels import Labels, object_index
@@ -261,6 +262,7 @@ def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:
         data,
         [*notes, *axes.notes],
         held_rows=axes.rows,
+        solver=axes.solver,
         columns=replace(categories.take(slice(size)), masses=shares[:size], inertias=1 - shares[:size]),
         supplementary_columns=categories.take(slice(size, None)) if size < len(shares) else None,
         numeric=NumericCloud.of(replace(axes.columns.take(slice(len(means))), labels=names[active])),

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from chimap.engine import EPSILON, Cloud, Matrix, Vector, ratio
+from chimap.engine import EPSILON, Cloud, Matrix, Vector, costs, ratio
 from chimap.engine.axes import Spectrum, dimensions_wanted, orientation, solve, tie_notes
 from chimap.engine.codes import DENSE_CATEGORIES
 from chimap.errors import ConvergenceError, InputError, check_choice, check_whole
@@ -159,7 +159,7 @@ class _Shifted:
 
     @property
     def pass_seconds(self) -> float:
-        return 4e-10 * self.matrix.size
+        return costs.gram_pass(self.width)
 
     def gram(self) -> Matrix:
         return self.matrix + self.shift * np.eye(self.width)
@@ -184,7 +184,7 @@ def refill(
         solved = solve(_Shifted(matrix, shift), count)
         values = solved.values[:count] - shift
         kept = values > max(1e-9 * scale, 1e-14)
-        spectrum = Spectrum(values[kept], solved.vectors[:, :count][:, kept])
+        spectrum = Spectrum(values[kept], solved.vectors[:, :count][:, kept], solved.solver)
         fit = spectrum.vectors * spectrum.values @ spectrum.vectors.T
         refilled = fit.copy()
         for block in variables if bound < np.inf else ():

@@ -268,7 +268,7 @@ def _fit(
     questions = sum(variable.name in roles.active for variable in tally.variables)
     wanted = dimensions_wanted(n_components, min(tally.lines - 1, int(kept.sum()) - questions))
     every = numbers.append(labels.to_flat_index())
-    axes, ties = column_axes(_Gram(gram[np.ix_(kept, kept)]), wanted, weights[kept], every[kept])
+    axes, ties, solver = column_axes(_Gram(gram[np.ix_(kept, kept)]), wanted, weights[kept], every[kept])
     eigenvalues, singular = axes.eigenvalues, np.sqrt(axes.eigenvalues)
     # The covariance of each column with the standard coordinates of the rows.
     loadings = covariances[:, kept] @ (weights[kept, None] * axes.standard_coordinates) / singular
@@ -291,6 +291,7 @@ def _fit(
         total_inertia=float(np.trace(gram[np.ix_(kept, kept)])),
         means=tally.moments.mean[:own],
         scales=scales[:own],
+        solver=solver,
         group_names=names,
         active_groups=active,
         group_coordinates=members @ (weights[:, None] * loadings**2),

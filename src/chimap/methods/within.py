@@ -164,6 +164,7 @@ def within(
         supplementary_columns=points.take(slice(size, None)) if size < len(shares) else None,
         total_inertia=axes.total_inertia,
         row_count=count,
+        solver=axes.solver,
         lines=InMemory(survey),
         burt=burt_of(survey.indicator, survey.weights, explicit=False),
         roles=replace(whole.roles, supplementary_rows=()),

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chimap.engine import Compressed, Dense, DenseOrSparse, Matrix, Sparse, Vector, Weighted, spans, stored
+from chimap.engine import Compressed, Dense, DenseOrSparse, Matrix, Sparse, Vector, Weighted, costs, spans, stored
 from chimap.engine.codes import DENSE_CATEGORIES, Codes
 from chimap.errors import check_memory
 
@@ -47,7 +47,7 @@ class ExplicitBurt:
 
     @property
     def dense_seconds(self) -> float:
-        return 4e-9 * int(self.table.shape[0]) ** 2
+        return costs.copying(int(self.table.shape[0]) ** 2)
 
     def dense(self, which: Vector) -> Matrix:
         """A new array over the categories under a mask."""
@@ -130,11 +130,9 @@ def burt_of(indicator: Codes, weights: Vector | None, *, explicit: bool) -> Burt
     """The cheaper way to hold the Burt table of some answers. Only an `explicit` one can be added to another."""
     people, categories = indicator.shape
     if not explicit and len(indicator.sizes) > 2:
-        passes = 60 * 3e-9 * indicator.stored + 0.02
-        squares = (
-            categories * people**2 / 3e10 if people <= FEW_PEOPLE else 3e-9 * indicator.stored * len(indicator.sizes)
-        )
-        if indicator.burt_cells > 1.5e8 or passes + squares < indicator.burt_seconds + 3e-8 * indicator.burt_cells:
+        sizes = indicator.stored, len(indicator.sizes), people, categories
+        without = costs.without_burt_table(*sizes, few_people=people <= FEW_PEOPLE)
+        if indicator.burt_cells > 1.5e8 or without < indicator.burt_seconds:
             return ImplicitBurt(indicator.as_sparse(), np.ones(people) if weights is None else weights)
     check_memory(2 * indicator.burt_cells, "burt_too_large")
     return ExplicitBurt(indicator.burt(weights) if people else np.zeros((categories, categories)))

@@ -127,7 +127,7 @@ def draw_residuals(scene: HeatScene, target: Target, title: str | None = None) -
     quiet(ax)
     colours = [shade.colour for shade in reversed(SHADES)]
     scale = LinearSegmentedColormap.from_list("residuals", [*colours[:2], "#fafafa", *colours[3:]])
-    limit = max(4.0, float(np.quantile(abs(scene.residuals), 0.98, method="higher")))
+    limit = scene.limit
     grid = (np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5)
     mesh = ax.pcolormesh(*grid, scene.residuals, cmap=scale, vmin=-limit, vmax=limit, edgecolors="white", lw=0.5)
     beyond = bool(abs(scene.residuals).max() > limit)

@@ -8,7 +8,6 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
-from chimap.engine import Vector
 from chimap.render.charts import rectangles
 from chimap.render.figure import BeforeDrawing, Caption, finish, literal, quiet, text_width
 from chimap.render.paper import Target, axes_for, extent
@@ -48,15 +47,6 @@ def draw_mosaic(scene: MosaicScene, target: Target, title: str | None = None) ->
     return ax
 
 
-def spread(positions: Vector, gaps: Vector) -> Vector:
-    """The nearest positions from 0 to 1 that keep their order and have at least these gaps between neighbours."""
-    from scipy.optimize import isotonic_regression
-
-    offsets = np.concatenate([[0], gaps.cumsum()])
-    offsets /= max(offsets[-1], 1)
-    return np.asarray(np.clip(isotonic_regression(positions - offsets).x, 0, 1 - offsets[-1]) + offsets)
-
-
 class _EdgeLabels:
     """The levels of one variable, as the tick labels of one side."""
 
@@ -75,7 +65,7 @@ class _EdgeLabels:
             if not self.upright:
                 style |= {"rotation": 45, "ha": "left" if side == "top" else "right", "rotation_mode": "anchor"}
         self.gaps = (widths[1:] + widths[:-1]) / 2
-        places = spread(edge.positions, self.gaps / room)
+        places = edge.spread(self.gaps / room)
         self.reach = float(np.clip(0.3 * room * abs(places - edge.positions).max(), 8, 36))
         self.axis.set_tick_params(length=0, pad=self.reach + 2)
         self.axis.set_ticks(places, edge.labels, size=size, color=INK, **style)
@@ -86,7 +76,7 @@ class _EdgeLabels:
 
     def arrange(self, renderer: RendererBase) -> None:
         along, out = extent(self.ax)[:: -1 if self.upright else 1]
-        places = spread(self.edge.positions, self.gaps / along)
+        places = self.edge.spread(self.gaps / along)
         self.axis.set_major_locator(FixedLocator(places.tolist()))
         base, sign = (0, -1) if self.side in ("left", "top") else (1, 1)
         near, far = base + sign * 2 / out, base + sign * self.reach / out

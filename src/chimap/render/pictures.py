@@ -28,7 +28,7 @@ FORMATS: dict[str, dict[str, Any]] = {
     ".svg": {"metadata": {"Date": None}},
     ".pdf": {"metadata": {"CreationDate": None}},
     ".eps": {},
-    ".png": {},
+    ".png": {"pil_kwargs": {"compress_level": 2}},
     ".tif": {},
     ".tiff": {},
 }

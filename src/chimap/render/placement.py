@@ -30,7 +30,8 @@ CROSSING, STRIKE, AMBIGUITY, UNLABELLED = 60.0, 75.0, 22.0, 450.0
 """What a leader across another, a leader through a label, a stranger's point nearby and no label cost, in points."""
 HOPELESS, TANGLE = 0.06, 0.16
 """If more than the first share of the labels find no place, a label is worth only the second share as much."""
-SWEEPS, REPAIRS = 36, 60
+SWEEPS, REPAIRS, IDLE = 20, 40, 8
+"""Rounds of annealing, rounds of repair, and how many of those may pass with next to no gain."""
 _PUSHES = (8, 25, 35, 45, 60, 80)
 """What an overlap costs each label in a chain of displacements. Later ones must find a free place."""
 
@@ -138,9 +139,10 @@ class _Candidates:
             theirs, mine = self._columns.take(others, axis=1), self._columns[:, at].tolist()
             apart = np.maximum(theirs[0] - mine[2], mine[0] - theirs[2]) - 2 * GAP
             overlap = (apart < GAP) & (theirs[1] < mine[3] + GAP) & (theirs[3] > mine[1] - GAP)
-            costs = STRIKE * _strikes(theirs[4:], mine[:4])
+            # Each pair must cost the same from both sides, or the running total would drift.
+            costs = STRIKE * (_strikes(theirs[4:], mine[:4]) & (led := self.led[others]))
             if self.led[at]:
-                costs += STRIKE * _strikes(mine[4:], theirs[:4]) + CROSSING * _crosses(mine[4:], theirs[4:])
+                costs += STRIKE * _strikes(mine[4:], theirs[:4]) + CROSSING * (_crosses(mine[4:], theirs[4:]) & led)
             troubled = costs.nonzero()[0]
             self._known[at] = others[overlap], others[troubled], costs[troubled]
         return self._known[at]
@@ -230,7 +232,11 @@ def place(field: Field, owners: Vector, sizes: Matrix) -> Placement:
     # From here on no overlap is allowed, and the least important give way first.
     for label in reversed(range(count)):
         choice.improve(label)
+    totals = []
     for turn in range(3 * REPAIRS):
+        totals.append(choice.total)
+        if turn >= IDLE and totals[-1] > 0.98 * totals[-1 - IDLE] and -1 not in choice.chosen:
+            break
         # Only the last few labels without a place are worth further rounds.
         if turn >= REPAIRS and not 0 < choice.chosen.count(-1) <= HOPELESS * count:
             break

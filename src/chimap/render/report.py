@@ -18,17 +18,15 @@ from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
 from chimap.inference.arch import is_arch
 from chimap.layout import Section, Topic, without_private
-from chimap.render.charts import draw_residuals
 from chimap.render.interactive import for_reader, interactive_map, page_view
 from chimap.render.maps import draw_map
-from chimap.render.mosaic import draw_mosaic
 from chimap.render.paper import NewFigure
 from chimap.render.pictures import rendered
 from chimap.render.seriation import draw_seriation
 from chimap.render.tables import counts_table, full_tables
 from chimap.scene.bars import contributions_scene, scree_scene
 from chimap.scene.captions import axis_titles
-from chimap.scene.cells import heat_scene, profile_scene, table_mosaic
+from chimap.scene.cells import SHADES, heat_scene, profile_scene, table_mosaic
 from chimap.scene.layers import groups_columns
 from chimap.scene.maps import individuals_scene, side_scene, variables_scene
 from chimap.scene.marks import MapScene
@@ -114,6 +112,7 @@ def _pages() -> jinja2.Environment:
     pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "sort_keys": False}
     pages.filters["ink"] = ink_on
+    pages.globals["shades"] = SHADES
     return pages
 
 
@@ -164,10 +163,9 @@ def _cells(solution: Solution) -> dict[str, object]:
     """The pictures of the table itself, where there is one and it is what the dimensions describe."""
     if not isinstance(solution, TableSolution) or not solution.maps_table or solution.table is None:
         return {}
-    mosaic, heat = table_mosaic(solution.sample, "rows"), heat_scene(solution)
     return {
-        "mosaic": Picture.of("Mosaic", mosaic.caption, draw_mosaic(mosaic, NewFigure())),
+        "mosaic": table_mosaic(solution.sample, "rows"),
         "seriation": _seriation(solution),
-        "heat": Picture.of("Residuals", heat.caption, draw_residuals(heat, NewFigure())),
+        "heat": heat_scene(solution),
         "profiles": profile_scene(solution, "rows"),
     }

@@ -85,6 +85,11 @@ class Result:
         return by_dimension(np.sqrt(self._solution.eigenvalues), "singular_value")
 
     @property
+    def solver(self) -> str | None:
+        """The route by which the dimensions were found, such as "svd" or "lanczos". Every route is exact."""
+        return self._solution.solver
+
+    @property
     def percentages(self) -> pd.Series:
         """Each eigenvalue as a percentage of the total inertia."""
         if not (inertias := self._solution.inertias()[0]).has_percentages:

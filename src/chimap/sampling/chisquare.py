@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from chimap.engine import Matrix, Sparse, Vector
+from chimap.engine import Matrix, Sparse, Vector, costs
 from chimap.errors import InputError, check_memory, check_whole
 from chimap.notes import Note
 from chimap.sampling.designs import known_size
@@ -20,8 +20,6 @@ from chimap.wording import p_text
 
 MOST_CASES = 10**9 - 1
 """The most that NumPy's hypergeometric sampler takes."""
-QUICK_SECONDS = 0.25
-"""About how long the default test may spend on random tables. Their number depends only on the table."""
 
 
 def inertia(table: Table) -> float:
@@ -87,7 +85,7 @@ def cases_verdict(
     if table is None:
         return Verdict(None, Note("no_test_in_chunks"))
     cells = prod(table.shape)
-    draws = min(2000, int(QUICK_SECONDS / (4e-8 * n if n < 4 * cells else 2e-7 * cells + 1e-5 * min(table.shape))))
+    draws = min(2000, int(costs.QUICK / costs.random_table(n, cells, min(table.shape))))
     if draws < 40 or not 1.5 <= n <= MOST_CASES:
         return Verdict(bound, Note("by_bound"), weak=True)
     drawn = permutation_p_value(table, n, draws - 1, 0, mid=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from chimap.notes import Note
@@ -51,7 +52,14 @@ def is_weak(mean: float, variance: float) -> bool:
 
 
 def chi2_tail(statistic: float, df: float) -> float:
-    """The chance of a larger chi-square."""
+    """The chance of a larger chi-square.
+
+    For a whole `df` that is a finite sum (Abramowitz and Stegun 1964, 26.4.4-5), which spares a command loading SciPy.
+    """
+    if df % 1 == 0 and 0 < df <= 1000 and 0 < (x := statistic / 2) < math.inf:
+        powers = (df / 2 - at for at in range(1, int(df) // 2 + 1))
+        tail = sum(math.exp(k * math.log(x) - x - math.lgamma(k + 1)) for k in powers)
+        return min(tail + df % 2 * math.erfc(math.sqrt(x)), 1.0)
     from scipy.special import chdtrc
 
     return float(chdtrc(df, max(statistic, 0)))

@@ -49,6 +49,11 @@ class HeatScene:
     residuals: Matrix
     caption: str
 
+    @property
+    def limit(self) -> float:
+        """The residual that has the deepest colour."""
+        return max(4.0, float(np.quantile(abs(self.residuals), 0.98, method="higher")))
+
 
 def _ordered(solution: TableSolution, side: int, *, heaviest: bool) -> Vector:
     """The positions in the table of the lines to show, from the negative end of dimension 1 to the positive."""
@@ -113,6 +118,17 @@ class Edge(NamedTuple):
     name: str
     labels: Sequence[str]
     positions: Vector
+
+    def spread(self, gaps: Vector | float) -> Vector:
+        """The nearest places from 0 to 1 that keep their order and have at least these gaps between neighbours."""
+        offsets = np.concatenate([[0], np.broadcast_to(gaps, len(self.positions) - 1).cumsum()])
+        offsets /= max(offsets[-1], 1)
+        # Isotonic regression, by its max-min formula over the means of all runs.
+        sums, ends = np.r_[0, (self.positions - offsets).cumsum()], np.arange(len(offsets))
+        lengths = ends + 1 - ends[:, None]
+        means = np.where(lengths > 0, ratio(sums[1:] - sums[:-1, None], lengths), np.inf)
+        least = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
+        return np.asarray(np.where(lengths > 0, least, -np.inf).max(axis=0).clip(0, 1 - offsets[-1]) + offsets)
 
 
 @dataclass(frozen=True, eq=False)

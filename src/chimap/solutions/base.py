@@ -69,6 +69,7 @@ class Solution:
     number_sizes: Matrix | None = saved("number_sample_sizes", None)
     """Under a design: the effective sample size of each supplementary number on each dimension."""
     notes: tuple[Note, ...] = saved("notes", ())
+    solver: str | None = saved("solver", None)
     segments: Cloud | None = saved("segments", None)
     """The centres of clusters of rows, in the dimensions on which they were found."""
     segment_strays: Cloud | None = saved("segment_strays", None, of_rows=True)

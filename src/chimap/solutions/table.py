@@ -73,6 +73,7 @@ class TableSolution(Solution):
         table = active.table
         solution = cls(
             held_rows=axes.rows,
+            solver=axes.solver,
             columns=axes.columns,
             row_count=len(axes.rows),
             total_inertia=axes.total_inertia,

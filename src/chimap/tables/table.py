@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine import Compressed, DenseOrSparse, Matrix, Vector, Weighted
-from chimap.engine.storage import BLOCK_CELLS, Dense, Sparse
+from chimap.engine.held import Dense, Sparse
+from chimap.engine.storage import BLOCK_CELLS
 from chimap.engine.threads import sum_blocks
 from chimap.errors import check_memory
 from chimap.files.file import Cells, SparseCells
@@ -69,13 +70,18 @@ class Table:
         if values.dtype.kind == "u" or self.unit != 1:
             return self.unit >= 1
         step = max(1, BLOCK_CELLS * len(values) // max(1, values.size))
-        blocks = (values[start : start + step] for start in range(0, len(values), step))
+        # Most tables of fractions show it at once.
+        blocks = (values.flat[:64], *(values[start : start + step] for start in range(0, len(values), step)))
         return all((abs(block - np.rint(block)) <= 1e-12 * block).all() for block in blocks)
 
     @cached_property
     def filled(self) -> int:
         """How many cells are not 0."""
-        return self.cells.stored if isinstance(self.cells, Sparse) else int(np.count_nonzero(self.cells.values))
+        return (
+            self.cells.stored
+            if isinstance(self.cells, Sparse)
+            else int(np.count_nonzero(values if (values := self.cells.values).dtype.kind == "u" else values != 0))
+        )
 
     def take(self, rows: Vector | slice = EVERY, columns: Vector | slice = EVERY) -> Table:
         """Some rows and columns, by mask or position, with their own margins."""
@@ -129,6 +135,8 @@ def _margins(cells: Dense | Sparse) -> tuple[Vector, Vector]:
     if cells.values.format == "csc" if isinstance(cells, Sparse) else np.isfortran(cells.values):
         return _margins(cells.T)[::-1]
     along, ones = np.empty(cells.shape[0]), np.ones(max(cells.shape))
+    if cells.compiled:
+        return cells.product(ones[: cells.shape[1]]), cells.transposed_product(ones[: cells.shape[0]])
 
     def work(rows: slice) -> Vector:
         part = cells.part(rows)
@@ -180,8 +188,12 @@ def _sparse_copy(given: SparseCells, unread: tuple[Vector, Vector] | None) -> Co
     kind = sparse.csr_array if given.format == "csr" else sparse.csc_array
     index = np.int32 if max(*given.shape, given.nnz) < 2**31 else np.int64
     stored = slice(0, given.nnz)
-    data = _compact(given.data[stored].__getitem__, (given.nnz,))
-    values = kind((data, given.indices[stored].astype(index), given.indptr.astype(index)), given.shape)  # type: ignore[arg-type]
+    # Turning the array to lie along its long side makes a copy anyway.
+    turned = (given.format == "csr") != (given.shape[0] >= given.shape[1])
+    data = _compact(given.data[stored].__getitem__, (given.nnz,), given.data[stored] if turned else None)
+    places = (own.astype(index, copy=not turned) for own in (given.indices[stored], given.indptr))
+    values = kind((data, *places), given.shape)  # type: ignore[arg-type]
+    values = (values.tocsc() if given.format == "csr" else values.tocsr()) if turned else values
     if not values.has_canonical_format:
         values.data = values.data.astype(float)
         values.sum_duplicates()
@@ -194,9 +206,14 @@ def _sparse_copy(given: SparseCells, unread: tuple[Vector, Vector] | None) -> Co
     return values
 
 
+def _lie_apart(frame: pd.DataFrame) -> bool:
+    first, last = (frame.iloc[:, at].to_numpy() for at in (0, -1))
+    return first.base is None or first.base is not last.base
+
+
 def _dense_copy(values: Matrix | pd.DataFrame) -> Matrix:
-    if isinstance(values, pd.DataFrame) and values.size > BLOCK_CELLS and values.iloc[:, 0].to_numpy().flags.contiguous:
-        # A frame's columns may lie apart, and joining them first would take as much memory again.
+    if isinstance(values, pd.DataFrame) and values.size > BLOCK_CELLS and _lie_apart(values):
+        # Joining the columns first would take as much memory again.
         return _compact(lambda columns: as_numbers(values.iloc[:, columns]).T, values.shape[::-1]).T
     array = as_numbers(values)
     if np.isfortran(array):
@@ -204,11 +221,16 @@ def _dense_copy(values: Matrix | pd.DataFrame) -> Matrix:
     return _compact(array.__getitem__, array.shape)
 
 
-def _compact(fetch: Callable[[slice], Matrix], shape: tuple[int, ...]) -> Matrix:
-    """A copy in the narrowest type that holds every cell exactly, so that later passes read less memory."""
+def _compact(fetch: Callable[[slice], Matrix], shape: tuple[int, ...], whole: Matrix | None = None) -> Matrix:
+    """A copy in the narrowest type that holds every cell exactly, so that later passes read less memory.
+
+    Where nothing narrower does, the `whole` array may serve without a copy.
+    """
     cells = int(np.prod(shape))
-    step = max(1, BLOCK_CELLS * shape[0] // max(1, cells))
+    step = max(1, BLOCK_CELLS // 4 * shape[0] // max(1, cells))
     for kind in (np.uint8, np.uint16, np.float32, np.float64):
+        if whole is not None and whole.dtype == kind:
+            return whole
         copy, misfits = np.empty(shape, kind), list[slice]()
 
         def work(rows: slice, copy: Matrix = copy, misfits: list[slice] = misfits) -> None:

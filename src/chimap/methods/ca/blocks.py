@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from chimap.engine import EPSILON, Components, Matrix, Vector, Weighted, column_axes, dimensions_wanted
+from chimap.engine import EPSILON, Components, Matrix, Vector, Weighted, column_axes, costs, dimensions_wanted
 from chimap.labels import Labels
 from chimap.methods.ca.solution import CASolution, rare_lines
 from chimap.notes import Note
@@ -58,11 +58,11 @@ class _BlockScatter:
 
     @property
     def pass_seconds(self) -> float:
-        return 0.05 + 1e-8 * self.active.summary.stored
+        return costs.streamed_pass(self.active.summary.stored)
 
     @property
     def gram_seconds(self) -> float:
-        return self.pass_seconds + self.active.summary.count * self.width * (self.width / 1e11 + 1e-9)
+        return self.pass_seconds + costs.gram(self.active.summary.count, self.width)
 
     def gram(self) -> Matrix:
         return self.gram_times(None)
@@ -88,7 +88,9 @@ def fit_blocks(
     active = active_blocks(blocks.chunks, totals, sample_size, column_labels, unit)
     shape, total, scatter = (active.summary.count, len(active.columns)), float(active.sums.sum()), _BlockScatter(active)
     masses = active.sums / total
-    columns, ties = column_axes(scatter, dimensions_wanted(n_components, min(shape) - 1), masses, active.columns)
+    columns, ties, solver = column_axes(
+        scatter, dimensions_wanted(n_components, min(shape) - 1), masses, active.columns
+    )
     distances = np.asarray(scatter.first[0].distances) * bool(len(columns.eigenvalues))
     columns = replace(columns, squared_distances=distances)
     inertia = float(columns.inertia.sum())
@@ -100,6 +102,7 @@ def fit_blocks(
     verdict, second = _tested(active, inertia, columns.eigenvalues)
     return CASolution(
         sampling=active.sampling,
+        solver=solver,
         kept_verdict=verdict,
         kept_second=second,
         columns=columns,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine import Cloud, Matrix, Storage, Vector, ratio
+from chimap.engine import Cloud, Matrix, Storage, Vector, costs, ratio
 from chimap.engine.axes import solve
 from chimap.frames import is_sparse
 from chimap.inference import refits
@@ -29,7 +29,6 @@ from chimap.inference.refits import (
     resolved,
     top_pairs,
 )
-from chimap.sampling.chisquare import QUICK_SECONDS
 from chimap.sampling.designs import Design, indicator
 from chimap.sampling.presence import QUICK_CELLS, TRADED_CELLS, Presence
 from chimap.tables import Table
@@ -120,7 +119,7 @@ class CARefit(Refit):
         if (designed and units is None) or not 2 <= solution.test.n < 1e18:
             return 0
         redrawn = 0 if units is None else units.shares.nnz
-        return int(QUICK_SECONDS / (self.numbers * (1e-7 + 1e-9 * self.width) + 2e-8 * redrawn))
+        return int(costs.QUICK / costs.table_refit(self.numbers, self.width, redrawn))
 
     @property
     def stacked(self) -> bool:

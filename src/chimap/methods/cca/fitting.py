@@ -52,7 +52,7 @@ def fit(
     total = float(explained.sum()) + residual.total_inertia
     return CCASolution.of(
         active,
-        Decomposition(sites, replace(axes.columns, squared_distances=distances), total, axes.notes),
+        Decomposition(sites, replace(axes.columns, squared_distances=distances), total, axes.notes, axes.solver),
         notes,
         terms=object_index(term.name for term in terms),
         categorical=np.array([term.levels is not None for term in terms]),

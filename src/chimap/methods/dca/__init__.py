@@ -151,7 +151,7 @@ def dca(
     values = np.array([own.value for own in found])
     solution = DCASolution.of(
         active,
-        Decomposition(sites, species, inertia(counts), []),
+        Decomposition(sites, species, inertia(counts), [], "lanczos"),
         block_notes(counts) if (values > 1 - 1e-8).any() else [],
         ratios=sites.eigenvalues / species.eigenvalues,
         decorana_values=values,

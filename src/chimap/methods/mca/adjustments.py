@@ -5,8 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from chimap.engine import CategoryCloud, Vector
-from chimap.engine.axes import eigh_seconds
+from chimap.engine import CategoryCloud, Vector, costs
 from chimap.engine.threads import blas_threads
 from chimap.errors import InputError, check_choice
 from chimap.solutions.indicator import IndicatorGram
@@ -56,7 +55,7 @@ def totals(
     if complete or leading[-1] <= 1 / questions:
         benzecri = float(adjusted(leading, questions, "benzecri").sum())
     elif scatter.width <= (BENZECRI_ASKED if inertia == "benzecri" else 0 if whole else BENZECRI_SHOWN):
-        with blas_threads(eigh_seconds(scatter.width)):
+        with blas_threads(costs.eigh(scatter.width)):
             benzecri = float(adjusted(np.linalg.eigvalsh(scatter.gram()), questions, "benzecri").sum())
     elif inertia == "benzecri":
         raise InputError("benzecri_limit", most=BENZECRI_ASKED, count=scatter.width)

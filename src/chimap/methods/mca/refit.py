@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chimap.engine import Matrix, Sparse, Vector, ratio, spans
+from chimap.engine import Matrix, Sparse, Vector, costs, ratio, spans
 from chimap.engine.axes import solve
 from chimap.engine.codes import Codes
 from chimap.inference import refits
@@ -19,7 +19,6 @@ from chimap.inference.refits import ABSENT, Fits, NullModel, Omission, Refit, St
 from chimap.methods.mca.adjustments import adjusted
 from chimap.records.burt import Burt, burt_of
 from chimap.records.survey import Survey, line_weights
-from chimap.sampling.chisquare import QUICK_SECONDS
 from chimap.sampling.designs import Design
 from chimap.solutions.indicator import IndicatorGram
 
@@ -94,8 +93,7 @@ class MCARefit(Refit):
         solution = self.solution
         if not (solution.rows_in_memory and self.stacked and 2 <= solution.sample_size < 1e18):
             return 0
-        seconds = solution.row_count * (3e-8 + 1e-9 * len(solution.variables) ** 2) + 1e-7 * self.width**2
-        return int(QUICK_SECONDS / seconds)
+        return int(costs.QUICK / costs.survey_refit(solution.row_count, len(solution.variables), self.width))
 
     @property
     def stacked(self) -> bool:

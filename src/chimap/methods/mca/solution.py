@@ -112,7 +112,7 @@ def fit(
     count = dimensions_wanted(n_components, min(int(active.sum() - whole.sum()), tally.lines - 1))
     scatter = IndicatorGram(tally.burt, shares, active, questions, tally.weight)
     with own_threads(len(shares) ** 2):
-        axes, notes = column_axes(scatter, count, scatter.masses, labels[active])
+        axes, notes, solver = column_axes(scatter, count, scatter.masses, labels[active])
         complete = len(axes.eigenvalues) < count
         totals = adjustments.totals(scatter, axes.eigenvalues, bool(whole.all()), rates or inertia, complete=complete)
         eigenvalues = adjustments.adjusted(axes.eigenvalues, questions, inertia)
@@ -132,6 +132,7 @@ def fit(
         columns=columns,
         passive_columns=outside.take(own & ~active) if not whole.all() else None,
         supplementary_columns=outside.take(~own) if not own.all() else None,
+        solver=solver,
         total_inertia=totals[inertia],
         active=active,
         indicator_eigenvalues=indicator,

@@ -267,6 +267,7 @@ def _fit(cells: Cells, r: Vector, c: Vector, n_components: Components, standardi
     axes = decompose(_centred(storage, r, c, means, scales), count, rows, cells.columns[kept])
     return PCASolution(
         held_rows=axes.rows,
+        solver=axes.solver,
         columns=NumericCloud.of(axes.columns),
         row_count=len(rows),
         total_inertia=axes.total_inertia,
