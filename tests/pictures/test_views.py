@@ -233,3 +233,10 @@ def test_the_table_for_a_paper():
     text = Path("t.tex").read_text(encoding="utf-8")
     assert r"\$5 to \$10 & " in text and r"a \& b" in text
     assert rf"\textbf{{{100 * result.rows.contribution[1].max():.1f}}}" in text
+
+
+def test_a_slide_of_thousands_of_points_keeps_few_enough_shapes_to_edit():
+    chimap.ca(np.random.default_rng(0).poisson(20, (6, 4000))).save_plot("m.pptx")
+    shapes = Presentation("m.pptx").slides[0].shapes
+    assert 500 < sum(own.name.startswith("Point") for own in shapes) < 1700
+    assert len({own.shape_id for own in shapes}) == len(shapes)

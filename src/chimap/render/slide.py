@@ -30,7 +30,7 @@ from chimap.scene.view import MapView
 from chimap.wording import printable
 
 MOST_SHAPES = 1_500
-"""Of individuals. Each is a shape, and editors grow slow with many."""
+"""Of unlabelled dots of one kind. Each is a shape, and editors grow slow with many."""
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 
 
@@ -44,6 +44,7 @@ def write_slide(view: MapView, path: FilePath) -> None:
             deck, options["title"] if "title" in options else view.reading().finding, own=template is None
         )
         scale = scale_for(deck.slide_width.inches * deck.slide_height.inches, SLIDE[0] * SLIDE[1])
+        slide.shapes.turbo_add_enabled = True
         _draw(_Canvas(slide.shapes, scale), view.scene(), area / scale, options.get("font_size"))
         deck.save(str(temporary))
 
@@ -197,6 +198,14 @@ def _legend(canvas: _Canvas, keys: list[Key], area: Vector) -> float:
     return float(y + 22 * bool(keys))
 
 
+def _apart(places: Matrix) -> Vector:
+    """The positions of the dots to draw. Of too many, one stands for those that all but cover each other."""
+    kept, step = np.arange(len(places)), 1.0
+    while len(kept) > MOST_SHAPES:
+        kept, step = np.unique((places // step) @ (1, 1j), return_index=True)[1], step * 1.3
+    return kept
+
+
 def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | None) -> None:
     if not scene.axes:
         canvas.text(" ".join(scene.caption.split()), (*area[:2], *(area[2:] - area[:2])), 16, end=1)
@@ -234,7 +243,8 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
         for at, shaft in zip(np.flatnonzero(~layer.minor), shafts, strict=False):
             opacity = marks.opacity[at] * (0.9 if layer.role == "arrows" else 0.5)
             canvas.line(f"Arrow: {layer.shown[at]}", shaft, layer.colours[at], 1.2, opacity, arrow=True)
-        for at in np.flatnonzero(layer.minor | (layer.shapes != "arrow")):
+        dots = np.flatnonzero(layer.minor)
+        for at in [*dots[_apart(on_paper(marks.xy[dots]))], *np.flatnonzero(~layer.minor & (layer.shapes != "arrow"))]:
             key = Key("", layer.colours[at], layer.shapes[at], layer.role == "supplementary")
             name = "Point" if layer.anonymous else f"Point: {layer.shown[at]}"
             canvas.marker(name, on_slide(on_paper(marks.xy[at])), key, layer.sizes[at], marks.opacity[at])

@@ -20,10 +20,9 @@ def save_map(solution: Solution, path: FilePath, options: Mapping[str, Any], ind
     if not solution.personal and individuals is False:
         solution = solution.shared(False)
     if slide:
-        from chimap.render.slide import write_slide
-        from chimap.scene.selection import MOST_DOTS
+        from chimap.render.slide import MOST_SHAPES, write_slide
 
-        most = {"most_rows": MOST_DOTS} if solution.personal else {}
+        most = {"most_rows": MOST_SHAPES} if solution.personal else {}
         return write_slide(MapView.of(solution, options, individuals=bool(individuals), **most), path)
     view = MapView.of(solution, options, individuals=individuals is not False)
     return save_picture(

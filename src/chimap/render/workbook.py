@@ -2,16 +2,18 @@
 
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, count
 from tempfile import TemporaryDirectory
 from traceback import clear_frames
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.format import Format
+from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
 from chimap.errors import InputError
@@ -21,6 +23,33 @@ from chimap.summary.sheets import plain
 from chimap.wording import LabelledName, printable, text
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+
+
+class _Numbers(NamedTuple):
+    """Neighbouring cells of one row, as the sheet holds them."""
+
+    xml: str
+
+
+class _Sheet(Worksheet):
+    """Writes a run of numbers in one step. Cell by cell, a large table would take three times as long."""
+
+    def number_writer(self, first: int, formats: Sequence[Format | None]) -> Callable[[int, Sequence[float]], None]:
+        """For the columns from `first` on, in a row that has been begun."""
+        styles = ("" if own is None else f' s="{own._get_xf_index()}"' for own in formats)
+        names = map(xl_col_to_name, count(first))
+        line = "".join(f'<c r="{name}#"{style}><v>%.16G</v></c>' for name, style in zip(names, styles, strict=False))
+
+        def write(row: int, numbers: Sequence[float]) -> None:
+            self.table[row][first] = _Numbers((line % tuple(numbers)).replace("#", str(row + 1)))
+
+        return write
+
+    def _write_cell(self, row: int, col: int, cell: Any) -> None:
+        if isinstance(cell, _Numbers):
+            self.fh.write(cell.xml)
+        else:
+            super()._write_cell(row, col, cell)
 
 
 def write_workbook(
@@ -47,7 +76,7 @@ def write_workbook(
                 _write(about, at, line)
         for name, table in tables:
             taken = {sheet.name.casefold() for sheet in book.worksheets()}
-            _write_table(book.add_worksheet(_sheet_name(name, taken)), table, bold, decimals)
+            _write_table(book.add_worksheet(_sheet_name(name, taken), _Sheet), table, bold, decimals)
         try:
             book.close()
         except FileCreateError as error:
@@ -65,18 +94,26 @@ def _sheet_name(wanted: object, taken: set[str]) -> str:
     return next(name for name in names if name.casefold() not in {*taken, "history"})
 
 
-def _write_table(sheet: Worksheet, table: pd.DataFrame, bold: Format, decimals: Format) -> None:
+def _write_table(sheet: _Sheet, table: pd.DataFrame, bold: Format, decimals: Format) -> None:
     depth = table.index.nlevels
     labels = [table.index.get_level_values(level).tolist() for level in range(depth)]
     for level, values in enumerate(labels):
         sheet.set_column(level, level, min(50, 2 + max([10, *(len(text(value)) for value in values[:1000])])))
-    for at, (name, column) in enumerate(table.items(), depth):
-        readable = column.dtype.kind == "f" and column.abs().max() >= 0.01
-        sheet.set_column(at, at, min(40, max(12, 2 + len(text(name)))), decimals if readable else None)
+    formats = [decimals if own.dtype.kind == "f" and own.abs().max() >= 0.01 else None for _, own in table.items()]
+    for at, (name, style) in enumerate(zip(table.columns, formats, strict=True), depth):
+        sheet.set_column(at, at, min(40, max(12, 2 + len(text(name)))), style)
     sheet.freeze_panes(1, depth)
     _write(sheet, 0, [*table.index.names, *table.columns], bold)
+    numbers = (
+        table.to_numpy(float, na_value=np.nan)
+        if all(own.kind in "iuf" for own in table.dtypes)
+        else np.full((len(table), 1), np.nan)
+    )
+    ordinary, write_numbers = (abs(numbers) < 1e15).all(axis=1), sheet.number_writer(depth, formats)
     for at, line in enumerate(zip(*labels, *(column.tolist() for _, column in table.items()), strict=True), 1):
-        _write(sheet, at, line)
+        _write(sheet, at, line[: depth + 1] if ordinary[at - 1] else line)
+        if ordinary[at - 1] and formats:
+            write_numbers(at, line[depth:])
 
 
 def _write(sheet: Worksheet, row: int, cells: Iterable[Any], style: Format | None = None) -> None:
