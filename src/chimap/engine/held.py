@@ -270,6 +270,9 @@ class Concatenated(Storage):
         result += self.first.product(right[: self.first.shape[1]])
         return result
 
+    def transposed_product(self, left: Matrix) -> Matrix:
+        return np.concatenate([side.transposed_product(left) for side in (self.first, self.second)])
+
 
 def stored(values: DenseOrSparse) -> Dense | Sparse:
     """The storage that suits an array."""

@@ -145,18 +145,23 @@ class Weighted:
         """Of each row from the origin, in the full space."""
         if (squares := self.storage.squares) is None:
             return self._visited_distances()[0]
-        weights = self.column_weights * self.column_scale**2
-        weighted = self.column_weights[:, None] * self.right
-        cross = self.storage.product(-2 * self.column_scale[:, None] * weighted) * self.row_scale[:, None]
-        cross += np.dot(self.left, self.right.T @ weighted)
-        result = squares.product(weights) * self.row_scale**2 + np.einsum("ij,ij->i", cross, self.left)
-        return np.maximum(result, 0, out=result)
+        return self._expanded_distances(squares, of_rows=True)
 
     def both_squared_distances(self) -> tuple[Vector, Vector]:
         """Of the rows and of the columns."""
-        if self.storage.squares is None:
+        if (squares := self.storage.squares) is None:
             return self._visited_distances()
-        return self.squared_distances(), self.T.squared_distances()
+        return self._expanded_distances(squares, of_rows=True), self._expanded_distances(squares, of_rows=False)
+
+    def _expanded_distances(self, squares: Storage, *, of_rows: bool) -> Vector:
+        """From the stored cells alone, by multiplying out the square."""
+        sides = (self.row_weights, self.row_scale, self.left), (self.column_weights, self.column_scale, self.right)
+        (_, scale, shift), (other_weights, other_scale, other_shift) = sides if of_rows else sides[::-1]
+        cells, squared = (own.product if of_rows else own.transposed_product for own in (self.storage, squares))
+        weighted = other_weights[:, None] * other_shift
+        cross = cells(-2 * other_scale[:, None] * weighted) * scale[:, None] + np.dot(shift, other_shift.T @ weighted)
+        result = squared(other_weights * other_scale**2) * scale**2 + np.einsum("ij,ij->i", cross, shift)
+        return np.maximum(result, 0, out=result)
 
     def _visited_distances(self) -> tuple[Vector, Vector]:
         """From every cell, centred before it is squared."""

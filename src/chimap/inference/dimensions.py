@@ -70,7 +70,8 @@ def real_dimensions(refit: Refit) -> int:
     """How many dimensions pass at the 5% level, by fewer draws where each is slow."""
     if not (count := len(refit.eigenvalues)):
         return 0
-    return int((_p_values(refit, range(count), 199 if refit.numbers < 1e5 else 39, 0) <= LEVEL).sum())
+    draws = 199 if refit.numbers < 1e5 else 39 if refit.numbers < 1e6 else 19
+    return int((_p_values(refit, range(count), draws, 0) <= LEVEL).sum())
 
 
 def second_is_real(refit: Refit) -> bool | None:

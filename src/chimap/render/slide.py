@@ -15,7 +15,8 @@ from pptx.enum.dml import MSO_LINE, MSO_THEME_COLOR
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE, PP_PLACEHOLDER
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.exc import PythonPptxError
-from pptx.oxml.ns import qn
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsuri, qn
 from pptx.util import Pt
 
 from chimap.engine import Matrix, Vector
@@ -142,8 +143,15 @@ class _Canvas:
         return shape
 
     def _freeform(self, corners: Matrix, *, close: bool) -> Any:
-        first, *others = np.rint(corners * self.scale * Pt(1)).astype(int).tolist()
-        return self.shapes.build_freeform(*first).add_line_segments(others, close=close).convert_to_shape()
+        """The library's own builder searches the whole slide for each new shape's number, which takes minutes."""
+        low, size = corners.min(axis=0), np.ptp(corners, axis=0)
+        shape = self.shapes.add_shape(MSO_SHAPE.RECTANGLE, *self._lengths(*low, *size))
+        first, *others = ('<pt x="{}" y="{}"/>'.format(*self._lengths(*own)) for own in corners - low)
+        steps = f"<moveTo>{first}</moveTo>" + "".join(f"<lnTo>{own}</lnTo>" for own in others) + "<close/>" * close
+        path = f'<pathLst><path w="{shape.width}" h="{shape.height}">{steps}</path></pathLst>'
+        geometry = parse_xml(f'<custGeom xmlns="{nsuri("a")}">{path}</custGeom>')
+        shape.element.spPr.replace(shape.element.spPr.prstGeom, geometry)
+        return shape
 
     def line(
         self, name: str, ends: Matrix, colour: str, width: float, opacity: float = 1, *, arrow: bool = False

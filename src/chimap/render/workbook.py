@@ -109,7 +109,7 @@ def _write_table(sheet: _Sheet, table: pd.DataFrame, bold: Format, decimals: For
         if all(own.kind in "iuf" for own in table.dtypes)
         else np.full((len(table), 1), np.nan)
     )
-    ordinary, write_numbers = (abs(numbers) < 1e15).all(axis=1), sheet.number_writer(depth, formats)
+    ordinary, write_numbers = np.asarray((abs(numbers) < 1e15).all(axis=1)), sheet.number_writer(depth, formats)
     for at, line in enumerate(zip(*labels, *(column.tolist() for _, column in table.items()), strict=True), 1):
         _write(sheet, at, line[: depth + 1] if ordinary[at - 1] else line)
         if ordinary[at - 1] and formats:
