@@ -10,7 +10,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -29,7 +28,6 @@ def outline(path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path, monkeypatch):
-    plt.switch_backend("agg")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text(encoding="utf-8"), {}
@@ -48,7 +46,6 @@ def test_page(page, tmp_path, monkeypatch):
             for line in re.findall(r"^\$ chimap (.*)", code, re.MULTILINE):
                 done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
                 assert done.exit_code == 0, done.stderr
-    plt.close("all")
     for name in re.findall(r"\]\(img/(.*?)\)", text):
         if os.environ.get("CHIMAP_UPDATE_DOCS"):
             picture = Image.open(name).convert("RGB")
