@@ -289,3 +289,18 @@ def test_new_codes_after_a_blank_line_are_no_tally(saved):
 def test_to_tick_no_box_is_an_answer(saved):
     ticks = "".join(f"{'TV' * (at % 2)},{'Radio' * (at % 3 > 0)},{'Web' * (at % 5 > 0)}\n" for at in range(1, 41))
     assert len(chimap.mca(saved("TV,Radio,Web\n" + ticks)).rows) == 40
+
+
+@pytest.mark.parametrize("na", [-99, -99.0, "-99.00", "-99,0"])
+@pytest.mark.parametrize("written", ["-99", "-99.0", "-99.00", "-99.0000"])
+def test_a_missing_code_matches_however_many_decimals_it_has(saved, na, written):
+    name = saved(f"name,a,b\nx,1.5,2\ny,{written},3\nz,2.25,4\n")
+    assert chimap.read_records(name, na=[na])["a"].isna().tolist() == [False, True, False]
+    assert chimap.read_table(name, na=[na], empty="zero")["a"].tolist() == [1.5, 0, 2.25]
+
+
+def test_a_missing_code_is_not_taken_for_thousands(saved):
+    name = saved("name;a\nx;1.500\ny;99.000\nz;99,90\n")
+    assert chimap.read_records(name, na=[99, 99.9], decimal=",")["a"].dropna().tolist() == [1500, 99000]
+    name = saved("name;a\nx;1.500\ny;99.000\nz;2.250\n")
+    assert chimap.read_records(name, na=[99], decimal=".")["a"].dropna().tolist() == [1.5, 2.25]

@@ -18,7 +18,16 @@ from chimap.files.file import Cells, Exclusion, File
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header, carried_on, filled
 from chimap.files.levels import strings, tidy, tidy_all
-from chimap.files.numerals import all_whole, cast, decimal_mark, in_sequence, matches, read_numbers, two_readings
+from chimap.files.numerals import (
+    all_whole,
+    cast,
+    decimal_mark,
+    in_sequence,
+    matches,
+    number_forms,
+    read_numbers,
+    two_readings,
+)
 from chimap.files.shape import check_labels, holds_text, refuse_records
 from chimap.notes import Note
 from chimap.roles.lines import is_named
@@ -173,8 +182,8 @@ def read_counts(
     if all(cell.type != pa.string() for cell in cells) and not file.na:
         return np.array([np.asarray(cell) for cell in cells]).T, None
     texts = pa.chunked_array([chunk for cell in cells for chunk in cell.cast(pa.string()).chunks], pa.string())
-    if words := file.missing_words:
-        texts = pc.if_else(pc.is_in(tidy_all(texts), pa.array(words, pa.string())), None, texts)
+    if words := number_forms(map(tidy, file.missing_words or ()), file.decimal):
+        texts = pc.if_else(pc.is_in(tidy_all(texts), pa.array(list(words))), None, texts)
     # Arrow would take 0x10 for a number.
     if not _holds(texts, b"x", b"X") and (whole := cast(texts, pa.int64())) is not None:
         return np.asarray(whole).reshape(shape).T, None

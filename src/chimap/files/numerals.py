@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -85,6 +85,24 @@ def decimal_mark(texts: ArrowColumn) -> tuple[str | None, int | None]:
 def reads_both_ways(texts: ArrowColumn) -> Vector:
     """Which texts are numerals such as 1,234, whose value depends on the decimal mark."""
     return matches(texts, _PATTERNS["."]) & matches(texts, _PATTERNS[","]) & matches(texts, "[.,]")
+
+
+def number_forms(words: Iterable[str], decimal: str | None) -> frozenset[str]:
+    """Some words, with the other ways to write those that are numbers: -99 is also -99.0 and -99,00.
+
+    A form such as 99.000 may be thousands, so it stands for 99 only under the `decimal` mark that it has.
+    """
+
+    def is_clear(form: str) -> bool:
+        return not re.fullmatch(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}", form) or form[-4] == decimal
+
+    forms = set(words)
+    for word in list(filter(is_clear, forms)):
+        if match := re.fullmatch(r"(-?[0-9]+)(?:[.,]([0-9]+))?", word):
+            whole, fraction = match[1], (match[2] or "").rstrip("0")
+            padded = (whole + mark + fraction.ljust(places, "0") for mark in ".," for places in range(1, 19))
+            forms.update(filter(is_clear, padded), [] if fraction else [whole])
+    return frozenset(forms)
 
 
 def two_readings(place: str, cell: str) -> InputError:

@@ -21,6 +21,7 @@ from chimap.files.numerals import (
     cast,
     decimal_mark,
     matches,
+    number_forms,
     read_numbers,
     reads_both_ways,
     two_readings,
@@ -56,13 +57,14 @@ class Reading:
         return self.source or DecimalMarks(list)
 
     @cached_property
-    def _missing(self) -> frozenset[str]:
-        return frozenset(map(_plain, self.na or ()))
+    def missing_texts(self) -> frozenset[str]:
+        """The tidy texts that `na` stands for."""
+        return number_forms(map(tidy, self.na or ()), self.decimal)
 
     def is_missing(self, name: Hashable, value: object, untyped: bool) -> bool:
         """This never depends on other cells, so any chunk can tell."""
         if self.na is not None:
-            return _plain(str(value)) in self._missing
+            return tidy(str(value)) in self.missing_texts
         return untyped and isinstance(value, str) and value.strip() in NOT_AVAILABLE and name not in self.literal
 
     def numbers(self, name: Hashable, texts: ArrowColumn) -> tuple[Vector, str | None, int | None]:
@@ -103,10 +105,6 @@ class Reading:
             raise two_readings(self._whole_source().place(name), texts[doubtful])
         called, notes = merged(name, column, counts, self.case) if numbers is None else (numbers, [])
         return list(called.to_pylist()), notes
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"(?<=[0-9])[.,]00?$", "", tidy(text))
 
 
 def _coded(texts: ArrowColumn, after_zero: str) -> bool:

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from chimap.errors import InputError, unknown
 from chimap.files.file import File
 from chimap.files.grid import CellGrid
-from chimap.files.numerals import is_numeral
+from chimap.files.numerals import is_numeral, number_forms
 from chimap.files.opening import check_unpacked, local_path, name_of, parsing
 from chimap.files.sheet import Sheet, column_letters
 from chimap.files.xlsx import XlsxMarks
@@ -88,6 +88,7 @@ def _sheet(file: File, sheet: CalamineSheet, marks: XlsxMarks | None, merges: bo
                 if records or column == left or not is_numeral(_text(head[column - left], ".")):
                     row[column - left] = head[column - left]
     mark = file.decimal or "."
+    missing = number_forms(file.missing_words or (), mark)
     rows = [[cell if type(cell) is str else _text(cell, mark) for cell in row] for row in cells]
     fractions = any(type(cell) is float and not cell.is_integer() for row in cells for cell in row)
     percentages, unsaved = marks.of(sheet.name, fractions) if marks else (frozenset(), frozenset())
@@ -95,7 +96,7 @@ def _sheet(file: File, sheet: CalamineSheet, marks: XlsxMarks | None, merges: bo
         if 0 <= (down := line - 1 - top) < len(rows) and 0 <= (at := column - left) < sheet.width:
             if (line, column) in unsaved:
                 rows[down][at] = ""
-            elif type(cell := cells[down][at]) is float and rows[down][at] not in (file.missing_words or ()):
+            elif type(cell := cells[down][at]) is float and rows[down][at] not in missing:
                 rows[down][at] = _text(round(100 * cell, 10), mark) + "%"
     source, lines = f"{name_of(file)}, sheet {quote(sheet.name)}", range(top + 1, top + 1 + len(rows))
     return Sheet(source, rows, lines, _address, left, mark if fractions else None, (), unsaved)

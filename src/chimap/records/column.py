@@ -109,9 +109,7 @@ class Column:
             texts = pc.if_else(used, coded.dictionary, None)
         texts = texts.cast(pa.string())
         bare = pc.utf8_trim(texts, " \t\xa0\u200b")
-        words = pa.array(
-            ["", *NOT_AVAILABLE, *(own + end for own in self.reading.na or () for end in ("", ".0", ",0"))]
-        )
+        words = pa.array(["", *NOT_AVAILABLE, *self.reading.missing_texts])
         if gaps := list(filter(self._is_missing, strings(texts.filter(pc.is_in(bare, words)).unique()))):
             texts = pc.if_else(pc.is_in(texts, pa.array(gaps)), None, texts)
         return texts, codes
