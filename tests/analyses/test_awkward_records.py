@@ -232,3 +232,9 @@ def test_a_variable_whose_squares_overflow_or_vanish_is_refused(analyse, usable,
     assert_allclose(analyse(CLEAN.assign(x=x * usable)).eigenvalues, analyse(CLEAN.assign(x=x)).eigenvalues)
     with pytest.raises(InputError, match=f"Column 'x' holds numbers too {size} .* other units"):
         analyse(CLEAN.assign(x=x * extreme))
+
+
+def test_a_column_of_dates_with_a_word_among_them_is_no_measurement():
+    days = [day.date() for day in pd.date_range("2020-01-01", periods=33)] * 3
+    result = chimap.mca(CLEAN.assign(day=[*days, "unknown"]))
+    assert len(result.columns.principal.loc["day"]) == 34

@@ -141,9 +141,8 @@ class Column:
             return tidy_all(texts).to_pandas()
         codes, variable = self.categories()
         if words := stray_words(variable.levels):
-            place = self.batch.where and self.batch.where(
-                int((codes == variable.positions[words[0]]).argmax()), self.name
-            )
+            line = int((codes == variable.levels.index(words[0])).argmax())
+            place = self.batch.where and self.batch.where(line, self.name)
             self.log.column_notes[self.name] = Note("stray_word", column=self.name, cell=words[0], cell_place=place)
         levels = variable.levels[: len(variable.levels) - (MISSING in variable.positions)]
         codes[codes == len(levels)] = -1

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Literal, NamedTuple
 
@@ -73,18 +74,21 @@ def are_weights(name: Hashable, values: Vector) -> bool:
     return bool(names.WEIGHT.fullmatch(str(name)) and len(values) and 0.7 < np.nanmean(values) < 1.5)
 
 
-def stray_words(levels: Sequence[Hashable]) -> list[str] | None:
+def stray_words(levels: Sequence[Hashable]) -> list[Hashable] | None:
     """The few words in what is otherwise a column of measurements."""
-    if (
-        len(levels) <= FEW_LEVELS
-        or sum(isinstance(own, str) and not _NUMERAL.fullmatch(own) for own in levels[:50]) > 3
-    ):
+    if len(levels) <= FEW_LEVELS or sum(map(_is_word, levels[:50])) > 3:
         return None
-    words = [level for level in levels if isinstance(level, str) and not _NUMERAL.fullmatch(level)]
-    measured = len(levels) - len(words) > 3 * FEW_LEVELS or any(
-        re.fullmatch(r".*[0-9][.,][0-9]+", str(own)) for own in levels
-    )
+    words = list(filter(_is_word, levels))
+    many = len(levels) - len(words) > 3 * FEW_LEVELS
+    measured = many or any(re.fullmatch(r".*[0-9][.,][0-9]+", str(own)) for own in levels)
     return words if measured and 0 < len(words) <= 3 else None
+
+
+def _is_word(level: object) -> bool:
+    """Whether a level is neither a number nor a numeral. Dates and truth values count as words."""
+    if isinstance(level, str):
+        return not _NUMERAL.fullmatch(level)
+    return isinstance(level, bool) or not isinstance(level, Real | Decimal)
 
 
 def _numbers(levels: Sequence[Hashable]) -> Vector | None:
