@@ -94,6 +94,19 @@ def test_every_coding_of_a_tick_gives_the_same_table(yes, no):
     assert (table_of("f.csv", **GRID) == BOXES.sum(axis=0)).all()
 
 
+@pytest.mark.parametrize("no", [None, "0", "Not selected", "NO TO: {}", "Not {}"])
+def test_an_option_that_begins_as_a_negation_does_is_still_a_tick(no):
+    options = dict(zip(ATTRIBUTES, ["Cheap", "Unique", "Not for me", "Non stop", "X"], strict=True))
+    frame = grid(BOXES).apply(lambda own: own.map({1: (text := options[own.name[5:]]), 0: no and no.format(text)}))
+    assert (table_of(frame, **GRID) == BOXES.sum(axis=0)).all()
+
+
+@pytest.mark.parametrize(("yes", "no"), [("Yes", "Unsure"), ("Aware", "Not aware")])
+def test_a_box_that_nobody_ticked_has_no_ticks(yes, no):
+    frame = grid(BOXES).assign(Q_b0_a0=0).apply(lambda own: own.map({1: yes, 0: no}))
+    assert table_of(frame, **GRID)[0].tolist() == [0, *BOXES.sum(axis=0)[0, 1:]]
+
+
 def test_codes_of_1_and_2_are_read_by_their_labels_or_asked_about():
     frame = 2.0 - grid(BOXES)
     with pytest.raises(InputError, match="ticked"):

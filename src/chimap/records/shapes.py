@@ -14,7 +14,7 @@ from chimap.files.levels import MISSING
 from chimap.labels import spelling
 from chimap.records.lines import Lines
 from chimap.records.lists import answers_in
-from chimap.roles.ticks import find_grid, grid_pattern, is_no, is_tick
+from chimap.roles.ticks import find_grid, grid_pattern, tick_values
 from chimap.wording import text
 
 
@@ -26,7 +26,7 @@ def grid_options(lines: Lines, levels: Mapping[Hashable, int], lists: Mapping[Ha
 
 def _is_box(lines: Lines, name: Hashable) -> bool:
     answers = [own.removesuffix(".0") for own in lines[name].categories()[1].spellings if own != MISSING]
-    return all(is_tick(own, sum(not is_no(other) for other in answers) == 1) is not None for own in answers)
+    return None not in tick_values([dict.fromkeys(answers)])[0].values()
 
 
 def _only(template: str, meant: Sequence[Hashable], every: Sequence[Hashable]) -> dict[str, Any]:

@@ -5,28 +5,43 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-_YES = re.compile(
-    r"1|yes|y|true|t|x|on|✓|✔|(selected|checked|ticked|mentioned|quoted|chosen)|oui|coché|ja|genannt|ausgewählt|sí|si|sim",
-    re.IGNORECASE,
-)
+_TICKED = "selected|checked|ticked|mentioned|quoted|chosen|coché|genannt|ausgewählt"
+_NOT = "not |un|non |nicht "
+_YES = re.compile(rf"1|yes|y|true|t|x|on|✓|✔|oui|ja|sí|si|sim|{_TICKED}", re.IGNORECASE)
 _NO = re.compile(
-    r"0|no|n|false|f|off|-|non|nein|não|nao|(not |un|non |nicht |no to:? ).*|faux|falsch|falso", re.IGNORECASE
+    rf"0|no|n|false|f|off|-|non|nein|não|nao|faux|falsch|falso|no to:? .*|({_NOT})({_TICKED})", re.IGNORECASE
 )
+_NEGATION = re.compile(rf"(?:{_NOT})(.*)", re.IGNORECASE)
 _PARTS = re.compile(r" [-–—|] |: | ?\[|\]|\n")
 
 
-def is_tick(answer: str, alone: bool, code: float | None = None) -> bool | None:
-    """None where an answer is neither a tick nor its absence.
+def tick_values(boxes: Sequence[Mapping[str, float | None]]) -> list[dict[str, bool | None]]:
+    """Whether each answer to each box of a question is a tick, or None where nothing shows it.
 
-    It is `alone` if its column has no other answer but "no", as when a tick is the option's own text.
+    The answers come with their codes, if they have any. A box's only answer other than a no is the option's own text,
+    and so a tick. That text may begin as a negation does, as "Unique" and "Not for me" do.
     """
-    if _YES.fullmatch(answer) or (alone and code != 0 and not is_no(answer) and not answer.lstrip("-").isdecimal()):
+    unsettled = [
+        {answer.casefold() for answer, code in box.items() if code != 0 and not _NO.fullmatch(answer)} for box in boxes
+    ]
+    yeses = [bool(_YES.fullmatch(answer)) for answers in unsettled for answer in answers]
+    own_texts = all(len(answers) < 2 for answers in unsettled) and 2 * sum(yeses) < len(yeses)
+    values = []
+    for box, answers in zip(boxes, unsettled, strict=True):
+        negations = {} if own_texts else {own: match[1] for own in answers if (match := _NEGATION.fullmatch(own))}
+        # Beside "Not unique", "Unique" is no negation.
+        others = answers - (negations.keys() - negations.values())
+        values.append({answer: _is_tick(answer, others) for answer in box})
+    return values
+
+
+def _is_tick(answer: str, others: set[str]) -> bool | None:
+    """`others` are the answers to its box that do not mean no."""
+    if _YES.fullmatch(answer):
         return True
-    return False if is_no(answer) or code == 0 else None
-
-
-def is_no(answer: str) -> bool:
-    return _NO.fullmatch(answer) is not None
+    if answer.casefold() not in others:
+        return False
+    return True if len(others) == 1 and not answer.lstrip("-").isdecimal() else None
 
 
 def grid_pattern(template: str) -> re.Pattern[str]:

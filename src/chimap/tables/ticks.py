@@ -22,7 +22,7 @@ from chimap.records.survey import Roles, Survey, line_weights
 from chimap.records.tallying import gathered_lines
 from chimap.records.variables import Variable, code_type
 from chimap.roles.columns import lists_answers
-from chimap.roles.ticks import is_no, is_tick
+from chimap.roles.ticks import tick_values
 from chimap.tables.grids import Box, grid_boxes, tick_boxes
 
 
@@ -172,25 +172,20 @@ def _same_for_every_row(bases: Matrix) -> bool:
 def _decoded(columns: list[tuple[Box, Variable, Vector]], records: Records, ticked: Labels | None) -> list[_Answers]:
     """Where any box says no, an empty one was not asked. Otherwise it is no."""
     wanted, tables, strange = {spelling(own).casefold() for own in as_list(ticked)}, [], dict[str, Hashable]()
-    for box, variable, codes in columns:
-        used = np.bincount(codes, minlength=len(variable.levels)) > 0
-        texts = [
-            tidy(own) if own != MISSING and present else None
-            for own, present in zip(variable.spellings, used, strict=True)
-        ]
-        known, answers = records.codes.get(box.name, {}), {own.casefold() for own in texts if own and not is_no(own)}
-        table = np.full(len(texts), -1, np.int8)
-        for at, own in enumerate(texts):
-            if own is None:
+    texts = [_used_texts(variable, codes) for _, variable, codes in columns]
+    coded = [
+        {_without_decimals(text): records.codes.get(box.name, {}).get(text) for text in own if text}
+        for (box, *_), own in zip(columns, texts, strict=True)
+    ]
+    for (box, *_), own, known, meanings in zip(columns, texts, coded, tick_values(coded), strict=True):
+        if named := wanted or (box.counted is not None and {spelling(box.counted)}):
+            meanings = {text: not named.isdisjoint({text.casefold(), spelling(code)}) for text, code in known.items()}
+        table = np.full(len(own), -1, np.int8)
+        for at, text in enumerate(own):
+            if not text:
                 continue
-            code, plain = known.get(own), re.sub(r"[.,]0+$", "", own)
-            if wanted or box.counted is not None:
-                forms = {plain.casefold(), spelling(code)}
-                table[at] = not forms.isdisjoint(wanted or {spelling(box.counted)})
-            elif (
-                tick := is_tick(plain, len(answers - {key.casefold() for key in known if known[key] == 0}) == 1, code)
-            ) is None:
-                strange.setdefault(own, box.name)
+            if (tick := meanings[_without_decimals(text)]) is None:
+                strange.setdefault(text, box.name)
             else:
                 table[at] = tick
         tables.append(table)
@@ -202,6 +197,18 @@ def _decoded(columns: list[tuple[Box, Variable, Vector]], records: Records, tick
         _Answers(box.row, box.column, own == 1, own >= 0 if explicit else None)
         for (box, *_), own in zip(columns, states, strict=True)
     ]
+
+
+def _used_texts(variable: Variable, codes: Vector) -> list[str]:
+    """The tidy text of each level, or "" if it is missing or no line has it."""
+    counts = np.bincount(codes, minlength=len(variable.levels))
+    return [
+        tidy(own) if count and own != MISSING else "" for own, count in zip(variable.spellings, counts, strict=True)
+    ]
+
+
+def _without_decimals(text: str) -> str:
+    return re.sub(r"[.,]0+$", "", text)
 
 
 def _unlisted(columns: list[tuple[Box, Variable, Vector]], separator: str | None) -> list[_Answers]:
