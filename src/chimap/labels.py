@@ -14,6 +14,7 @@ from chimap.wording import text, typed_text
 
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 Side: TypeAlias = Literal["rows", "columns"]
+SIDE_NOUNS = ("row", "column")
 
 
 def side_number(option: str, side: Side) -> int:

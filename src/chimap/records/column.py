@@ -75,7 +75,7 @@ class Column:
     def categories(self) -> tuple[Vector, Variable]:
         """Codes and final levels, for a chunk that is the whole of its source."""
         codes, raw = self.answers()
-        counts = np.bincount(codes, minlength=len(raw.levels))
+        counts = raw.counts(codes)
         variable, notes = raw.interpreted(counts, self.reading)
         variable, targets = variable.final(counts)
         if notes:
@@ -94,7 +94,7 @@ class Column:
         keys = pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False).view(np.int64)
         whole = matches(texts, r"^(0|[1-9][0-9]{0,17})(\.0)?$")
         keys[whole] = pc.replace_substring(texts.filter(whole), ".0", "").cast(pa.int64())
-        return np.where(np.array(variable.spellings, object) == MISSING, NO_KEY, keys).take(codes)
+        return np.where(variable.is_missing(codes), NO_KEY, keys.take(codes))
 
     @cached_property
     def _answered(self) -> tuple[ArrowColumn, Vector | None]:
@@ -144,9 +144,8 @@ class Column:
             line = int((codes == variable.levels.index(words[0])).argmax())
             place = self.batch.where and self.batch.where(line, self.name)
             self.log.column_notes[self.name] = Note("stray_word", column=self.name, cell=words[0], cell_place=place)
-        levels = variable.levels[: len(variable.levels) - (MISSING in variable.positions)]
-        codes[codes == len(levels)] = -1
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), validate=False))
+        codes[codes == len(variable.answers)] = -1
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(variable.answers), validate=False))
 
     def _as_stored(self, column: pd.Series) -> pd.Series:
         """A file's column that has a type: with no unused categories, and with whole numbers as integers."""

@@ -12,7 +12,6 @@ import pandas as pd
 
 from chimap.engine import Matrix, Vector
 from chimap.errors import InputError, refuse_all
-from chimap.files.levels import MISSING
 from chimap.labels import Labels, aligned, as_list, find, known_labels, spelling
 from chimap.notes import Note
 from chimap.records.lines import Lines
@@ -51,11 +50,9 @@ class Term:
     @property
     def columns(self) -> Matrix:
         """The numbers, or an indicator of each level but the first."""
-        return (
-            self.values.reshape(len(self.values), -1)
-            if self.levels is None
-            else self.values[:, None] == np.arange(1, len(self.levels))
-        )
+        if self.levels is None:
+            return self.values.reshape(len(self.values), -1)
+        return self.values[:, None] == np.arange(1, len(self.levels))
 
 
 def site_lines(
@@ -97,7 +94,7 @@ def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
         check_complete(lines, (name,), values[:, None], remedy)
         return Term(name, values)
     codes, final = lines[name].categories()
-    check_complete(lines, (name,), np.where(codes == final.positions.get(MISSING, -1), np.nan, 0)[:, None], remedy)
+    check_complete(lines, (name,), np.where(final.is_missing(codes), np.nan, 0)[:, None], remedy)
     if len(final.levels) == len(lines) > 3:
         raise InputError("site_identifier", name=name, levels=final.levels)
     return Term(name, codes, final.levels)
@@ -111,9 +108,8 @@ def terms_of(lines: Lines, names: Sequence[Hashable], codes: Sequence[Hashable],
             terms.append(term(lines, name, name in codes))
         except InputError as error:
             faults.append(error.note)
-    if not chosen and (
-        numbered := [own.name for own in terms if own.levels is None and are_identifiers(own.name, own.values)]
-    ):
+    numbers = [] if chosen else [own for own in terms if own.levels is None]
+    if numbered := [own.name for own in numbers if are_identifiers(own.name, own.values)]:
         faults.append(Note("numbered_sites", columns=numbered))
     refuse_all(faults)
     return terms

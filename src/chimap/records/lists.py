@@ -25,6 +25,12 @@ class Tick(NamedTuple):
     answer: str
 
 
+def check_separator(separator: object) -> None:
+    """Refuse a `split` that is no text."""
+    if not isinstance(separator, str) or not separator:
+        raise InputError("bad_separator", value=separator)
+
+
 def listed(cell: str, separator: str) -> dict[str, str]:
     """The answers in a cell, by the key under which spellings are one."""
     answers = [] if cell == MISSING else filter(None, map(tidy, cell.split(separator)))
@@ -36,9 +42,14 @@ def cell_counts(names: Iterable[Hashable], lines: Lines) -> Counter[tuple[Hashab
     counts = Counter[tuple[Hashable, str]]()
     for name in names:
         codes, variable = lines[name].answers()
-        for level, count in zip(variable.levels, np.bincount(codes).tolist(), strict=False):
+        for level, count in zip(variable.levels, variable.counts(codes).tolist(), strict=True):
             counts[name, level] += count * isinstance(level, str)
     return +counts
+
+
+def counted_cells(variable: Variable, codes: Vector) -> list[tuple[str, int]]:
+    """Each text of a column, with its number of lines."""
+    return list(zip(variable.spellings, variable.counts(codes).tolist(), strict=True))
 
 
 def answers_in(cells: Iterable[tuple[str, int]], separator: str) -> list[str]:

@@ -24,7 +24,7 @@ from chimap.files.records import read_batch
 from chimap.frames import Data, Weights, as_arrow, with_index
 from chimap.labels import Labels, as_list, check_unique, is_wildcard, object_index, position, positions
 from chimap.records.lines import Lines
-from chimap.records.lists import cell_counts, ticks_of
+from chimap.records.lists import cell_counts, check_separator, ticks_of
 from chimap.records.survey import Missing, Roles, active_lines
 from chimap.records.variables import Bins, class_edges
 
@@ -114,7 +114,7 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
         # Lines that go by their position must be counted in order, which only Parquet spares.
         counted = all(part.lines is not None for part in lines.parts) or not roles.supplementary_rows
         known = lines.known if roles.every_column else None
-        return Streamed(lines.file, lines.parts, tuple(roles.columns), on_cluster and counted, known)
+        return replace(lines, columns=tuple(roles.columns), on_cluster=on_cluster and counted, known=known)
 
     records = Records(object_index(lines.columns), batches, Reading.of(file, lines.every_batch), lines.paths)
     return _as_declared(records, next(lines.every_batch())) if lines.parts[0].kind in ("spss", "stata") else records
@@ -235,8 +235,7 @@ def assign_roles(
 
 def _with_ticks(records: Records, roles: Roles, names: list[Hashable], separator: str) -> Roles:
     """Each column that lists answers gives way to a variable for each answer."""
-    if not isinstance(separator, str) or not separator:
-        raise InputError("bad_separator", value=separator)
+    check_separator(separator)
     ticks = ticks_of(records.chunks(roles).fold(partial(cell_counts, names)), separator)
     active, extra = (
         tuple(own for name in part for own in [key for key, tick in ticks.items() if tick.column == name] or [name])

@@ -11,7 +11,6 @@ import numpy as np
 from chimap.chunks import Chunks, Mapped
 from chimap.engine import Vector
 from chimap.errors import InputError
-from chimap.files.levels import MISSING
 from chimap.files.numerals import NOT_AVAILABLE, QUOTED
 from chimap.files.reading import Reading
 from chimap.labels import find
@@ -76,7 +75,7 @@ class NewRecords:
             records = replace(records, reading=records.reading.like(reading, literal))
         lines, new = records.chunks(roles), cls(roles, variables, unseen)
         if unseen == "ignore" and not lines.in_memory:
-            new._check_coding(lines.map(new._matches))
+            new._check_coding(lines.map(new._unmatched_in))
         return Mapped(lines, partial(new._coded, unseen == "ignore" and lines.in_memory))
 
     def _encoded(self, lines: Lines) -> tuple[Survey, Vector]:
@@ -93,7 +92,7 @@ class NewRecords:
             survey.take(~blank) if blank.any() else survey, self.variables, self.roles, self.unseen, lines.reading
         )
         if whole:
-            self._check_coding([self._counted(survey, blank, coded)])
+            self._check_coding([self._unmatched_counts(survey, blank, coded)])
         if blank.any():
             # A blank line borrows a first level, and loses its coordinates afterwards.
             before = np.flatnonzero(blank) - np.arange(blank.sum())
@@ -101,20 +100,19 @@ class NewRecords:
             coded = replace(survey, variables=coded.variables, codes=codes, numbers=np.nan_to_num(survey.numbers))
         return coded, blank
 
-    def _matches(self, lines: Lines) -> list[int | None]:
+    def _unmatched_in(self, lines: Lines) -> list[int | None]:
         survey, blank = self._encoded(lines)
-        return self._counted(
-            survey, blank, in_fitted_codes(survey.take(~blank), self.variables, self.roles, "ignore", lines.reading)
-        )
+        coded = in_fitted_codes(survey.take(~blank), self.variables, self.roles, "ignore", lines.reading)
+        return self._unmatched_counts(survey, blank, coded)
 
-    def _counted(self, survey: Survey, blank: Vector, coded: Survey) -> list[int | None]:
+    def _unmatched_counts(self, survey: Survey, blank: Vector, coded: Survey) -> list[int | None]:
         """For each variable: None if some line has a fitted level, and otherwise how many lines have another."""
         counts: list[int | None] = []
         for given, raw, fitted, codes in zip(survey.variables, survey.codes, self.variables, coded.codes, strict=True):
-            if (codes < len(fitted.levels) - (MISSING in fitted.positions)).any():
+            if (codes < len(fitted.answers)).any():
                 counts.append(None)
             else:
-                counts.append(int((np.array(given.spellings, object) != MISSING).take(raw[~blank]).sum()))
+                counts.append(int((~given.is_missing(raw[~blank])).sum()))
         return counts
 
     def _check_coding(self, chunks: Iterable[list[int | None]]) -> None:

@@ -61,10 +61,8 @@ def is_table(variables: Sequence[Variable], lines: int) -> bool:
 
 def role_of(variable: Variable, lines: Vector) -> ColumnRole:
     """From a variable's final levels, and the number of lines at each."""
-    count = len(variable.levels) - (MISSING in variable.positions)
-    return column_role(
-        variable.name, variable.levels[:count], lines[:count].sum(), lines.sum(), variable.kind != "found"
-    )
+    answered = lines[: len(variable.answers)].sum()
+    return column_role(variable.name, variable.answers, answered, lines.sum(), variable.kind != "found")
 
 
 def screen(

@@ -7,13 +7,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from chimap.files.levels import MISSING
 from chimap.labels import spelling
 from chimap.records.lines import Lines
-from chimap.records.lists import answers_in
+from chimap.records.lists import answers_in, counted_cells
 from chimap.roles.ticks import find_grid, grid_pattern, tick_values
 from chimap.wording import text
 
@@ -25,7 +23,7 @@ def grid_options(lines: Lines, levels: Mapping[Hashable, int], lists: Mapping[Ha
 
 
 def _is_box(lines: Lines, name: Hashable) -> bool:
-    answers = [own.removesuffix(".0") for own in lines[name].categories()[1].spellings if own != MISSING]
+    answers = [own.removesuffix(".0") for own in map(spelling, lines[name].categories()[1].answers)]
     return None not in tick_values([dict.fromkeys(answers)])[0].values()
 
 
@@ -33,9 +31,9 @@ def _only(template: str, meant: Sequence[Hashable], every: Sequence[Hashable]) -
     """With `columns`, where the template would match more than it is meant to."""
     pattern = grid_pattern(template)
     matched = [name for name in every if pattern.fullmatch(spelling(name)) or pattern.fullmatch(text(name))]
-    return {"grid": template} | (
-        {} if set(matched) <= set(meant) else {"columns": [own for own in matched if own in meant]}
-    )
+    if set(matched) <= set(meant):
+        return {"grid": template}
+    return {"grid": template, "columns": [own for own in matched if own in meant]}
 
 
 def _wide(boxes: list[Hashable], every: list[Hashable]) -> dict[str, Any] | None:
@@ -61,8 +59,7 @@ def _listed(lines: Lines, lists: Mapping[Hashable, str], every: list[Hashable]) 
     answers = {}
     for name, separator in lists.items():
         codes, variable = lines[name].categories()
-        cells = list(zip(variable.spellings, np.bincount(codes).tolist(), strict=False))
-        answers[name] = set(answers_in(cells, separator))
+        answers[name] = set(answers_in(counted_cells(variable, codes), separator))
     alike = (
         [name for name in lists if len(answers[name] & own) > 0.6 * len(answers[name] | own)]
         for own in answers.values()

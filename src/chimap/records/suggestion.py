@@ -8,10 +8,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from chimap.errors import InputError
-from chimap.files.levels import MISSING
 from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.screening import role_of
@@ -37,13 +34,11 @@ def describe_column(lines: Lines, name: Hashable) -> ColumnSummary:
             return ColumnSummary("other", Note("holds_lists"), 0, 0, "")
         if error.note.code != "case_unclear":
             raise
-        codes, variable = replace(lines, reading=lines.reading and replace(lines.reading, case="keep"))[
-            name
-        ].categories()
-        if role_of(variable, np.bincount(codes)).kind in ("category", "code", "list"):
+        as_typed = replace(lines, reading=lines.reading and replace(lines.reading, case="keep"))
+        codes, variable = as_typed[name].categories()
+        if role_of(variable, variable.counts(codes)).kind in ("category", "code", "list"):
             raise
-    counts = np.bincount(codes, minlength=len(variable.levels))
-    levels = [level for level in variable.levels if level != MISSING]
+    counts, levels = variable.counts(codes), variable.answers
     gaps, (role, reason) = len(codes) - int(counts[: len(levels)].sum()), role_of(variable, counts)
     kind: str = role
     if levels and all(isinstance(level, Real) and not isinstance(level, bool) for level in levels):
@@ -56,13 +51,9 @@ def describe_column(lines: Lines, name: Hashable) -> ColumnSummary:
         kind = "text"
     if kind == "identifier" and (gaps or len(levels) < len(codes)):
         kind = "text"
-    return ColumnSummary(
-        "constant" if len(levels) == 1 and not gaps else kind,
-        reason,
-        len(levels),
-        gaps,
-        ", ".join(map(str, levels[:4])),
-    )
+    if len(levels) == 1 and not gaps:
+        kind = "constant"
+    return ColumnSummary(kind, reason, len(levels), gaps, ", ".join(map(str, levels[:4])))
 
 
 def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tuple[str | None, dict[str, Any]]:
@@ -90,14 +81,13 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     coded = [name for name in questions if name not in numerals]
     options |= {"categorical": [own.fields["column"] for own in doubts]} if doubts else {}
     if len(complete) > max(1, len(coded)) or (complete and len(questions) == 1):
-        method, used = (
-            ("famd", coded + complete)
-            if coded
-            else ("pca", [name for name in numbers + questions if not columns[name].gaps])
-        )
-        options |= {"missing": "drop"} if method == "famd" and any(columns[name].gaps for name in complete) else {}
-        options |= {"weights": options.pop("counts")} if method == "pca" and "counts" in options else {}
-        used += [name for name in questions if name not in coded and not columns[name].gaps] * (method == "famd")
+        scales = [name for name in numerals if not columns[name].gaps]
+        if coded:
+            method, used = "famd", coded + complete + scales
+            options |= {"missing": "drop"} if any(columns[name].gaps for name in complete) else {}
+        else:
+            method, used = "pca", [name for name in numbers if not columns[name].gaps] + scales
+            options |= {"weights": options.pop("counts")} if "counts" in options else {}
         if len(used) < 2:
             return None, {}
     elif len(questions) + 2 * len(lists) > 1:
@@ -110,9 +100,9 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     taken = {*used, *(options.get(name) for name in ("row_labels", "counts", "weights"))}
     unused = shortened([name for name in columns if name not in taken], columns)
     kept = shortened([name for name in columns if name in used and (method != "mca" or name not in numbers)], columns)
-    return method, options | (
-        {} if not unused else {"exclude": unused} if len(unused) <= len(kept) else {"columns": kept}
-    )
+    if unused:
+        options |= {"exclude": unused} if len(unused) <= len(kept) else {"columns": kept}
+    return method, options
 
 
 def shortened(names: list[Hashable], every: Collection[Hashable]) -> list[Hashable]:
@@ -122,7 +112,6 @@ def shortened(names: list[Hashable], every: Collection[Hashable]) -> list[Hashab
     for name, own in zip(names, chosen, strict=True):
         starts = (own[: end.end()] for end in re.finditer(r"[\W_]+|[^\W\d_]+(?=\d)", own))
         start = next((start for start in starts if not any(other.startswith(start) for other in others)), None)
-        patterns[
-            f"{start}*" if start and "*" not in start and sum(other.startswith(start) for other in chosen) > 2 else name
-        ] = None
+        shared = start and "*" not in start and sum(other.startswith(start) for other in chosen) > 2
+        patterns[f"{start}*" if shared else name] = None
     return list(patterns)

@@ -129,6 +129,10 @@ class Survey:
         codes = tuple(codes[which] for codes in self.codes)
         return Survey(self.labels[which], self.variables, codes, self.numbers[which], *design)
 
+    def leading(self, count: int) -> Survey:
+        """With only the first variables."""
+        return replace(self, variables=self.variables[:count], codes=self.codes[:count])
+
     @classmethod
     def join(cls, parts: list[Survey]) -> Survey:
         """Chunks that have the same levels, one after another."""
@@ -193,15 +197,15 @@ def _keys(spellings: Sequence[str], fold_case: bool) -> list[str]:
 
 def encode(lines: Lines, roles: Roles) -> Survey:
     """Every line of a chunk, with the levels that the chunk itself holds."""
-    names, _ = [*roles.active, *roles.supplementary], lines.log  # The threads share one log.
+    names = [*roles.active, *roles.supplementary]
     lists = {column: lines[column].answers() for column in {tick.column for tick in roles.ticks.values()}}
 
     def answers(name: Hashable) -> tuple[Vector, Variable]:
         if (tick := roles.ticks.get(name)) is not None:
             return ticked(name, tick, *lists[tick.column])
-        return (
-            in_classes(name, lines[name].numbers(), roles.bins[name]) if name in roles.bins else lines[name].answers()
-        )
+        if name in roles.bins:
+            return in_classes(name, lines[name].numbers(), roles.bins[name])
+        return lines[name].answers()
 
     pairs = each(answers, names, len(lines) * len(names))
     numbers = np.array([lines[name].numbers() for name in roles.numeric]).reshape(len(roles.numeric), len(lines)).T
@@ -240,7 +244,7 @@ def unanswered(survey: Survey, roles: Roles) -> Vector:
         elif MISSING not in variable.positions or not blank.any():
             return np.zeros(len(survey), bool)
         else:
-            blank &= (np.array(variable.spellings, object) == MISSING).take(codes)
+            blank &= variable.is_missing(codes)
     return blank
 
 
@@ -305,12 +309,12 @@ def split(lines: Lines, roles: Roles) -> Split:
     numbers = survey.numbers[:, : len(roles.active_numbers)]
     if roles.missing != "drop":
         check_complete(lines, roles.numeric, numbers, Note("fill_or_drop"), blank)
-    if roles.missing == "drop":
+    else:
         before = int(keep.sum())
         keep &= ~np.isnan(numbers).any(axis=1)
         for variable, codes in zip(survey.variables[: len(roles.active)], survey.codes, strict=False):
             if MISSING in variable.positions:
-                keep &= (np.array(variable.spellings) != MISSING).take(codes)
+                keep &= ~variable.is_missing(codes)
         incomplete = before - int(keep.sum())
     for option, name, keys in (("unit", roles.unit, survey.units), ("strata", roles.strata, survey.strata)):
         if keys is not None and (gaps := (keys == NO_KEY) & keep).any():

@@ -72,7 +72,7 @@ def tally_records(
         parts = split(records.held, roles)
         notes, identifiers = screen_numbers(roles.active_numbers, parts.active.numbers, roles)
         faults = [*faults, *identifiers]
-        _guard(parts.active, roles, categorical, records.reading, faults)
+        _refuse_identifiers(parts.active, roles, categorical, records.reading, faults)
         lines, tally, omitted = InMemory(parts.active), Tally.of(parts, explicit=False), parts.omitted
     else:
         lines = records.chunks(roles)
@@ -116,7 +116,7 @@ def final_levels(
 ) -> Levels:
     """Of lines that are held, and not tallied."""
     pairs = zip(survey.variables, survey.codes, strict=True)
-    counts = [np.bincount(codes, minlength=len(variable.levels)) for variable, codes in pairs]
+    counts = [variable.counts(codes) for variable, codes in pairs]
     return _final_levels(survey.variables, counts, roles, categorical, reading)
 
 
@@ -150,7 +150,7 @@ def _final_levels(
     return levels
 
 
-def _guard(
+def _refuse_identifiers(
     survey: Survey,
     roles: Roles,
     categorical: tuple[Hashable, ...] | None,
@@ -171,7 +171,7 @@ def _tally_chunk(lines: Lines, roles: Roles, categorical: tuple[Hashable, ...] |
     parts = split(lines, roles)
     if categorical is not None and lines.batch.start == 0:
         if len(lines) >= SCREENED_CHUNK:
-            _guard(parts.active, roles, categorical, lines.reading, ())
+            _refuse_identifiers(parts.active, roles, categorical, lines.reading, ())
         else:
             screen_counts(parts.active, roles, categorical)
     unnamed = replace(parts.active, labels=pd.RangeIndex(len(parts.active)))
@@ -188,13 +188,12 @@ def gathered_lines(records: Records, roles: Roles, count: int) -> tuple[Survey, 
         surveys = [replace(survey.recoded(variables), labels=pd.RangeIndex(len(survey))) for survey in surveys]
     if not len(survey := Survey.join(surveys)):
         raise InputError("no_lines")
-    first = replace(survey, variables=survey.variables[:count], codes=survey.codes[:count])
+    first = survey.leading(count)
     levels = final_levels(first, roles, None, records.reading)
     refuse_all(levels.faults)
     first = first.recoded(tuple(levels.variables))
     notes = [*total(part.log for part in parts).notes(roles.columns), *levels.notes]
     notes += [Note("declared_weight", column=roles.weight, noun=roles.weight_noun)] * roles.declared_weight
     notes += [Note("blank_lines", count=blank)] if (blank := sum(part.blank for part in parts)) else []
-    return replace(
-        survey, variables=first.variables + survey.variables[count:], codes=first.codes + survey.codes[count:]
-    ), notes
+    variables, codes = first.variables + survey.variables[count:], first.codes + survey.codes[count:]
+    return replace(survey, variables=variables, codes=codes), notes

@@ -49,6 +49,19 @@ class Variable:
         """Of each level, by its spelling."""
         return {spelt: position for position, spelt in enumerate(self.spellings)}
 
+    @property
+    def answers(self) -> tuple[Any, ...]:
+        """Final levels, less the `(missing)` that may end them."""
+        return self.levels[: len(self.levels) - (MISSING in self.positions)]
+
+    def is_missing(self, codes: Vector) -> Vector:
+        """Which lines have no answer. Several levels may stand for none until the levels are final."""
+        return np.asarray(np.array(self.spellings, object) == MISSING).take(codes)
+
+    def counts(self, codes: Vector) -> Vector:
+        """The number of lines at each level."""
+        return np.bincount(codes, minlength=len(self.levels))
+
     def union(self, other: Variable) -> tuple[Variable, Vector, Vector]:
         """Both sets of levels, each level once, and where the levels of each go."""
         merged = dict(zip(self.spellings, self.levels, strict=True))
@@ -181,5 +194,5 @@ def in_classes(name: Hashable, values: Vector, edges: tuple[float, ...]) -> tupl
 
 def used_levels(variable: Variable, codes: Vector, reading: Reading | None = None) -> Variable:
     """With only the levels that some line has, each once and in order."""
-    counts = np.bincount(codes, minlength=len(variable.levels))
+    counts = variable.counts(codes)
     return variable.interpreted(counts, reading)[0].final(counts)[0]

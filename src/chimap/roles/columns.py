@@ -33,15 +33,13 @@ def column_role(
     if not count:
         return ColumnRole("empty", Note("no_values"))
     numbers = None if declared else _numbers(levels)
-    fractions = numbers is not None and not (numbers == np.rint(numbers)).all()
+    fractions = numbers is not None and not are_whole(numbers)
     distinct = Note("many_values", count=count, lines=float(answered))
     # Few lines may all differ by chance, but not as names or line numbers do.
     chance = declared or (numbers is not None and (fractions or np.ptp(numbers) >= count))
     unique = count == round(lines) >= (FEW_LEVELS if chance else 6)
-    if numbers is None and not declared:
-        for separator in ";|,":
-            if lists_answers(levels, separator):
-                return ColumnRole("list", Note("lists_answers", separator=separator))
+    if numbers is None and not declared and (separator := list_separator(levels)):
+        return ColumnRole("list", Note("lists_answers", separator=separator))
     if unique or (count > 30 and count > 0.75 * answered):
         measured = numbers is not None and not (unique and are_identifiers(name, np.sort(numbers)))
         return ColumnRole("number" if measured else "identifier", distinct)
@@ -56,9 +54,14 @@ def column_role(
     return ColumnRole("category", Note("few_values"))
 
 
+def are_whole(values: Vector) -> bool:
+    """Whether none has a fraction, or is NaN."""
+    return bool((values == np.rint(values)).all())
+
+
 def are_identifiers(name: Hashable, values: Vector) -> bool:
     """Whether numbers, in the order of their lines, only tell the lines apart."""
-    if len(values) < 6 or not (values[:1000] == np.rint(values[:1000])).all():
+    if len(values) < 6 or not are_whole(values[:1000]):
         return False
     if values[0] in (0, 1, 2) and values[-1] < 1.2 * len(values) and (np.diff(values) > 0).all():
         return True
@@ -103,6 +106,11 @@ def _numbers(levels: Sequence[Hashable]) -> Vector | None:
 
 def _is_date(level: object) -> bool:
     return isinstance(level, datetime.date) or (isinstance(level, str) and _DATE.fullmatch(level) is not None)
+
+
+def list_separator(levels: Sequence[Hashable], among: str = ";|,") -> str | None:
+    """The first of some characters by which cells list several answers."""
+    return next((separator for separator in among if lists_answers(levels, separator)), None)
 
 
 def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:

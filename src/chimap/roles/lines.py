@@ -11,12 +11,13 @@ import numpy as np
 from chimap.engine import Matrix, Vector
 from chimap.notes import Note
 from chimap.roles import names
-from chimap.roles.columns import are_identifiers
+from chimap.roles.columns import are_identifiers, are_whole
 
 CHANCE = 1e-3
 """Lines that add up are taken to be meant to, where counts would do so by chance less often than this."""
 
 
+NAMED = names.either(names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL)
 LineKind: TypeAlias = Literal["base", "net", "subtotal", "total", "statistic", "identifier", "number", "text"]
 
 
@@ -30,9 +31,6 @@ class LineRole(NamedTuple):
 def is_named(label: str) -> bool:
     """Whether a label may give its line a role."""
     return NAMED.fullmatch(label) is not None
-
-
-NAMED = names.either(names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL)
 
 
 def is_ordinary(labels: Sequence[str], at: int) -> bool:
@@ -55,7 +53,7 @@ def are_percentages(cells: Matrix, base: Vector) -> bool:
         return False
     sums = cells.sum(axis=0)
     add_up = (abs(sums - 100) <= min(3, len(cells) / 2)).all() and not (abs(sums - base) <= 0.03 * base).all()
-    return bool(add_up or (cells.max() <= 1 and not _whole(cells)) or (cells > base + 1).any())
+    return bool(add_up or (cells.max() <= 1 and not are_whole(cells)) or (cells > base + 1).any())
 
 
 def named_roles(labels: Sequence[str], values: Matrix, percentages: bool) -> dict[int, LineRole]:
@@ -72,7 +70,7 @@ def named_roles(labels: Sequence[str], values: Matrix, percentages: bool) -> dic
 def make_a_whole(lines: Matrix, some: Matrix) -> bool:
     """Whether lines add up to 100% or to 1 where `some` of them do not. Each is then a part, whatever its name."""
     slack = last_place(lines) * len(lines) / 2 + 1e-9
-    wholes = (100,) if _whole(lines) else (1, 100)
+    wholes = (100,) if are_whole(lines) else (1, 100)
     gaps = ([abs(own.sum(axis=0) - whole).max() for own in (lines, some)] for whole in wholes)
     return any(every <= slack < fewer for every, fewer in gaps)
 
@@ -80,8 +78,8 @@ def make_a_whole(lines: Matrix, some: Matrix) -> bool:
 def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percentages: bool) -> LineKind | None:
     """Where a label could also be an ordinary one, the cells or its place must bear it out."""
     label, line, others = labels[at], values[at], values[~named]
-    shares = percentages or (others.max() <= 1 and not _whole(others))
-    everyone = _whole(line) and (line >= others.max(axis=0)).all()
+    shares = percentages or (others.max() <= 1 and not are_whole(others))
+    everyone = are_whole(line) and (line >= others.max(axis=0)).all()
     first, last = named[:at].all(), named[at:].all()
     if names.SURE_BASE.fullmatch(label):
         return "base"
@@ -92,14 +90,14 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
         ticks = (first or last) and (sums >= line).all() and (label != "N" or last)
         if plain or ticks or label == "n" or word not in ("base", "bases", "basis", "n"):
             return "base"
+    repeats_total = any(is_total(labels, end) and (values[end] == line).all() for end in (0, -1))
     if label.strip(" .:").casefold() == "net":
         # Alone, it is the net of all the others, or else a tumour, a fault at tennis or a thing to fish with.
-        if any(is_total(labels, end) and (values[end] == line).all() for end in (0, -1)):
+        if repeats_total:
             return "total"
         largest = (line >= others.max(axis=0)).all() and (last or (first and label.isupper()))
-        return (
-            "net" if largest or _sums_some(others, line) or (label == "NET" and _spans_neighbours(values, at)) else None
-        )
+        is_net = largest or _sums_some(others, line) or (label == "NET" and _spans_neighbours(values, at))
+        return "net" if is_net else None
     # Among labels in capitals, NET FISHING is like Net fishing.
     shouting = " " in label and all(own == own.upper() for own in labels)
     if names.SURE_NET.fullmatch(label.capitalize() if shouting else label):
@@ -110,11 +108,11 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
         inner = 0 < at < len(labels) - 1 and _sums_some(others, line)
         return "total" if inner or _is_total_block(labels, at) else None
     if names.NET.fullmatch(label):
-        if any(is_total(labels, end) and (values[end] == line).all() for end in (0, -1)):
+        if repeats_total:
             return "total"
         return "net" if _sums_some(others, line) or ("net" in label.lower() and _spans_neighbours(values, at)) else None
     mean = np.allclose(line, others.mean(axis=0), rtol=0.02)
-    odd = not _whole(line) and (mean or ((first or last) and (shares or _whole(others))))
+    odd = not are_whole(line) and (mean or ((first or last) and (shares or are_whole(others))))
     return "statistic" if names.STATISTIC.fullmatch(label) and odd else None
 
 
@@ -122,10 +120,6 @@ def _is_total_block(labels: Sequence[str], at: int) -> bool:
     """Whether a label such as "All: 0-4" has its like in two other groups."""
     _, colon, name = labels[at].partition(": ")
     return bool(colon) and sum(label.endswith(colon + name) for label in labels) > 2
-
-
-def _whole(values: Matrix) -> bool:
-    return bool((values == np.rint(values)).all())
 
 
 def last_place(values: Matrix) -> float:
@@ -250,7 +244,7 @@ def may_be_total(values: Matrix) -> int | None:
     return None
 
 
-def may_repeat(first: Matrix, sums: Vector, slack: float) -> bool:
+def may_be_banner(first: Matrix, sums: Vector, slack: float) -> bool:
     """A quick look for a banner: whether the `first` few lines, two or more times over, make the `sums` of all."""
     runs = np.cumsum(first[:, :20], axis=0)[1:]
     times = np.rint(sums[:20].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
@@ -258,13 +252,13 @@ def may_repeat(first: Matrix, sums: Vector, slack: float) -> bool:
     return bool((gaps.max(axis=1) <= 3 * slack).any())
 
 
-def may_be_foreign(first: Matrix) -> bool:
+def may_be_descriptive(first: Matrix) -> bool:
     """A quick look at the first few rows, for a column of years or of line numbers."""
     years = (first.min(axis=0) >= 1800) & (first.max(axis=0) <= 2100)
     return bool(years.any() or ((first[0] <= 2) & (np.diff(first, axis=0) == 1).all(axis=0)).any())
 
 
-def foreign_columns(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
+def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
     """Columns that describe the rows, and count nothing: identifiers, years and coordinates."""
     roles, means, wholes = {}, columns.mean(axis=1), (columns == np.rint(columns)).all(axis=1)
     for at in np.flatnonzero((columns > 0).mean(axis=1) >= min(0.9, 1 - 1 / columns.shape[1])).tolist():
@@ -286,7 +280,7 @@ def foreign_columns(labels: Sequence[str], columns: Matrix) -> dict[int, LineRol
 
 def are_codes(values: Matrix, corner: str) -> bool:
     """Whether numbered rows look like people, and their cells like the codes of their answers."""
-    if len(values) < 30 or not _whole(values):
+    if len(values) < 30 or not are_whole(values):
         return False
     if names.IDENTIFIER.fullmatch(corner) and (values == 0).mean() < 0.3:
         return bool(np.median([len(np.unique(column)) for column in values.T[:100]]) <= min(12, len(values) / 5))

@@ -14,12 +14,12 @@ from chimap.engine import Vector
 from chimap.errors import InputError, check_choice, refuse_unused
 from chimap.files.file import Cells, part_of
 from chimap.frames import Data
-from chimap.labels import Labels, aligned, mask
+from chimap.labels import SIDE_NOUNS, Labels, aligned, mask
 from chimap.notes import Note
 from chimap.records.survey import Survey
 from chimap.tables.bases import Base
 from chimap.tables.cells import as_cells
-from chimap.tables.delivered import NOUNS, Delivered
+from chimap.tables.delivered import Delivered
 from chimap.tables.margins import table_not_cases
 from chimap.tables.table import EVERY, Table, checked
 from chimap.tables.totals import TOTALS, Totals, percentage_note
@@ -72,9 +72,9 @@ def active_part(
     whole, active, table, notes = delivered.whole, delivered.active, delivered.table, delivered.notes
 
     supplementary: list[Table | None] = [None, None]
-    for axis, noun in enumerate(NOUNS):
+    for axis, noun in enumerate(SIDE_NOUNS):
         if extra[axis].any():
-            lines = (whole.T if axis else whole).take(extra[axis], active[1 - axis])
+            lines = whole.side(axis).take(extra[axis], active[1 - axis])
             if not lines.row_sums.all():
                 notes.append(Note("empty_supplementary", side=noun, labels=lines.rows[lines.row_sums == 0]))
             supplementary[axis] = lines.take(lines.row_sums > 0) if lines.row_sums.any() else None
@@ -141,7 +141,7 @@ def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
     values, rows, columns, where = cells.values, cells.rows, cells.columns, cells.where
     if axis:
         values, rows, columns = values.T, columns, rows
-    noun, owner = NOUNS[1 - axis], Note("new_table", side=NOUNS[axis])
+    noun, owner = SIDE_NOUNS[1 - axis], Note("new_table", side=SIDE_NOUNS[axis])
     if isinstance(columns, pd.RangeIndex) and not isinstance(values, pd.DataFrame):
         if len(columns) not in (len(given), len(active)):
             raise InputError("unlabelled_new_table", owner=owner, side=noun, wanted=len(given), count=len(columns))
@@ -156,10 +156,9 @@ def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
 
 def new_counts(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Table:
     """`new_lines`, checked as counts, with the new lines as rows."""
-    table = checked(new_lines(new, axis, active, given))
-    table = table.T if axis else table
+    table = checked(new_lines(new, axis, active, given)).side(axis)
     if not table.row_sums.all():
-        raise InputError("no_profile", side=NOUNS[axis], labels=table.rows[table.row_sums == 0])
+        raise InputError("no_profile", side=SIDE_NOUNS[axis], labels=table.rows[table.row_sums == 0])
     return table
 
 
@@ -178,11 +177,6 @@ def without_totals(cells: Cells, totals: Totals) -> Cells:
     rows, columns = (
         np.array([(axis, at) not in delivered.roles for at in range(count)]) for axis, count in enumerate(values.shape)
     )
+    counts = part_of(values, rows, columns)
     notes = tuple(note for note in delivered.notes if note.code not in ("empty_lines", "banner"))
-    return Cells(
-        part_of(values, rows, columns),
-        cells.rows[rows],
-        cells.columns[columns],
-        notes,
-        percentages=delivered.percentages,
-    )
+    return Cells(counts, cells.rows[rows], cells.columns[columns], notes, percentages=delivered.percentages)

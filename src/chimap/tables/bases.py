@@ -10,7 +10,7 @@ import pandas as pd
 from chimap.engine import Vector
 from chimap.errors import InputError, unknown
 from chimap.frames import ByLabel, as_numbers
-from chimap.labels import find, matching, position
+from chimap.labels import SIDE_NOUNS, find, matching, position
 from chimap.roles.names import UNWEIGHTED
 from chimap.tables.table import Table
 from chimap.wording import text
@@ -32,7 +32,7 @@ class BaseLines(NamedTuple):
 
 def found_bases(table: Table, axis: int, positions: list[int]) -> BaseLines:
     """From the lines of a table that are bases."""
-    side = table.T if axis else table
+    side = table.side(axis)
     lines = [side.row(at) for at in positions if side.row_sums[at]] or [side.row(positions[0])]
     weighted = [side.row(at) for at in positions if not UNWEIGHTED.fullmatch(text(side.rows[at]))]
     return BaseLines(axis, (weighted or lines)[0], min(lines, key=np.sum))
@@ -52,7 +52,7 @@ def given_base(base: Base, table: Table, active: list[Vector]) -> BaseLines:
     if isinstance(base, str):
         for axis, side in enumerate(sides):
             if find(side.rows, [base])[0] >= 0 or len(matching(side.rows, base)):
-                at = position(side.rows, base, ("row", "column")[axis])
+                at = position(side.rows, base, SIDE_NOUNS[axis])
                 return BaseLines(axis, side.row(at), side.row(at), at)
         if np.isnan(as_numbers(np.array([base]))[0]):
             raise unknown("row or column", base, [*table.rows, *table.columns])

@@ -75,9 +75,9 @@ def open_blocks(data: Data | OnCluster) -> Blocks | None:
         path = os.fspath(data.filename)
         return Blocks(MemoryMap(data, sources.stamp(path)), (path,)) if large else None
     file, on_cluster = (data.file, True) if isinstance(data, OnCluster) else (as_file(data), False)
-    if file is None or not (on_cluster or sources.is_pattern(file) or sources.is_large(file)):
+    if file is None:
         return None
-    if not (on_cluster or sources.is_pattern(file) or format_of(file) == "parquet"):
+    if not (on_cluster or sources.is_pattern(file) or (sources.is_large(file) and format_of(file) == "parquet")):
         return None
     lines = Streamed.of(file, on_cluster, records=False)
     if other := next((part for part in lines.parts if part.kind != "parquet"), None):

@@ -10,7 +10,7 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file, without
 from chimap.frames import Data, as_arrow, is_sparse, with_index
-from chimap.labels import Labels, as_list, check_unique, is_mask, known_labels, mask, object_index
+from chimap.labels import SIDE_NOUNS, Labels, as_list, check_unique, is_mask, known_labels, mask, object_index
 from chimap.notes import Note
 from chimap.tables.units import CrossedCells, Sampling
 from chimap.wording import text
@@ -31,15 +31,15 @@ def as_cells(
     """
 
     def excluded(labels: list[str] | pd.Index, axis: int) -> Vector:
-        if not as_list(exclude[min(axis, 1)]):
+        side, only_some = min(axis, 1), axis == 2
+        own, noun = exclude[side], SIDE_NOUNS[side]
+        if not as_list(own) or (only_some and is_mask(own)):
             return np.zeros(len(labels), bool)
-        if is_mask(own := exclude[min(axis, 1)]):
-            return (
-                np.zeros(len(labels), bool) if axis == 2 else mask(object_index(labels), own, ("row", "column")[axis])
-            )
+        if is_mask(own):
+            return mask(object_index(labels), own, noun)
         codes, distinct = pd.factorize(object_index(labels), use_na_sentinel=False)
-        named = known_labels(distinct, exclude[min(axis, 1)]) if partly or axis == 2 else exclude[axis]
-        return np.asarray(mask(object_index(distinct), named, "column" if axis else "row")[codes])
+        named = known_labels(distinct, own) if partly or only_some else own
+        return np.asarray(mask(object_index(distinct), named, noun)[codes])
 
     if (file := as_file(data)) is not None:
         from chimap.files.table import load_table

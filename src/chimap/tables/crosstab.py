@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Missing, Roles, Survey, check_units, encode, unit_count
 from chimap.records.tallying import tally_records
 from chimap.records.variables import Variable
-from chimap.roles.columns import lists_answers
+from chimap.roles.columns import are_whole, list_separator
 from chimap.roles.names import RESPONDENT
 from chimap.tables.ticks import TickOptions, Ticks, boxes_of, read_ticks
 from chimap.tables.units import RESPONDENTS, CrossedCells, Respondents, Sampling, TableUnit
@@ -70,13 +70,11 @@ class Crossing(NamedTuple):
         check_choice("missing", self.missing, ("level", "drop"))
         records, weighting = with_weights(open_records(data), self.counts, self.weights, variables)
         of_table = isinstance(self.unit, str) and self.unit in get_args(TableUnit) and self.unit not in records.names
-        design: dict[str, Any] = {
-            "weighting": weighting,
-            "unit": None if of_table else self.unit,
-            "strata": self.strata,
-        }
+        unit = None if of_table else self.unit
         names = [records.one(name) for name in variables if name is not None]
-        return records, assign_roles(records, columns=names, missing=self.missing, **design)
+        return records, assign_roles(
+            records, columns=names, weighting=weighting, missing=self.missing, unit=unit, strata=self.strata
+        )
 
     def read_ticks(self, data: Data | OnCluster, wave: Hashable | None = None) -> tuple[Ticks, Sampling]:
         records, roles = self.opened(data, [self.row, wave])
@@ -103,12 +101,10 @@ def cells_of_lines(lines: Survey, sampling: Sampling | None, notes: Iterable[Not
     shape = len(rows.levels), len(columns.levels)
     check_memory(shape[0] * shape[1], "dense_too_large")
     values = np.bincount(down.astype(np.intp) * shape[1] + across, lines.weights, shape[0] * shape[1]).reshape(shape)
-    two = replace(lines, variables=lines.variables[:2], codes=lines.codes[:2])
     designed = sampling is not None and sampling.designed
     size = len(lines) if designed else float(values.sum())
-    return CrossedCells(
-        values, _labels(rows), _labels(columns), tuple(notes), None, sampling, size, two if designed else None, True
-    )
+    kept = lines.leading(2) if designed else None
+    return CrossedCells(values, _labels(rows), _labels(columns), tuple(notes), None, sampling, size, kept, True)
 
 
 def _labels(variable: Variable) -> pd.Index:
@@ -122,7 +118,8 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     if crossing.of_ticks:
         ticks, drawn = crossing.read_ticks(data)
         cells = cells_of_lines(ticks.lines, drawn, ticks.notes)
-        return replace(cells, respondents=Respondents.of(ticks, cells.rows, bool(crossing.ticks.get("percentages"))))
+        percentages = bool(crossing.ticks.get("percentages"))
+        return replace(cells, respondents=Respondents(ticks.people, cells.rows, ticks.asked, percentages))
     row, column, unit, strata = crossing.row, crossing.column, crossing.unit, crossing.strata
     if row is None or column is None:
         raise InputError("needs_row_and_column")
@@ -142,7 +139,7 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     assert isinstance(tally.burt, ExplicitBurt)
     values = tally.burt.table[: tally.offsets[1], tally.offsets[1] :]
     numbers = values.data if is_sparse(values) else values
-    if not roles.sampling and tally.weight < 2**53 and (numbers == np.rint(numbers)).all():
+    if not roles.sampling and tally.weight < 2**53 and are_whole(numbers):
         values = values.astype(np.int64)
     if is_sparse(values) and np.prod(values.shape) <= max(DENSE_CELLS, 3 * values.nnz):
         values = values.toarray()
@@ -150,25 +147,15 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
         notes.append(Note("missing_crossed", variables=gaps, level=MISSING))
     rows, columns = map(_labels, tally.variables)
     for variable in tally.variables:
-        if separator := next((own for own in ";|" if lists_answers(variable.levels, own)), None):
+        if separator := list_separator(variable.levels, ";|"):
             notes.append(Note("crossed_lists", column=variable.name, separator=separator))
-    if roles.unit is not None and tallied.survey is not None:
-        check_units(tallied.survey)
     respondents = None
-    if roles.unit is not None and not roles.counted and (held := tallied.survey) is not None:
-        respondents = Respondents(unit_count(held), unit=roles.unit)
+    if roles.unit is not None and (held := tallied.survey) is not None:
+        check_units(held)
+        respondents = None if roles.counted else Respondents(unit_count(held), unit=roles.unit)
     size, lines = tally.weight if roles.counted else tally.lines, tallied.survey if roles.designed else None
     return CrossedCells(
-        values,
-        rows,
-        columns,
-        tuple(notes),
-        None,
-        sampling,
-        size,
-        lines,
-        roles.weight is None or roles.sampling,
-        respondents,
+        values, rows, columns, tuple(notes), None, sampling, size, lines, not roles.counted, respondents
     )
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from chimap.engine import Matrix, Vector
 from chimap.errors import InputError, refuse_unused
 from chimap.files.file import Cells
+from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
 from chimap.roles.lines import (
@@ -21,14 +22,14 @@ from chimap.roles.lines import (
     are_percentages,
     banner_runs,
     coarser_runs,
-    foreign_columns,
+    descriptive_columns,
     is_ordinary,
     is_total,
     last_place,
     make_a_whole,
-    may_be_foreign,
+    may_be_banner,
+    may_be_descriptive,
     may_be_total,
-    may_repeat,
     named_roles,
     runs_that_add_up,
     subtotals,
@@ -41,8 +42,7 @@ from chimap.tables.units import CrossedCells
 
 MOST_LINES, MOST_CELLS = 5_000, 1_000_000
 """Larger tables are made by programs, and only their ends are searched for totals."""
-NOUNS = ("row", "column")
-_FOREIGN = names.either(names.LABEL, names.IDENTIFIER, names.YEAR, names.COORDINATE, names.SITE_MEASURE)
+_DESCRIPTIVE = names.either(names.LABEL, names.IDENTIFIER, names.YEAR, names.COORDINATE, names.SITE_MEASURE)
 _TOTAL = LineRole("total", Note("named_as", kind="a total"))
 _WHY = {
     "base": Note("are_bases"),
@@ -85,31 +85,27 @@ class Delivered:
     @classmethod
     def of(cls, cells: Cells, supplementary: list[Vector], totals: Totals, base: Base = None) -> Delivered:
         """Check the cells, and leave out every line that is empty or no counts."""
-        own = cls(
-            checked(cells, (supplementary[0], supplementary[1])), supplementary, cells.percentages, [*cells.notes]
-        )
+        whole = checked(cells, (supplementary[0], supplementary[1]))
+        own = cls(whole, supplementary, cells.percentages, [*cells.notes])
         check_size(own.table.shape, own.table.total)
         if crossed := isinstance(cells, CrossedCells) and cells.of_records:
             refuse_unused("a table of percentages", base=base)
         if search := totals != "keep" and not crossed:
-            own._take_named()
-        own._take_base(base)
+            own._drop_named()
+        own._apply_base(base)
         if search:
-            own._take_subtotals()
-        refusal = own._take_totals("keep" if totals == "keep" else "detect")
-        if search and own._take_banner():
-            refusal = own._take_totals("detect")
+            own._drop_subtotals()
+        refusal = own._drop_totals("keep" if totals == "keep" else "detect")
+        if search and own._find_banner():
+            refusal = own._drop_totals("detect")
         if totals == "drop" or (
             refusal and (cells.excerpt or any(role.kind != "total" for role in own.roles.values()))
         ):
             # A total may count lines that are no longer there.
-            refusal = own._take_totals("drop")
+            refusal = own._drop_totals("drop")
         if refusal:
             raise refusal
         return own
-
-    def _side(self, axis: int) -> Table:
-        return self.table.T if axis else self.table
 
     def _labels(self, axis: int) -> list[str] | None:
         """Of the active lines, unless they are too few or too many to search, or are numbered."""
@@ -128,19 +124,19 @@ class Delivered:
     def _leave_out(self, axis: int, roles: Mapping[int, LineRole]) -> None:
         """Some of the active lines, with a note for each kind."""
         for kind in dict.fromkeys(role.kind for role in roles.values()):
-            labels = self._side(axis).rows[sorted(at for at, role in roles.items() if role.kind == kind)]
-            self.notes.append(Note("lines_left_out", side=NOUNS[axis], labels=labels, why=_WHY[kind]))
+            labels = self.table.side(axis).rows[sorted(at for at, role in roles.items() if role.kind == kind)]
+            self.notes.append(Note("lines_left_out", side=SIDE_NOUNS[axis], labels=labels, why=_WHY[kind]))
         if roles:
             places = np.flatnonzero(self.active[axis]).tolist()
             self.roles |= {(axis, places[at]): role for at, role in roles.items()}
             self._remove(axis, list(roles))
 
-    def _take_named(self) -> None:
+    def _drop_named(self) -> None:
         for axis in (0, 1):
             if (labels := self._labels(axis)) and names.any_match(NAMED, labels):
-                self._leave_out(axis, named_roles(labels, self._side(axis).dense(), self.percentages))
+                self._leave_out(axis, named_roles(labels, self.table.side(axis).dense(), self.percentages))
 
-    def _take_base(self, base: Base) -> None:
+    def _apply_base(self, base: Base) -> None:
         """Turn percentages into the counts that they stand for, where their base is known."""
         named = [place for place, role in self.roles.items() if role.kind == "base"]
         if base is not None:
@@ -152,7 +148,7 @@ class Delivered:
         axis, across = lines.axis, self.active[1 - lines.axis]
         if lines.position is not None and self.active[axis][lines.position]:
             self._remove(axis, [int(self.active[axis][: lines.position].sum())])
-        cells, people = self._side(axis).dense(), lines.weighted[across]
+        cells, people = self.table.side(axis).dense(), lines.weighted[across]
         if not people.any():
             return
         effective = lines.smallest[across].sum() / people.sum()
@@ -168,27 +164,27 @@ class Delivered:
         labels = self._labels(axis) or []
         self._leave_out(axis, {at: _TOTAL for at in range(len(labels)) if is_total(labels, at)})
         self.bases[1 - axis] = lines.weighted / hundred
-        scaled = (self.whole.T if axis else self.whole).dense() * (lines.weighted / hundred)
+        scaled = self.whole.side(axis).dense() * (lines.weighted / hundred)
         self.whole = Table.of(scaled.T if axis else scaled, self.whole.rows, self.whole.columns)
         self.table, self.percentages, self.people = self.whole.take(*self.active), False, effective
         self.rounding = last_place(cells) * people.max() / hundred / 2 + 1e-9
         self.notes += [Note("percentages_of_base")] * (base is None)
 
-    def _take_subtotals(self) -> None:
+    def _drop_subtotals(self) -> None:
         """Lines that are the sum of their neighbours. Those that remain may then add up in turn."""
         for axis in (0, 1):
             while self._labels(axis):
-                side = self._side(axis)
+                side = self.table.side(axis)
                 runs = runs_that_add_up(side.row_sums + np.pi * side.T.row(side.shape[1] // 2))
                 if not runs or not (roles := subtotals(side.dense(), runs)):
                     break
                 self._leave_out(axis, roles)
 
-    def _take_totals(self, totals: Totals) -> InputError | None:
+    def _drop_totals(self, totals: Totals) -> InputError | None:
         """Empty lines, and totals at the ends. It gives the error for a total that does not add up, if any."""
         while True:
-            for axis, noun in enumerate(NOUNS):
-                if not (side := self._side(axis)).row_sums.all():
+            for axis, noun in enumerate(SIDE_NOUNS):
+                if not (side := self.table.side(axis)).row_sums.all():
                     self.notes.append(Note("empty_lines", side=noun, labels=side.rows[side.row_sums == 0]))
                     self._remove(axis, side.row_sums == 0)
             try:
@@ -205,11 +201,11 @@ class Delivered:
     def _find_total(self, totals: Totals) -> tuple[int, int, Note] | None:
         """The axis and position of a line of totals, and its note. An error waits until no line adds up."""
         refusal, active = None, self.active
-        for axis, noun in enumerate(NOUNS):
+        for axis, noun in enumerate(SIDE_NOUNS):
             # A total may or may not count the supplementary lines in.
-            views = [(self._side(axis), active[axis])]
+            views = [(self.table.side(axis), active[axis])]
             if self.supplementary[axis].any():
-                lines = (self.whole.T if axis else self.whole).take(columns=active[1 - axis])
+                lines = self.whole.side(axis).take(columns=active[1 - axis])
                 both = (active[axis] | self.supplementary[axis]) & (lines.row_sums > 0)
                 views.append((lines.take(both), both))
             for view, shown in views:
@@ -224,10 +220,10 @@ class Delivered:
             raise refusal
         return None
 
-    def _take_banner(self) -> bool:
+    def _find_banner(self) -> bool:
         """Several questions side by side, each of which divides the whole sample. It tells whether a line went."""
         for axis in (1, 0):
-            labels, side = self._labels(axis) or [], self._side(axis)
+            labels, side = self._labels(axis) or [], self.table.side(axis)
             if not 2 < len(labels) <= 300:
                 continue
             totals = [at for at in (0, len(labels) - 1) if is_total(labels, at)][:1]
@@ -236,7 +232,9 @@ class Delivered:
                     self._leave_out(axis, dict.fromkeys(totals, _TOTAL))
                 continue
             first = side.cells.block(slice(0, min(len(labels) - 2, 40)))
-            if not totals and (labels[0].isdecimal() or not may_repeat(first, side.column_sums, self.rounding or 0.5)):
+            if not totals and (
+                labels[0].isdecimal() or not may_be_banner(first, side.column_sums, self.rounding or 0.5)
+            ):
                 continue
             values = side.dense()
             slack, others = self.rounding or last_place(values) / 2 + 1e-9, np.delete(values, totals, axis=0)
@@ -256,7 +254,7 @@ class Delivered:
                 repeats = others.sum() / everyone.sum()
                 self.people = (self.people or 1) / repeats if self.people or self.table.whole else None
                 self._leave_out(axis, dict.fromkeys(totals, _TOTAL))
-                self.notes.append(Note("banner", side=NOUNS[axis], times=repeats))
+                self.notes.append(Note("banner", side=SIDE_NOUNS[axis], times=repeats))
                 return bool(totals)
         return self.percentages
 
@@ -266,8 +264,8 @@ class Delivered:
         if table.columns.dtype.kind != "O" or table.shape[1] > MOST_LINES:
             return
         labels, first = self._labels(1), table.cells.block(slice(0, min(table.shape[0], 6)))
-        if labels and (names.any_match(_FOREIGN, labels) or may_be_foreign(first)):
-            roles = foreign_columns(labels, table.T.dense())
+        if labels and (names.any_match(_DESCRIPTIVE, labels) or may_be_descriptive(first)):
+            roles = descriptive_columns(labels, table.T.dense())
             reasons = [Note("column_reason", column=labels[at], reason=role.reason) for at, role in roles.items()]
             if roles:
                 raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
@@ -278,20 +276,16 @@ class Delivered:
             self.notes.append(Note("answer_codes"))
         elif numbered and labels and first.max() <= 1 and (grid := find_grid(labels[:2000])) and grid.size > 8:
             self.notes.append(Note("may_be_grid", template=grid.template))
-        for axis, noun in enumerate(NOUNS):
+        for axis, noun in enumerate(SIDE_NOUNS):
             # A line such as EU27 is a weighted total, which no sum can show.
             labels, end = self._labels(axis), None
             if labels and self.roles and not self.questions:
-                end = may_be_total(self._side(axis).dense())
-            if (
-                labels
-                and labels[0] == "N"
-                and not is_ordinary(labels, 0)
-                and not self._side(axis).dense().argmax(axis=0).any()
-            ):
+                end = may_be_total(self.table.side(axis).dense())
+            named_n = labels and labels[0] == "N" and not is_ordinary(labels, 0)
+            if named_n and not self.table.side(axis).dense().argmax(axis=0).any():
                 end = 0
             if end is not None:
-                line = self._side(axis).rows[[end]]
+                line = self.table.side(axis).rows[[end]]
                 self.notes.append(Note("may_be_total", side=noun, labels=line, option=f"exclude_{noun}s"))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import reduce
 from typing import NamedTuple
 
 from chimap.errors import InputError
@@ -55,7 +56,7 @@ def grid_boxes(records: Records, template: str, among: Labels | None) -> list[Bo
         found = {name: match.groupdict() for name in names if (match := pattern.fullmatch(form(name)))}
         boxes = [Box(name, own.get("row"), own.get("column"), len(sides) == 1) for name, own in found.items()]
         if len(boxes) > 1:
-            return _shown(boxes, sides) if form is spelling else boxes
+            return reduce(_by_label_parts, sides, boxes) if form is spelling else boxes
     listed = "row" if sides == ["column"] else "column"
     for form in (spelling, text) if len(sides) == 1 else ():
         keys = {name: match[1] for name in records.sets if (match := pattern.fullmatch(form(name)))}
@@ -65,12 +66,6 @@ def grid_boxes(records: Records, template: str, among: Labels | None) -> list[Bo
             return _by_shared_labels(boxes, listed, sides[0])
     guess = find_grid(list(map(spelling, names)))
     raise InputError("no_grid", template=template, names=list(names), guess=guess and guess.template)
-
-
-def _shown(boxes: list[Box], sides: list[str]) -> list[Box]:
-    for side in sides:
-        boxes = _by_label_parts(boxes, side)
-    return boxes
 
 
 def _by_label_parts(boxes: list[Box], side: str, *, keep_names: bool = False) -> list[Box]:

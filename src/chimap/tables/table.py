@@ -46,6 +46,10 @@ class Table:
     def T(self) -> Table:
         return Table(self.cells.T, self.columns, self.rows, self.column_sums, self.row_sums, self.unit)
 
+    def side(self, axis: int) -> Table:
+        """With its rows (0), or its columns (1), as the rows."""
+        return self.T if axis else self
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.cells.shape
@@ -77,11 +81,10 @@ class Table:
     @cached_property
     def filled(self) -> int:
         """How many cells are not 0."""
-        return (
-            self.cells.stored
-            if isinstance(self.cells, Sparse)
-            else int(np.count_nonzero(values if (values := self.cells.values).dtype.kind == "u" else values != 0))
-        )
+        if isinstance(self.cells, Sparse):
+            return self.cells.stored
+        values = self.cells.values
+        return int(np.count_nonzero(values if values.dtype.kind == "u" else values != 0))
 
     def take(self, rows: Vector | slice = EVERY, columns: Vector | slice = EVERY) -> Table:
         """Some rows and columns, by mask or position, with their own margins."""
@@ -206,13 +209,14 @@ def _sparse_copy(given: SparseCells, unread: tuple[Vector, Vector] | None) -> Co
     return values
 
 
-def _lie_apart(frame: pd.DataFrame) -> bool:
+def _has_separate_columns(frame: pd.DataFrame) -> bool:
+    """Whether they are not all views of one array."""
     first, last = (frame.iloc[:, at].to_numpy() for at in (0, -1))
     return first.base is None or first.base is not last.base
 
 
 def _dense_copy(values: Matrix | pd.DataFrame) -> Matrix:
-    if isinstance(values, pd.DataFrame) and values.size > BLOCK_CELLS and _lie_apart(values):
+    if isinstance(values, pd.DataFrame) and values.size > BLOCK_CELLS and _has_separate_columns(values):
         # Joining the columns first would take as much memory again.
         return _compact(lambda columns: as_numbers(values.iloc[:, columns]).T, values.shape[::-1]).T
     array = as_numbers(values)

@@ -16,12 +16,12 @@ from chimap.files.levels import MISSING, natural_key, tidy
 from chimap.files.numerals import all_whole
 from chimap.labels import Labels, as_list, object_index, spelling
 from chimap.notes import Note
-from chimap.records.lists import answers_in, listed
+from chimap.records.lists import answers_in, check_separator, counted_cells, listed
 from chimap.records.opening import Records
 from chimap.records.survey import Roles, Survey, line_weights
 from chimap.records.tallying import gathered_lines
 from chimap.records.variables import Variable, code_type
-from chimap.roles.columns import lists_answers
+from chimap.roles.columns import list_separator
 from chimap.roles.ticks import tick_values
 from chimap.tables.grids import Box, grid_boxes, tick_boxes
 
@@ -62,8 +62,8 @@ class _Answers(NamedTuple):
 def boxes_of(records: Records, row: Hashable | None, column: Hashable | None, options: TickOptions) -> list[Box]:
     """The columns that hold the ticks, from whichever options name them."""
     ticks, grid, separator = options.get("ticks"), options.get("grid"), options.get("split")
-    if separator is not None and not (isinstance(separator, str) and separator):
-        raise InputError("bad_separator", value=separator)
+    if separator is not None:
+        check_separator(separator)
     if grid is not None:
         refuse_unused("records with no `grid`", row=row, column=column, ticks=ticks)
         boxes = grid_boxes(records, grid, options.get("columns"))
@@ -89,12 +89,12 @@ def read_ticks(
         records, replace(roles, active=(*named, *(box.name for box in boxes)), missing="level"), len(named)
     )
     if roles.missing == "drop" and sides[0] is not None:
-        survey = survey.take(survey.codes[0] != survey.variables[0].positions.get(MISSING, -1))
+        survey = survey.take(~survey.variables[0].is_missing(survey.codes[0]))
     if roles.counted:
         survey = _one_line_each(survey, roles)
     columns = list(zip(boxes, survey.variables[len(named) :], survey.codes[len(named) :], strict=True))
-    answers = _decoded([own for own in columns if not own[0].lists], records, options.get("ticked"))
-    answers += _unlisted([own for own in columns if own[0].lists], options.get("split"))
+    answers = _from_boxes([own for own in columns if not own[0].lists], records, options.get("ticked"))
+    answers += _from_lists([own for own in columns if own[0].lists], options.get("split"))
     check_memory(len(survey) * len(answers) / 4, "too_many_ticks", lines=len(survey), boxes=len(answers))
     keys = {
         own.name: (own, codes) for own, codes in zip(survey.variables, survey.codes, strict=True) if own.name in named
@@ -120,22 +120,16 @@ def read_ticks(
     line, box = np.divmod(np.flatnonzero(np.array([own.ticked for own in answers]).T.copy()), len(answers))
     if not len(line):
         raise InputError("no_ticks")
-    codes: tuple[Vector, ...] = tuple(
-        own.astype(code_type(size))
-        for own, size in zip(
-            (in_row[line] + box_rows[box], box_columns[box], in_wave[line]), shape[1:] + shape[:1], strict=True
-        )
-    )
+    places = (in_row[line] + box_rows[box], shape[1]), (box_columns[box], shape[2]), (in_wave[line], shape[0])
+    codes: tuple[Vector, ...] = tuple(own.astype(code_type(size)) for own, size in places)
     weighted = None if survey.weights is None else survey.weights[line]
     if options.get("percentages"):
         weighted = weights[line] * 100 / bases[codes[2], codes[0], codes[1]] / shape[0]
     elif not _same_for_every_row(bases):
         notes.append(Note("uneven_bases"))
     variables = rows, Variable(None if len(boxes) > 1 else boxes[0].name, tuple(column_keys[1]), "declared"), waves
-    units, strata = (
-        line if survey.units is None else survey.units[line],
-        None if survey.strata is None else survey.strata[line],
-    )
+    units = line if survey.units is None else survey.units[line]
+    strata = None if survey.strata is None else survey.strata[line]
     lines = Survey(pd.RangeIndex(len(line)), variables, codes, np.empty((len(line), 0)), weighted, units, strata)
     people = _people(survey, anyone, group if sides[0] is not None else None, in_wave)
     return Ticks(lines, bases, counts.max(axis=1), people, notes)
@@ -169,7 +163,7 @@ def _same_for_every_row(bases: Matrix) -> bool:
     return True
 
 
-def _decoded(columns: list[tuple[Box, Variable, Vector]], records: Records, ticked: Labels | None) -> list[_Answers]:
+def _from_boxes(columns: list[tuple[Box, Variable, Vector]], records: Records, ticked: Labels | None) -> list[_Answers]:
     """Where any box says no, an empty one was not asked. Otherwise it is no."""
     wanted, tables, strange = {spelling(own).casefold() for own in as_list(ticked)}, [], dict[str, Hashable]()
     texts = [_used_texts(variable, codes) for _, variable, codes in columns]
@@ -201,7 +195,7 @@ def _decoded(columns: list[tuple[Box, Variable, Vector]], records: Records, tick
 
 def _used_texts(variable: Variable, codes: Vector) -> list[str]:
     """The tidy text of each level, or "" if it is missing or no line has it."""
-    counts = np.bincount(codes, minlength=len(variable.levels))
+    counts = variable.counts(codes)
     return [
         tidy(own) if count and own != MISSING else "" for own, count in zip(variable.spellings, counts, strict=True)
     ]
@@ -211,15 +205,11 @@ def _without_decimals(text: str) -> str:
     return re.sub(r"[.,]0+$", "", text)
 
 
-def _unlisted(columns: list[tuple[Box, Variable, Vector]], separator: str | None) -> list[_Answers]:
+def _from_lists(columns: list[tuple[Box, Variable, Vector]], separator: str | None) -> list[_Answers]:
     """A box for each answer that any of the columns lists. With no separator, a cell holds one."""
-    cells = [
-        pair for _, own, codes in columns for pair in zip(own.spellings, np.bincount(codes).tolist(), strict=False)
-    ]
-    if separator is None and columns:
-        for guess in ";|,":
-            if lists_answers([cell for cell, count in cells if count], guess):
-                raise InputError("unsplit_grid", separator=guess)
+    cells = [pair for _, variable, codes in columns for pair in counted_cells(variable, codes)]
+    if separator is None and (guess := list_separator([cell for cell, count in cells if count])):
+        raise InputError("unsplit_grid", separator=guess)
     separator, merged = separator or "\0", dict[tuple[Hashable, Hashable], Vector]()
     every = answers_in(cells, separator)
     check_memory(

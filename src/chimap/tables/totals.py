@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Vector
 from chimap.errors import InputError
+from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles.lines import last_place
 from chimap.roles.names import TOTAL
@@ -18,7 +19,7 @@ from chimap.tables.table import Table
 from chimap.wording import text
 
 Totals: TypeAlias = Literal["detect", "drop", "keep"]
-TOTALS = ("detect", "drop", "keep")
+TOTALS = get_args(Totals)
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def _adds_up(line: Vector, sums: Vector, terms: int) -> bool:
     return bool((gaps <= terms * last_place(np.concatenate([line, sums])) / 2 + 1e-6 * sums).all())
 
 
-def percentage_note(table: Table, nouns: Sequence[str] = ("row", "column")) -> Note | None:
+def percentage_note(table: Table, nouns: Sequence[str] = SIDE_NOUNS) -> Note | None:
     """The note for a table whose rows, or else columns, each sum to 100 or to 1. One noun checks only the rows."""
     for side, noun in zip((table, table.T), nouns, strict=False):
         for whole in (100, 1):

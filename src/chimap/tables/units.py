@@ -14,7 +14,6 @@ from chimap.errors import check_choice, refuse_unused
 from chimap.files.file import Cells
 from chimap.notes import Note
 from chimap.records.survey import Roles, Survey
-from chimap.tables.ticks import Ticks
 from chimap.wording import quote
 
 RESPONDENTS = "respondents"
@@ -50,14 +49,10 @@ class Sampling:
 
     def words(self, case: str) -> Note:
         """What was taken as independent. `case` is the noun for one of the cases."""
-        noun = case if self.unit == "cases" else self.unit[:-1]
-        unit = (
-            noun
-            if self.unit_column is None
-            else "respondent"
-            if self.unit_column == RESPONDENTS
-            else quote(self.unit_column)
-        )
+        if self.unit_column is None:
+            unit = case if self.unit == "cases" else self.unit[:-1]
+        else:
+            unit = "respondent" if self.unit_column == RESPONDENTS else quote(self.unit_column)
         within = "" if self.strata_column is None else f" within {quote(self.strata_column)}"
         return Note("taken_as_independent", unit=unit, within=within, weighted=self.weighted, detected=self.detected)
 
@@ -86,10 +81,6 @@ class Respondents:
     percentages: bool = False
     unit: Hashable | None = None
     """The column that named them, where the records do not say that their lines are ticks."""
-
-    @classmethod
-    def of(cls, ticks: Ticks, rows: pd.Index, percentages: bool) -> Respondents:
-        return cls(ticks.people, rows, ticks.asked, percentages)
 
     def sentence(self, weighted: bool, ticks: float | None) -> Note:
         if self.unit is not None:
