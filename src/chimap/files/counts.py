@@ -73,7 +73,7 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     if not rows or not columns:
         raise InputError("table_too_small", height=len(rows), width=len(columns))
     refuse_records(grid, file, [side, *used])
-    values, signed = read_counts(grid, file, used, rows, columns)
+    values, signed = _read_counts(grid, file, used, rows, columns)
     plain = 0
     if signed is not None:
         down, across = (np.array([not is_named(label) for label in own]) for own in (rows, columns))
@@ -92,10 +92,9 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
                 kept[axis], values = kept[axis][~empty], values.compress(~empty, axis)
     if grid.unsaved:
         lines = {grid.line(row) for row in kept[0].tolist()}
-        if cell := min(
-            (own for own in grid.unsaved if own[0] in lines and own[1] in np.array(used)[kept[1]]), default=None
-        ):
-            raise InputError("unsaved_count", place=f"{grid.source}, {grid.address(*cell)}")
+        places = {used[at] for at in kept[1].tolist()}
+        if unsaved := [(line, at) for line, at in grid.unsaved if line in lines and at in places]:
+            raise InputError("unsaved_count", place=f"{grid.source}, {grid.address(*min(unsaved))}")
     index = pd.Index(labels.take(kept[0]).to_pandas(), name=variables[0])
     if "" in rows and (row := rows.index("")) in kept[0]:
         raise InputError("unlabelled_row", place=grid.where(row, side))
@@ -119,10 +118,8 @@ def _excluded_among(excluded: Exclusion, columns: list[str], labels: list[str] |
 
 def _with_numbered_rows(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int]]:
     numbers = pa.array(np.arange(1, len(grid.body) + 1)).cast(pa.string())
-    header, notes = (
-        Header([*grid.header.names, ""], [*grid.header.above, ""]),
-        (*grid.notes, Note("numbered_rows", source=grid.source)),
-    )
+    header = Header([*grid.header.names, ""], [*grid.header.above, ""])
+    notes = *grid.notes, Note("numbered_rows", source=grid.source)
     grid = replace(grid, header=header, body=grid.body.append_column("", numbers), labelled=True, notes=notes)
     return grid, [len(header.names) - 1, *used]
 
@@ -134,7 +131,8 @@ def _has_no_labels(grid: CellGrid, used: list[int]) -> bool:
         return False
     if grid.header.absent:
         return True
-    ordered = (np.diff(read_numbers(texts, ".")) > 0).all() or in_sequence(read_numbers(texts, "."))
+    numbers = read_numbers(texts, ".")
+    ordered = (np.diff(numbers) > 0).all() or in_sequence(numbers)
     numeric = all(is_number(grid.body.column(at).type) for at in used)
     named = LABEL.fullmatch(grid.header.names[used[0]]) or any(COUNT.fullmatch(grid.header.names[at]) for at in used)
     return bool(numeric and not ordered and not named and grid.header.names[used[0]])
@@ -174,7 +172,7 @@ def _column_labels(grid: CellGrid, used: list[int]) -> list[str]:
     return [label if group in ("", label) else f"{group}: {label}" for group, label in zip(groups, labels, strict=True)]
 
 
-def read_counts(
+def _read_counts(
     grid: CellGrid, file: File, used: list[int], rows: list[str], columns: list[str]
 ) -> tuple[Matrix, Matrix | None]:
     """The `used` columns as an array, with NaN where empty; and which cells have a per cent sign, if any has."""

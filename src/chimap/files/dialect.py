@@ -44,6 +44,11 @@ class Dialect:
     padded: bool = False
     """Whether a space comes between a delimiter and an opening quote."""
 
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark that the delimiter implies."""
+        return "." if self.delimiter == "," else None
+
     def rows(self, text: str, name: str, first: int = 1) -> Iterator[tuple[int, Row]]:
         """The number and the cells of each line that is not blank."""
         lines = io.StringIO(text, newline="")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
-from chimap.files.layout import Header, Row, find_foot, find_tally
+from chimap.files.layout import Header, Row, find_foot, find_summary_rows
 from chimap.files.levels import strings, tidy
 from chimap.notes import Note
 
@@ -95,7 +95,7 @@ class CellGrid:
         start = max(0, count - 4 * FOOT)
         tail = grid.body[start:].select(range(min(40, grid.body.num_columns)))
         columns = [column.cast(pa.string()).to_pylist() for column in tail.columns]
-        end = start + find_tally(columns, lambda at: grid.line(start + at) > grid.line(start + at - 1) + 1)
+        end = start + find_summary_rows(columns, lambda at: grid.line(start + at) > grid.line(start + at - 1) + 1)
         if end == count:
             return grid
         first = end + int(np.argmin(replace(grid, body=grid.body[end:]).empty_rows(range(tail.num_columns))))

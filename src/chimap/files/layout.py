@@ -246,7 +246,7 @@ def find_foot(rows: Sequence[Row], ragged: Callable[[int], bool], apart: Callabl
     return end
 
 
-def find_tally(columns: Sequence[Sequence[str | None]], apart: Callable[[int], bool]) -> int:
+def find_summary_rows(columns: Sequence[Sequence[str | None]], apart: Callable[[int], bool]) -> int:
     """How many of the last rows of records are cases, and not counts or means that someone put below them.
 
     Such rows come after a blank one, and hold numbers that are none of the answers of their columns.
@@ -256,17 +256,17 @@ def find_tally(columns: Sequence[Sequence[str | None]], apart: Callable[[int], b
     answers = {at: set(column[:cases]) - {None} for at, column in enumerate(columns)}
     questions = {at: own for at, own in answers.items() if 1 < len(own) <= cases / 3}
 
-    def strangers(row: int) -> list[str] | None:
+    def non_answers(row: int) -> list[str] | None:
         """The cells of a row that are no answers, unless most are."""
         cells = {at: cell for at in questions if (cell := columns[at][row])}
         unknown = [cell for at, cell in cells.items() if not _on_scale(cell, questions[at])]
         return unknown if 3 * len(unknown) >= 2 * len(cells) else None
 
     start = count
-    while start > cases and strangers(start - 1) is not None:
+    while start > cases and non_answers(start - 1) is not None:
         start -= 1
     for row in range(start, count):
-        figures = sum(is_numeral(cell) for below in range(row, count) for cell in strangers(below) or ())
+        figures = sum(is_numeral(cell) for below in range(row, count) for cell in non_answers(below) or ())
         if figures > 1 and (not any(column[row] for column in columns) or apart(row)):
             return row
     return count

@@ -56,7 +56,7 @@ def tidy_all(texts: ArrowColumn) -> Strings:
     return pc.replace_with_mask(texts, pa.array(untidy), pa.array(map(tidy, strings(texts.filter(untidy))), texts.type))
 
 
-def typography_aside(texts: Strings) -> Strings:
+def plain_typography(texts: Strings) -> Strings:
     """Tidy texts with plain apostrophes, letters of the usual width, and no full stop after the last word."""
     plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")  # type: ignore[attr-defined]
     return pc.replace_substring_regex(plain, r"(\pL)\.$", r"\1") if pc.any(pc.ends_with(plain, ".")).as_py() else plain
@@ -75,13 +75,13 @@ def natural_key(level: str) -> tuple[Sequence[str | int], str]:
     return parts, level
 
 
-def merged(name: Hashable, texts: ArrowColumn, counts: Vector, case: str) -> tuple[ArrowColumn, list[Note]]:
+def merge_spellings(name: Hashable, texts: ArrowColumn, counts: Vector, case: str) -> tuple[ArrowColumn, list[Note]]:
     """Distinct texts, with those that differ only in spacing or ordinary case given their commonest spelling."""
     spaced = tidy_all(texts)
     identifiers = len(texts) > 30 and (counts == 1).all()
     if identifiers and case != "merge":
         return spaced, []
-    plain = typography_aside(spaced)
+    plain = plain_typography(spaced)
     keys = (plain if case == "keep" else pc.utf8_lower(plain)).dictionary_encode()
     codes = keys.indices.to_numpy()
     shared = np.flatnonzero((np.bincount(codes)[codes] > 1) & np.asarray(pc.not_equal(spaced, pa.scalar(""))))
@@ -94,7 +94,7 @@ def merged(name: Hashable, texts: ArrowColumn, counts: Vector, case: str) -> tup
     if case == "detect":
         alone = len(set(keys.dictionary.to_pylist()) - {""}) == 1
         for spellings in sorted(map(sorted, groups.values())):
-            if len(typography_aside(pa.array(spellings)).unique()) > 1 and (
+            if len(plain_typography(pa.array(spellings)).unique()) > 1 and (
                 alone or not ordinary_case(pa.array(spellings)).all()
             ):
                 raise InputError("case_unclear", column=name, cells=spellings)

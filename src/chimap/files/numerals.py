@@ -54,16 +54,18 @@ def cast(texts: ArrowColumn, kind: pa.DataType) -> ArrowColumn | None:
         return None
 
 
-def _narrow(texts: ArrowColumn) -> ArrowColumn:
+def _ascii_digits(texts: ArrowColumn) -> ArrowColumn:
     """With the full-width digits of Chinese and Japanese keyboards as plain ones."""
-    wide = matches(texts, "[０-９]") if not np.asarray(pc.string_is_ascii(texts).fill_null(True)).all() else np.zeros(1)
+    if np.asarray(pc.string_is_ascii(texts).fill_null(True)).all():
+        return texts
+    wide = matches(texts, "[０-９]")
     return pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts) if wide.any() else texts  # type: ignore[attr-defined]
 
 
 def read_numbers(texts: ArrowColumn, mark: str) -> Vector:
     """Texts as floats, with NaN for each that is empty or no number."""
     if mark == "," or (numbers := cast(texts, pa.float64())) is None:
-        texts = pc.if_else(pa.array(matches(texts := _narrow(texts), _PATTERNS[mark])), texts, None)
+        texts = pc.if_else(pa.array(matches(texts := _ascii_digits(texts), _PATTERNS[mark])), texts, None)
         texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), f"[^-0-9eE{mark}]", "")
         numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64())
     return np.array(numbers, float)
@@ -73,7 +75,7 @@ def decimal_mark(texts: ArrowColumn) -> tuple[str | None, int | None]:
     """The mark that the numerals show. If none does, the position of one that reads both ways, such as 1,234."""
     doubtful = None
     for start in range(0, len(texts), 20_000):
-        part = _narrow(texts[start : start + 20_000])
+        part = _ascii_digits(texts[start : start + 20_000])
         point, comma = (matches(part, pattern) for pattern in _PATTERNS.values())
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ",", None

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from chimap.engine import ArrowColumn, Vector
 from chimap.files.file import Batch, File
-from chimap.files.levels import dictionary_array, merged, strings, tidy
+from chimap.files.levels import dictionary_array, merge_spellings, strings, tidy
 from chimap.files.numerals import (
     NOT_AVAILABLE,
     all_whole,
@@ -69,7 +69,7 @@ class Reading:
 
     def numbers(self, name: Hashable, texts: ArrowColumn) -> tuple[Vector, str | None, int | None]:
         """Floats, with NaN for what is no number; the mark that was used; and the position of a numeral in doubt."""
-        if (whole := cast(texts, pa.int64())) is not None and not _coded(texts, "[xX]"):
+        if (whole := cast(texts, pa.int64())) is not None and not _has_leading_zero(texts, "[xX]"):
             return np.array(whole, float), None, None
         mark, doubtful = (self.decimal, None) if self.decimal else decimal_mark(texts)
         if doubtful is not None and (mark := self._whole_source().mark(name, self.marks.get(name))) is None:
@@ -84,16 +84,14 @@ class Reading:
 
     def all_numbers(self, name: Hashable, texts: ArrowColumn) -> tuple[ArrowColumn | None, str | None, int | None]:
         """Likewise as an Arrow array, or None unless all the texts are numbers and none a code such as 01."""
-        words = any(re.search(r"[^\W\deE]", text) for text in strings(texts[:20].drop_null()))
-        if words or texts.null_count == len(texts) or _coded(texts, "[0-9xX]"):
+        if first_words(texts) or texts.null_count == len(texts) or _has_leading_zero(texts, "[0-9xX]"):
             return None, None, None
         if (whole := cast(texts, pa.int64())) is not None:
             return whole, None, None
         numbers, mark, doubtful = self.numbers(name, texts)
         # Floats would merge identifiers that are too long for them.
-        if (~np.isfinite(numbers)).sum() > texts.null_count or matches(
-            texts.filter(abs(numbers) >= 2**53), r"^\s*[0-9]+\s*$"
-        ).any():
+        too_long = matches(texts.filter(abs(numbers) >= 2**53), r"^\s*[0-9]+\s*$").any()
+        if too_long or (~np.isfinite(numbers)).sum() > texts.null_count:
             return None, None, None
         column = pa.array(numbers, from_pandas=True)
         return column.cast(pa.int64()) if all_whole(numbers) else column, mark, doubtful
@@ -103,11 +101,16 @@ class Reading:
         numbers, _, doubtful = self.all_numbers(name, column := pa.array(texts, pa.string()))
         if doubtful is not None:
             raise two_readings(self._whole_source().place(name), texts[doubtful])
-        called, notes = merged(name, column, counts, self.case) if numbers is None else (numbers, [])
+        called, notes = merge_spellings(name, column, counts, self.case) if numbers is None else (numbers, [])
         return list(called.to_pylist()), notes
 
 
-def _coded(texts: ArrowColumn, after_zero: str) -> bool:
+def first_words(texts: ArrowColumn) -> list[str]:
+    """Those of the first few texts that have a letter which no number has."""
+    return [text for text in strings(texts[:20].drop_null()) if re.search(r"[^\W\deE]", text)]
+
+
+def _has_leading_zero(texts: ArrowColumn, after_zero: str) -> bool:
     """Whether a text is a code such as 01 or 0x1F, which Arrow would take for a number."""
     return bool(matches(texts.filter(pc.starts_with(pc.ascii_ltrim(texts, " "), "0")), f"^ *0{after_zero}").any())
 
@@ -120,12 +123,8 @@ def raw_texts(batch: Batch, name: Hashable) -> ArrowColumn | None:
             return None
         return pa.table({"": series})[0].cast(pa.string())  # type: ignore[dict-item]
     column = batch.data[str(name)]
-    if name in batch.declared or getattr(column.type, "value_type", column.type) not in (
-        pa.string(),
-        pa.large_string(),
-    ):
-        return None
-    return column
+    is_text = getattr(column.type, "value_type", column.type) in (pa.string(), pa.large_string())
+    return column if is_text and name not in batch.declared else None
 
 
 @dataclass(frozen=True, eq=False)

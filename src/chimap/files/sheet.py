@@ -62,9 +62,8 @@ class Sheet:
         if (header := find_header(head, file.header, records=records)) is None:
             return None
         start = self.lines.index(header.start)
-        return self.under(header, self.rows[start:], self.lines[start:]).without_foot(
-            records=records and not file.cells
-        )
+        grid = self.under(header, self.rows[start:], self.lines[start:])
+        return grid.without_foot(records=records and not file.cells)
 
 
 def column_number(letters: str) -> int:

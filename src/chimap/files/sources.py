@@ -141,9 +141,9 @@ class Part:
         self.check()
         if self.kind == "parquet":
             self._require(columns, known, self.names())
-            yield from _ahead(self._parquet_batches(list(map(str, columns))))
+            yield from _read_ahead(self._parquet_batches(list(map(str, columns))))
         else:
-            for batch in _ahead(text_batches(self.file)) if self._streams else [self._whole()]:
+            for batch in _read_ahead(text_batches(self.file)) if self._streams else [self._whole()]:
                 self._require(columns, known, batch.names)
                 yield batch
         self.check()
@@ -163,17 +163,15 @@ class Part:
         declared = [name for name in columns if pa.types.is_dictionary(schema.field(name).type)]
         reader = _parquet(self.path, read_dictionary=text, buffer_size=2**20)
         wanted, line = [*columns, *_index_columns(schema)], self.first_line
+        length = max(1024, min(2**19, BATCH_CELLS // len(wanted)))
         try:
-            for batch in reader.iter_batches(
-                max(1024, min(2**19, BATCH_CELLS // len(wanted))), list(self.groups), wanted
-            ):
+            for batch in reader.iter_batches(length, list(self.groups), wanted):
                 size = self.size * len(batch) // (self.lines or 1)
                 table, label = _labelled(pa.table(batch), schema, line)
                 for name, key in keys:
                     table = table.append_column(name, pa.repeat(pa.scalar(key, pa.string()), len(table)))
-                yield Batch(
-                    table, (), partial(_parquet_place, self.path, line), label, 0, size, decimal=".", declared=declared
-                )
+                where = partial(_parquet_place, self.path, line)
+                yield Batch(table, where=where, label_column=label, size=size, decimal=".", declared=declared)
                 line += len(batch)
         except (pa.ArrowException, OSError) as error:
             raise InputError("damaged_parquet", source=self.path, line=line, reason=str(error)) from error
@@ -261,7 +259,7 @@ def _parquet_place(path: str, first: int, line: int, name: Hashable) -> str:
     return f"{path}, row {first + line + 1:,}"
 
 
-def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
     """Read the next batch while the caller works on this one."""
     with ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, batches, None)

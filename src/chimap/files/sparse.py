@@ -49,12 +49,10 @@ class _Forward:
 
     def read(self, length: int = -1) -> bytes:
         # The header comes by itself. Under "integer", SciPy would cut the fraction off any number that has one.
-        data = (
-            re.sub(rb"(?i) integer ", b" real    ", self.handle.readline(200))
-            if self.first
-            else self.handle.read(length)
-        )
-        self.first = False
+        if self.first:
+            data, self.first = re.sub(rb"(?i) integer ", b" real    ", self.handle.readline(200)), False
+        else:
+            data = self.handle.read(length)
         if b"\0" in data:
             raise ValueError(Note("nul_byte"))
         return data or next(self.ending, b"")

@@ -30,7 +30,7 @@ from chimap.roles.names import PERCENT_CELLS
 
 LAID_OUT_BYTES = 4 * 10**6
 """A larger text file was written by a program, and is one plain table."""
-_UNREAD = (
+_UNREADABLE = (
     "stray_byte",
     "unknown_encoding",
     "bad_delimiter",
@@ -89,7 +89,7 @@ def _laid_out(
         if file.table is None and _is_plain(cells):
             return cells
     except InputError as error:
-        if (cells := error).note.code in _UNREAD:
+        if (cells := error).note.code in _UNREADABLE:
             raise
     figures = None if sheet is None or file.header is False else Figures.of(sheet())
     if figures and not any(counts_of(figures, table) for table in figures.tables[:3]):

@@ -140,10 +140,10 @@ def _columns(figures: Figures, table: SheetTable, rows: list[int]) -> dict[int, 
             [at for at in used if own.fullmatch(lines[-1][at])] for own in (names.COUNT_CELLS, names.PERCENT_CELLS)
         )
         used, lines = counts or shares, groups[:-1]
-    elif 2 * len(shares := [at for at in used if lines[-1][at] in ("", "%") and figures.signed[rows, at].any()]) == len(
-        used
-    ):
-        used = [at for at in used if at not in shares]
+    else:
+        shares = [at for at in used if lines[-1][at] in ("", "%") and figures.signed[rows, at].any()]
+        if 2 * len(shares) == len(used):
+            used = [at for at in used if at not in shares]
     words = [
         at for at in range(figures.stub, len(filled)) if not filled[at] and not are_letters(figures.texts[rows, at])
     ]

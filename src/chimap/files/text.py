@@ -168,8 +168,8 @@ def _head(file: File, blocks: Iterator[Block], records: bool) -> tuple[CellGrid,
         raise InputError("too_many_columns", source=name, limit=COLUMN_LIMIT)
     below = [(number, row) for number, row in numbered if number >= header.start]
     numbers, schema = [number for number, _ in below], schema_of([False] * len(header.names))
-    decimal = "." if dialect.delimiter == "," else None
-    first = CellGrid(name, header, body_of([row for _, row in below], schema), numbers.__getitem__, _address, decimal)
+    body = body_of([row for _, row in below], schema)
+    first = CellGrid(name, header, body, numbers.__getitem__, _address, dialect.decimal)
     first = replace(first, points=dialect.delimiter != ";", printed=bool(dialect.aligned))
     return first, dialect, Block(numbers[0], data[ends[numbers[0] - 1] :])
 
@@ -195,9 +195,7 @@ def text_sheet(file: File) -> Sheet:
     dialect = find_dialect("".join(whole[: 4 * PIECE].splitlines(True)[:200]), file.delimiter)
     numbered = list(dialect.rows(whole, name))
     rows, lines = [row for _, row in numbered], [line for line, _ in numbered]
-    return Sheet(name, rows, lines, _address, 0, "." if dialect.delimiter == "," else None, tuple(notes)).cropped(
-        file.cells
-    )
+    return Sheet(name, rows, lines, _address, 0, dialect.decimal, tuple(notes)).cropped(file.cells)
 
 
 def _address(line: int, column: int) -> str:

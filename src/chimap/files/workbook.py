@@ -19,7 +19,7 @@ from chimap.notes import Note
 from chimap.wording import quote
 
 
-def read_sheets(file: File, *, records: bool) -> dict[str, Sheet]:
+def _read_sheets(file: File, *, records: bool) -> dict[str, Sheet]:
     """The sheet that was asked for, or else all that are visible."""
     with parsing(file, "workbook"), open(path := local_path(file), "rb") as handle, ExitStack() as stack:
         archive = stack.enter_context(zipfile.ZipFile(path)) if zipfile.is_zipfile(path) else None
@@ -28,11 +28,7 @@ def read_sheets(file: File, *, records: bool) -> dict[str, Sheet]:
         merges = all(member.filename != "content.xml" for member in members)
         book = CalamineWorkbook.from_filelike(handle)
         marks = XlsxMarks(archive) if archive and "xl/workbook.xml" in archive.namelist() else None
-        worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        if file.sheet is None:
-            names = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-        else:
-            names = [_sheet_name(file, [sheet.name for sheet in worksheets])]
+        names = _worksheets(book) if file.sheet is None else [_sheet_name(file, _worksheets(book, hidden=True))]
         try:
             sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in names)
             return {own.name: _sheet(file, own, marks, merges, records).cropped(file.cells) for own in sheets}
@@ -45,17 +41,19 @@ def read_sheets(file: File, *, records: bool) -> dict[str, Sheet]:
 def sheet_names(file: File) -> list[str]:
     """Of the visible sheets."""
     with parsing(file, "workbook"), open(local_path(file), "rb") as handle:
-        sheets = CalamineWorkbook.from_filelike(handle).sheets_metadata
-    return [
-        own.name for own in sheets if own.typ == SheetTypeEnum.WorkSheet and own.visible == SheetVisibleEnum.Visible
-    ]
+        return _worksheets(CalamineWorkbook.from_filelike(handle))
+
+
+def _worksheets(book: CalamineWorkbook, *, hidden: bool = False) -> list[str]:
+    sheets = (own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet)
+    return [own.name for own in sheets if hidden or own.visible == SheetVisibleEnum.Visible]
 
 
 def chosen_sheet(
     file: File, prefer: Callable[[list[CellGrid]], CellGrid], *, records: bool
 ) -> tuple[Sheet, CellGrid, list[Note]]:
     """Of the sheets that hold data, the one to `prefer`, with its grid and a note on the others."""
-    sheets = read_sheets(file, records=records)
+    sheets = _read_sheets(file, records=records)
     grids = {name: grid for name, sheet in sheets.items() if (grid := sheet.grid(file, records=records))}
     if not grids:
         raise InputError("no_data", source=name_of(file) if file.sheet is None else next(iter(sheets.values())).source)

@@ -46,9 +46,8 @@ class XlsxMarks:
         if b"<f" in data:
             formulas = re.findall(_CELL + rb"([^>/]*)><f(?:[^>]*/>|.*?</f>)(?:<v>([^<]*)</v>)?", data, re.DOTALL)
             # Some libraries save 0 for every formula, and ask the spreadsheet to work them out.
-            zeros = all(own[3] in (b"", b"0") for own in formulas) and b'fullCalcOnLoad="1"' in self.archive.read(
-                "xl/workbook.xml"
-            )
+            recalculated = b'fullCalcOnLoad="1"' in self.archive.read("xl/workbook.xml")
+            zeros = all(own[3] in (b"", b"0") for own in formulas) and recalculated
             unsaved = [own[:2] for own in formulas if zeros or not (own[3] or b't="str"' in own[2])]
         percentages, gaps = (
             frozenset((int(line), column_number(letters.decode())) for letters, line in own) for own in (shown, unsaved)

@@ -10,6 +10,10 @@ WORDS = {
     "unmatched_labels": "{noun:capital}s are matched by label, and {owner}{lacking:if  lacks {lacking:list}}"
     "{lacking:if {extra:if  and}}{extra:if  has the unknown {extra:list}}.",
     "label_count": "{option:option} holds {count:,} labels for {wanted:count {side}}.",
+    "several_match": "{pattern:quote} matches {labels:list}, and only one {noun} can be named here.",
+    "mask_length": "A mask needs True or False for each of the {wanted:count {noun}}, but it has {count:,}.",
+    "mask_needs_labels": "A mask needs records that are held in memory, each with a label of its own. Name the lines "
+    "instead.",
     # Cells
     "cell_at": "Row {row:quote}, column {column:quote}{place:if  ({place})}",
     "column_at": "Column {column:quote} ({place})",
@@ -49,6 +53,8 @@ WORDS = {
     "crossed_with_itself": "The row ({row:quote}), the column ({column:quote}) and any counts must all differ.",
     "missing_crossed": "Missing answers to {variables:named variable} are counted as the level {level}. Set `missing` "
     'to "drop" to leave them out.',
+    "anndata_not_held": "This AnnData object holds no matrix X in memory. Call its to_memory(), or give one of its "
+    "layers as a table.",
     # Records
     "many_files": "{source} names many files, and this analysis holds its data in memory. Name one.",
     "dask_records": "Of the Dask collections, only a frame holds records, and not for `famd`, `pca` or `cca`.",
@@ -71,6 +77,11 @@ WORDS = {
     "unseen_levels": "Variable {column:quote} has the {cells:named level}, which the analysis never saw. Correct it, "
     'or set `unseen` to "ignore" to place such lines by their other answers.',
     "burt_too_large": "The Burt table {too_large}. Analyse fewer variables, or hold the records in memory.",
+    "blank_lines": "Left out {count:count line} with no answer at all.",
+    "not_finite": "{place} holds {cell:quote}, which is not a finite "
+    "number.{file:if  Correct it, or name it in `na` if it means missing.}",
+    "other_coding": "In the new data, no level of {columns:named variable} is one that the analysis saw, such as "
+    "{levels:list 3}. Code the answers as they were coded then.",
     # Classes
     "bins_not_mapping": '`bins` maps each variable to its classes, as in {{"age": 4}}.',
     "bins_not_analysed": "Column {column:quote} has `bins` but is not analysed. Add it to `columns`.",
@@ -89,17 +100,6 @@ WORDS = {
     "`categorical`.",
     "many_values": "has {count:,} different values in {lines:,.0f} lines",
     "many_numbers": "holds {count:,} different numbers{fractions:if , with fractions}",
-    "empty_key": "{place} is empty, and every line needs its {option:option}.",
-    "design_by_name": "{option:option} takes the name of a column. Add the values to the records as one.",
-    "strata_of_counts": "With `counts`, `strata` needs `unit`, since a line does not stand for one unit.",
-    "one_unit": "All the lines belong to one `unit`, so nothing shows how units vary.",
-    "several_match": "{pattern:quote} matches {labels:list}, and only one {noun} can be named here.",
-    "environment_or_constraints": "Give an environment, or name in `constraints` the columns of the table that "
-    "explain the others.",
-    "anndata_not_held": "This AnnData object holds no matrix X in memory. Call its to_memory(), or give one of its "
-    "layers as a table.",
-    "self_constrained": "{names:list} would be both species and environment. If one table holds both, give it once "
-    "and name the `constraints`. Otherwise choose another sheet for the environment.",
     "identifier": "{columns:one Column|Columns} {columns:list 50} "
     "{columns:one looks like an identifier|look like identifiers}. Name {columns:one it|one} in `row_labels` to label "
     "the lines, or in `exclude` to leave it out.",
@@ -108,27 +108,31 @@ WORDS = {
     "{weighs:if in `weights` or `counts` if it weighs the lines, }in `row_labels` to label the lines, in `exclude` to "
     "leave it out, "
     "{mca:if in `numeric` to correlate it with an MCA's dimensions, in `bins` to make classes of it, }"
-    "or in "
-    "`categorical` to analyse it as it "
-    "is.{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}{others:if  `inspect` gives "
-    "a command that fits the file.}",
-    "not_finite": "{place} holds {cell:quote}, which is not a finite "
-    "number.{file:if  Correct it, or name it in `na` if it means missing.}",
+    "or in `categorical` to analyse it as it is."
+    "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}"
+    "{others:if  `inspect` gives a command that fits the file.}",
     "many_codes": "Took each of the many numbers or dates in {columns:named column} for a category. Name a "
     "measurement in `numeric` or `bins`, and a code in `categorical`.",
-    "blank_lines": "Left out {count:count line} with no answer at all.",
     "no_values": "is empty",
     "few_values": "has few values",
     "many_dates": "holds {count:,} different dates",
-    "lists_answers": 'lists several answers in a cell, with "{separator}" between them',
-    "several_answers": 'Cells of {columns:named column} list several answers. In `mca`, set `split` to "{separator}" '
-    "to make a variable of each answer. Or name the column in `exclude` to leave it out, or in `categorical` to take "
-    "each combination for a level.",
-    "nothing_to_split": 'No analysed column lists answers with "{separator}" between them. Correct `split`, or leave '
-    "it out.",
-    "bad_separator": '`split` is what stands between the answers in a cell, such as ";", and cannot be {value!r}.',
-    "other_coding": "In the new data, no level of {columns:named variable} is one that the analysis saw, such as "
-    "{levels:list 3}. Code the answers as they were coded then.",
+    "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, "
+    "{file:if name it in `na` if it means missing, }or name the column in `categorical`.",
+    # Sampling designs
+    "empty_key": "{place} is empty, and every line needs its {option:option}.",
+    "design_by_name": "{option:option} takes the name of a column. Add the values to the records as one.",
+    "strata_of_counts": "With `counts`, `strata` needs `unit`, since a line does not stand for one unit.",
+    "one_unit": "All the lines belong to one `unit`, so nothing shows how units vary.",
+    "from_units": "from {count:,} different {unit:quote} on {lines:count line}{weighted:if , weighted}.",
+    # The environment
+    "the_environment": "the environment{source:if  ({source})}",
+    "environment_or_constraints": "Give an environment, or name in `constraints` the columns of the table that "
+    "explain the others.",
+    "self_constrained": "{names:list} would be both species and environment. If one table holds both, give it once "
+    "and name the `constraints`. Otherwise choose another sheet for the environment.",
+    "interaction_alone": "The interaction {name:quote} holds a categorical variable, so {names:list} must be in the "
+    "model too.",
+    # Bases, nets, totals and percentages
     "named_as": "is named as {kind}",
     "adds_up": "is the sum of the {count:,} lines next to it",
     "numbers_lines": "only tells the rows apart",
@@ -155,12 +159,18 @@ WORDS = {
     'or set `totals` to "keep" to analyse every line.',
     "answer_codes": "The rows are numbered and the cells are small whole numbers, so they may be records of answer "
     "codes and not counts. If so, name two variables as `row` and `column`, or use `mca`.",
-    "the_environment": "the environment{source:if  ({source})}",
     "may_be_total": "The {labels:named {side}} is as large and as average as a total would be. If it is one, name it "
-    "in "
-    "{option:option}.",
-    "word_among_numbers": "{place} holds {cell:quote} among numbers. Correct it, "
-    "{file:if name it in `na` if it means missing, }or name the column in `categorical`.",
+    "in {option:option}.",
+    # Tick boxes and lists of answers
+    "lists_answers": 'lists several answers in a cell, with "{separator}" between them',
+    "several_answers": 'Cells of {columns:named column} list several answers. In `mca`, set `split` to "{separator}" '
+    "to make a variable of each answer. Or name the column in `exclude` to leave it out, or in `categorical` to take "
+    "each combination for a level.",
+    "nothing_to_split": 'No analysed column lists answers with "{separator}" between them. Correct `split`, or leave '
+    "it out.",
+    "bad_separator": '`split` is what stands between the answers in a cell, such as ";", and cannot be {value!r}.',
+    "crossed_lists": "Cells of column {column:quote} list several answers, and each combination was counted as one. "
+    'To count each answer, name it as `column` and set `split` to "{separator}".',
     "bad_grid": '`grid` says how columns are named, with {{row}}, {{column}} or both, as in "Q14_{{row}}_{{column}}". '
     "It cannot be {value!r}.",
     "no_grid": 'No two columns are named or labelled as in "{template}".{guess:if  Did you mean "{guess}"?} The '
@@ -178,9 +188,6 @@ WORDS = {
     "them.",
     "forgotten_unit": "Each line was taken for a respondent, but column {column:quote} repeats. If it identifies "
     "them, name it in `unit`.",
-    "crossed_lists": "Cells of column {column:quote} list several answers, and each combination was counted as one. "
-    'To count each answer, name it as `column` and set `split` to "{separator}".',
-    "from_units": "from {count:,} different {unit:quote} on {lines:count line}{weighted:if , weighted}.",
     "row_bases": "Each row was put to between {least:,.0f} and {most:,.0f} of them.",
     "from_respondents": "from {count:count respondent} with "
     "{ticks:count tick}{weighted:if , weighted}{percentages:if , as percentages of those asked}.{bases:if  {bases}}",
@@ -193,9 +200,4 @@ WORDS = {
     "`ticks`, give a sharper one.",
     "may_be_grid": "The rows may be respondents, and the columns a grid of tick boxes. To map the grid, set `grid` to "
     '"{template}".',
-    "mask_length": "A mask needs True or False for each of the {wanted:count {noun}}, but it has {count:,}.",
-    "mask_needs_labels": "A mask needs records that are held in memory, each with a label of its own. Name the lines "
-    "instead.",
-    "interaction_alone": "The interaction {name:quote} holds a categorical variable, so {names:list} must be in the "
-    "model too.",
 }

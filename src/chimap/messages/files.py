@@ -1,7 +1,6 @@
 """What the readers of files say."""
 
 _AS_NPZ = "which is the limit. Save so wide a table as npz."
-_CORNER = "If they are labels, leave the corner cell empty."
 _NEW_WORKBOOK = "Save the data as CSV, or copy them to a new workbook."
 _RAREST = "{too_large}. Leave out its rarest rows or columns."
 
@@ -32,6 +31,7 @@ WORDS = {
     "npz_too_large": "Unpacking {source} " + _RAREST,
     "line_too_long": "{source} has a line of more than {limit:bytes}, " + _AS_NPZ,
     "too_many_columns": "{source} has more than {limit:,} columns, " + _AS_NPZ,
+    "sheet_too_large": "A sheet of {source} spans too many cells ({reason}). " + _NEW_WORKBOOK,
     # Files that are read in batches
     "source_changed": "{source} has changed since the analysis began to read it. Run the analysis again.",
     "file_set": "The set of files at {source}",
@@ -41,6 +41,8 @@ WORDS = {
     "same columns, or name those to analyse.",
     "not_parquet": "{source} cannot be read as Parquet: {reason}",
     "damaged_parquet": "{source} is damaged after row {line:,}: {reason}. Write it again.",
+    "logged_table": "{source} is a table in the {kind} format, whose folder also holds files that its log has "
+    "deleted. Load it with that format's own library, and give the frame.",
     # Text and sheets
     "guessed_encoding": "{source} is not UTF-8, and was read as {encoding}. If its labels look wrong, set `encoding`.",
     "unknown_encoding": 'There is no encoding {encoding!r}. Try "utf-8", "utf-16" or "cp1252".',
@@ -54,6 +56,9 @@ WORDS = {
     "no_such_sheet": "{source} has no sheet {number}: sheets count from 1, and it has {sheets:named sheet}.",
     "two_readings": "{place} holds {cell:quote}, and the file does not show whether that is thousands or a fraction. "
     'Set `decimal` to "{other}" for thousands, or to "{mark}" for a fraction.',
+    "stray_byte": "{source}, line {line} holds a byte that is not {encoding}. Set `encoding` to the one that the file "
+    "was saved in, such as {others:join , }.",
+    "bad_cells": '`cells` is a range such as "A5:H26", and cannot be {value!r}.',
     # Tables
     "no_sparse_table": "{source} holds no sparse table. Save one with scipy.sparse.save_npz.",
     "not_real": "{source} holds {kind} values, which are not counts. Save it as real numbers.",
@@ -66,10 +71,31 @@ WORDS = {
     "as `row` and `column`: {ca}{more:if \n`inspect` gives the command that analyses them all.}",
     "labels_repeat": "the values in its first column repeat",
     "counts_for_labels": "The first column of {source}, {column:quote}, holds {cells:list}, which look like counts and "
-    "not labels. Add a column of row labels before it. " + _CORNER,
+    "not labels. Add a column of row labels before it. If they are labels, leave the corner cell empty.",
     "numeric_header": "Took {columns:list} for column labels. If they are counts, add a header above them.",
     "numeric_labels": "Took column {column:quote} for row labels. If it holds counts, add a column of labels before "
     "it.",
+    "holds_text": "{columns:named column} {columns:one holds|hold} "
+    "text{alone:if  (if this is a table, name such columns in `exclude_columns`)}",
+    "text_column": "{columns:one Column|Columns} {columns:list 50} {columns:one holds|hold} text ({place}), which in "
+    "a table only the first column may. Name {columns:one it|them} in `exclude_columns`, or give the range of the "
+    "table as `cells`. If each line is a case, name two variables as `row` and `column`, or use `mca`.",
+    "ticks_for_table": "{source} seems to hold tick boxes, with several lines for each respondent, and not a table of "
+    "counts. To map them, start from `inspect`: {command}",
+    "repeated_rows": "The labels in the first column of {source} repeat. If it is a table, name {columns:list} in "
+    "`exclude_columns`, and its rows are numbered. If each line is a case, name two variables as `row` and `column`, "
+    "or use `mca`.",
+    "unlabelled_row": "A row has no label ({place}). Give it one, or give the range of the table as `cells`.",
+    "unlabelled_column": "A column has no label above it ({place}). Give it one, or give the range of the table as "
+    "`cells`.",
+    "counts_for_header": "The first line of {source} holds {cells:list}, which look like counts and not a header. If "
+    "they are, set `header=False`, and if they are labels, `header=True`.",
+    "not_a_count": '{place} holds {cell:quote}, which is not a number{mark:if  with "{mark}" as the decimal mark}. '
+    "Correct it, name it in `na` if it stands for an empty cell, or leave out its line with `exclude_rows` or "
+    "`exclude_columns`.{others:if  The same goes for {others:count other cell}.}",
+    "unsaved_count": "The formula at {place} was saved without its value. Open the workbook in a spreadsheet, and "
+    "save it again.",
+    "numbered_rows": "No column of {source} holds labels, so its rows are numbered.",
     # Records
     "table_for_records": "{source} is a {kind}, which holds a table and not records. Analyse it with `ca`.",
     "nameless_first_column": "Column {number} of {source} has no name, yet its values repeat, so it does not label the "
@@ -79,10 +105,6 @@ WORDS = {
     "{cell_place:if  ({cell_place})}. If it is a measurement, correct that cell or leave it empty.",
     "case_unclear": "Column {column:quote} holds {cells:list}, which differ only in letter case. Set `case` to "
     '"keep" if they are different levels, or to "merge" if they are one.',
-    "logged_table": "{source} is a table in the {kind} format, whose folder also holds files that its log has "
-    "deleted. Load it with that format's own library, and give the frame.",
-    "stray_byte": "{source}, line {line} holds a byte that is not {encoding}. Set `encoding` to the one that the file "
-    "was saved in, such as {others:join , }.",
     "nameless_column": "A column of {source} has no name, so it is called {column:quote}.",
     "same_name": "Several columns of {source} are named {column:quote}, so after the first they are called "
     "{columns:list}.",
@@ -99,41 +121,21 @@ WORDS = {
     "read_by_codes": "Read column {column:quote} as its codes, which run from {levels:join  to }.",
     "declared_weight": "Took column {column:quote} for the {noun} of each line, as the file declares. To analyse the "
     "lines unweighted, set `weighted=False`.",
-    "text_column": "{columns:one Column|Columns} {columns:list 50} {columns:one holds|hold} text ({place}), which in "
-    "a table only the first column may. Name {columns:one it|them} in `exclude_columns`, or give the range of the "
-    "table as `cells`. If each line is a case, name two variables as `row` and `column`, or use `mca`.",
-    "holds_text": "{columns:named column} {columns:one holds|hold} "
-    "text{alone:if  (if this is a table, name such columns in `exclude_columns`)}",
-    "sheet_too_large": "A sheet of {source} spans too many cells ({reason}). Save the data as CSV, or copy them to a "
-    "new workbook.",
-    "unlabelled_row": "A row has no label ({place}). Give it one, or give the range of the table as `cells`.",
-    "unlabelled_column": "A column has no label above it ({place}). Give it one, or give the range of the table as "
-    "`cells`.",
-    "counts_for_header": "The first line of {source} holds {cells:list}, which look like counts and not a header. If "
-    "they are, set `header=False`, and if they are labels, `header=True`.",
-    "not_a_count": '{place} holds {cell:quote}, which is not a number{mark:if  with "{mark}" as the decimal mark}. '
-    "Correct it, name it in `na` if it stands for an empty cell, or leave out its line with `exclude_rows` or "
-    "`exclude_columns`.{others:if  The same goes for {others:count other cell}.}",
-    "bad_cells": '`cells` is a range such as "A5:H26", and cannot be {value!r}.',
+    "unsaved_answers": "Column {column:quote} holds formulas that were saved without their values ({place}), which "
+    "were read as missing. Open the workbook in a spreadsheet, and save it again.",
+    "more_header": "Took {count:count more line} under the header of {source} for names, and not for answers. If only "
+    "one line holds names, set `header=True`.",
+    # Sheets of several tables
     "numbered_table": "{number}. {title:else (no title)}",
     "several_tables": "{source} holds {count:,} tables. Choose one with `table`, by its number or by words of its "
     "title:\n{tables:join \n}{more:if \n`inspect` lists the other {more:,}.}",
     "no_such_table": "In {source}, {count:count table} {count:one matches|match} {wanted:quote}. Set `table` to a "
     "number, or to words of one title.{tables:if \n}{tables:join \n}",
-    "counts_of_pairs": "Each answer has several lines of figures. Read its {noun}.",
-    "joined_stub": "Row labels repeat, so each was joined to that of its group, as in {row:quote}.",
-    "numbered_rows": "No column of {source} holds labels, so its rows are numbered.",
-    "unsaved_count": "The formula at {place} was saved without its value. Open the workbook in a spreadsheet, and "
-    "save it again.",
-    "unsaved_answers": "Column {column:quote} holds formulas that were saved without their values ({place}), which "
-    "were read as missing. Open the workbook in a spreadsheet, and save it again.",
-    "more_header": "Took {count:count more line} under the header of {source} for names, and not for answers. If only "
-    "one line holds names, set `header=True`.",
-    "repeated_rows": "The labels in the first column of {source} repeat. If it is a table, name {columns:list} in "
-    "`exclude_columns`, and its rows are numbered. If each line is a case, name two variables as `row` and `column`, "
-    "or use `mca`.",
     "unclear_table": "That table of {source} has no header, or no labels that tell its rows apart. Give its range as "
     '`cells`, such as "{lines}".',
+    "counts_of_pairs": "Each answer has several lines of figures. Read its {noun}.",
+    "joined_stub": "Row labels repeat, so each was joined to that of its group, as in {row:quote}.",
+    # Inspection
     "no_command": "No analysis fits: there are fewer than two variables.",
     "inspects_files": "`inspect` takes a path or a `File`, not a {kind}.",
     "guessed_answer": "The command guesses the answer to this: {question}",
@@ -143,6 +145,4 @@ WORDS = {
     "about_records": "Records of {columns:count column}, with "
     "{lines:count line}{first:if  in the first batch, from which this was judged}.",
     "not_a_table": "It was taken for records, since it cannot be read as a table: {why}",
-    "ticks_for_table": "{source} seems to hold tick boxes, with several lines for each respondent, and not a table of "
-    "counts. To map them, start from `inspect`: {command}",
 }

@@ -16,7 +16,7 @@ from chimap.errors import InputError
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING, dictionary_array, ordinary_case, pandas_column, strings, tidy, tidy_all
 from chimap.files.numerals import NOT_AVAILABLE, all_whole, matches, two_readings
-from chimap.files.reading import Reading, ReadingLog, raw_texts
+from chimap.files.reading import Reading, ReadingLog, first_words, raw_texts
 from chimap.frames import as_numbers
 from chimap.labels import spelling
 from chimap.notes import Note
@@ -114,7 +114,7 @@ class Column:
             texts = pc.if_else(pc.is_in(texts, pa.array(gaps)), None, texts)
         return texts, codes
 
-    def _settle(self, mark: str | None, doubtful: int | None) -> None:
+    def _record_mark(self, mark: str | None, doubtful: int | None) -> None:
         """Refuse a numeral that reads both ways, and remember the decimal mark."""
         texts, codes = self._answered
         if doubtful is not None:
@@ -130,15 +130,18 @@ class Column:
             raw = self._raw
             column = raw if isinstance(raw, pd.Series) else pandas_column(raw)
             return column if self.reading is None else self._as_stored(column)
+        if pa.types.is_dictionary(self.texts.type) and not all(map(self._is_missing, first_words(self.texts))):
+            return self._categorical()  # A word among the first cells spares a pass in search of numbers.
         texts, codes = self._answered
         numbers, mark, doubtful = self.reading.all_numbers(self.name, texts)
         if numbers is not None:
-            self._settle(mark, doubtful)
+            self._record_mark(mark, doubtful)
             return pandas_column(
                 numbers if codes is None else numbers.take(pa.array(codes, pa.int32(), mask=codes == len(texts)))
             )
-        if codes is None and _all_differ(texts):
-            return tidy_all(texts).to_pandas()
+        return tidy_all(texts).to_pandas() if codes is None and _all_differ(texts) else self._categorical()
+
+    def _categorical(self) -> pd.Series:
         codes, variable = self.categories()
         if words := stray_words(variable.levels):
             line = int((codes == variable.levels.index(words[0])).argmax())
@@ -195,7 +198,7 @@ class Column:
         else:
             texts, codes = self._answered
             numbers, mark, doubtful = self.reading.numbers(self.name, texts)
-            self._settle(mark, doubtful)
+            self._record_mark(mark, doubtful)
             unread = ~np.isfinite(numbers) & np.asarray(texts.is_valid())
             if codes is not None:
                 numbers, unread = np.append(numbers, np.nan).take(codes), np.append(unread, False).take(codes)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from chimap.engine import Matrix, Vector, each, ratio
 from chimap.engine.codes import Codes, NoCodes
 from chimap.errors import InputError, check_choice
-from chimap.files.levels import MISSING, strings, tidy_all, typography_aside
+from chimap.files.levels import MISSING, plain_typography, strings, tidy_all
 from chimap.files.reading import ReadingLog
 from chimap.labels import spelling
 from chimap.notes import Note
@@ -190,7 +190,7 @@ def _recoded(
 
 def _keys(spellings: Sequence[str], fold_case: bool) -> list[str]:
     """Levels as the readers compare them. A leading zero marks a code, so "01" is not "1"."""
-    texts = strings(typography_aside(tidy_all(pa.array(spellings, pa.string()))))
+    texts = strings(plain_typography(tidy_all(pa.array(spellings, pa.string()))))
     keys = map(str.lower, texts) if fold_case else texts
     return [spelling(float(key.replace(",", "."))) if re.fullmatch(r"-?\d+[.,]\d+", key) else key for key in keys]
 
