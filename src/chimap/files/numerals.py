@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -54,16 +54,18 @@ def cast(texts: ArrowColumn, kind: pa.DataType) -> ArrowColumn | None:
         return None
 
 
-def _narrow(texts: ArrowColumn) -> ArrowColumn:
+def _ascii_digits(texts: ArrowColumn) -> ArrowColumn:
     """With the full-width digits of Chinese and Japanese keyboards as plain ones."""
-    wide = matches(texts, "[０-９]") if not np.asarray(pc.string_is_ascii(texts).fill_null(True)).all() else np.zeros(1)
+    if np.asarray(pc.string_is_ascii(texts).fill_null(True)).all():
+        return texts
+    wide = matches(texts, "[０-９]")
     return pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts) if wide.any() else texts  # type: ignore[attr-defined]
 
 
 def read_numbers(texts: ArrowColumn, mark: str) -> Vector:
     """Texts as floats, with NaN for each that is empty or no number."""
     if mark == "," or (numbers := cast(texts, pa.float64())) is None:
-        texts = pc.if_else(pa.array(matches(texts := _narrow(texts), _PATTERNS[mark])), texts, None)
+        texts = pc.if_else(pa.array(matches(texts := _ascii_digits(texts), _PATTERNS[mark])), texts, None)
         texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), f"[^-0-9eE{mark}]", "")
         numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64())
     return np.array(numbers, float)
@@ -73,7 +75,7 @@ def decimal_mark(texts: ArrowColumn) -> tuple[str | None, int | None]:
     """The mark that the numerals show. If none does, the position of one that reads both ways, such as 1,234."""
     doubtful = None
     for start in range(0, len(texts), 20_000):
-        part = _narrow(texts[start : start + 20_000])
+        part = _ascii_digits(texts[start : start + 20_000])
         point, comma = (matches(part, pattern) for pattern in _PATTERNS.values())
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ",", None
@@ -85,6 +87,24 @@ def decimal_mark(texts: ArrowColumn) -> tuple[str | None, int | None]:
 def reads_both_ways(texts: ArrowColumn) -> Vector:
     """Which texts are numerals such as 1,234, whose value depends on the decimal mark."""
     return matches(texts, _PATTERNS["."]) & matches(texts, _PATTERNS[","]) & matches(texts, "[.,]")
+
+
+def number_forms(words: Iterable[str], decimal: str | None) -> frozenset[str]:
+    """Some words, with the other ways to write those that are numbers: -99 is also -99.0 and -99,00.
+
+    A form such as 99.000 may be thousands, so it stands for 99 only under the `decimal` mark that it has.
+    """
+
+    def is_clear(form: str) -> bool:
+        return not re.fullmatch(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}", form) or form[-4] == decimal
+
+    forms = set(words)
+    for word in list(filter(is_clear, forms)):
+        if match := re.fullmatch(r"(-?[0-9]+)(?:[.,]([0-9]+))?", word):
+            whole, fraction = match[1], (match[2] or "").rstrip("0")
+            padded = (whole + mark + fraction.ljust(places, "0") for mark in ".," for places in range(1, 19))
+            forms.update(filter(is_clear, padded), [] if fraction else [whole])
+    return frozenset(forms)
 
 
 def two_readings(place: str, cell: str) -> InputError:

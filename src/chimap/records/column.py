@@ -16,7 +16,7 @@ from chimap.errors import InputError
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING, dictionary_array, ordinary_case, pandas_column, strings, tidy, tidy_all
 from chimap.files.numerals import NOT_AVAILABLE, all_whole, matches, two_readings
-from chimap.files.reading import Reading, ReadingLog, raw_texts
+from chimap.files.reading import Reading, ReadingLog, first_words, raw_texts
 from chimap.frames import as_numbers
 from chimap.labels import spelling
 from chimap.notes import Note
@@ -75,7 +75,7 @@ class Column:
     def categories(self) -> tuple[Vector, Variable]:
         """Codes and final levels, for a chunk that is the whole of its source."""
         codes, raw = self.answers()
-        counts = np.bincount(codes, minlength=len(raw.levels))
+        counts = raw.counts(codes)
         variable, notes = raw.interpreted(counts, self.reading)
         variable, targets = variable.final(counts)
         if notes:
@@ -94,7 +94,7 @@ class Column:
         keys = pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False).view(np.int64)
         whole = matches(texts, r"^(0|[1-9][0-9]{0,17})(\.0)?$")
         keys[whole] = pc.replace_substring(texts.filter(whole), ".0", "").cast(pa.int64())
-        return np.where(np.array(variable.spellings, object) == MISSING, NO_KEY, keys).take(codes)
+        return np.where(variable.is_missing(codes), NO_KEY, keys.take(codes))
 
     @cached_property
     def _answered(self) -> tuple[ArrowColumn, Vector | None]:
@@ -109,14 +109,12 @@ class Column:
             texts = pc.if_else(used, coded.dictionary, None)
         texts = texts.cast(pa.string())
         bare = pc.utf8_trim(texts, " \t\xa0\u200b")
-        words = pa.array(
-            ["", *NOT_AVAILABLE, *(own + end for own in self.reading.na or () for end in ("", ".0", ",0"))]
-        )
+        words = pa.array(["", *NOT_AVAILABLE, *self.reading.missing_texts])
         if gaps := list(filter(self._is_missing, strings(texts.filter(pc.is_in(bare, words)).unique()))):
             texts = pc.if_else(pc.is_in(texts, pa.array(gaps)), None, texts)
         return texts, codes
 
-    def _settle(self, mark: str | None, doubtful: int | None) -> None:
+    def _record_mark(self, mark: str | None, doubtful: int | None) -> None:
         """Refuse a numeral that reads both ways, and remember the decimal mark."""
         texts, codes = self._answered
         if doubtful is not None:
@@ -132,24 +130,25 @@ class Column:
             raw = self._raw
             column = raw if isinstance(raw, pd.Series) else pandas_column(raw)
             return column if self.reading is None else self._as_stored(column)
+        if pa.types.is_dictionary(self.texts.type) and not all(map(self._is_missing, first_words(self.texts))):
+            return self._categorical()  # A word among the first cells spares a pass in search of numbers.
         texts, codes = self._answered
         numbers, mark, doubtful = self.reading.all_numbers(self.name, texts)
         if numbers is not None:
-            self._settle(mark, doubtful)
+            self._record_mark(mark, doubtful)
             return pandas_column(
                 numbers if codes is None else numbers.take(pa.array(codes, pa.int32(), mask=codes == len(texts)))
             )
-        if codes is None and _all_differ(texts):
-            return tidy_all(texts).to_pandas()
+        return tidy_all(texts).to_pandas() if codes is None and _all_differ(texts) else self._categorical()
+
+    def _categorical(self) -> pd.Series:
         codes, variable = self.categories()
         if words := stray_words(variable.levels):
-            place = self.batch.where and self.batch.where(
-                int((codes == variable.positions[words[0]]).argmax()), self.name
-            )
+            line = int((codes == variable.levels.index(words[0])).argmax())
+            place = self.batch.where and self.batch.where(line, self.name)
             self.log.column_notes[self.name] = Note("stray_word", column=self.name, cell=words[0], cell_place=place)
-        levels = variable.levels[: len(variable.levels) - (MISSING in variable.positions)]
-        codes[codes == len(levels)] = -1
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), validate=False))
+        codes[codes == len(variable.answers)] = -1
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(variable.answers), validate=False))
 
     def _as_stored(self, column: pd.Series) -> pd.Series:
         """A file's column that has a type: with no unused categories, and with whole numbers as integers."""
@@ -199,7 +198,7 @@ class Column:
         else:
             texts, codes = self._answered
             numbers, mark, doubtful = self.reading.numbers(self.name, texts)
-            self._settle(mark, doubtful)
+            self._record_mark(mark, doubtful)
             unread = ~np.isfinite(numbers) & np.asarray(texts.is_valid())
             if codes is not None:
                 numbers, unread = np.append(numbers, np.nan).take(codes), np.append(unread, False).take(codes)

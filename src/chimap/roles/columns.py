@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Literal, NamedTuple
 
@@ -32,15 +33,13 @@ def column_role(
     if not count:
         return ColumnRole("empty", Note("no_values"))
     numbers = None if declared else _numbers(levels)
-    fractions = numbers is not None and not (numbers == np.rint(numbers)).all()
+    fractions = numbers is not None and not are_whole(numbers)
     distinct = Note("many_values", count=count, lines=float(answered))
     # Few lines may all differ by chance, but not as names or line numbers do.
     chance = declared or (numbers is not None and (fractions or np.ptp(numbers) >= count))
     unique = count == round(lines) >= (FEW_LEVELS if chance else 6)
-    if numbers is None and not declared:
-        for separator in ";|,":
-            if lists_answers(levels, separator):
-                return ColumnRole("list", Note("lists_answers", separator=separator))
+    if numbers is None and not declared and (separator := list_separator(levels)):
+        return ColumnRole("list", Note("lists_answers", separator=separator))
     if unique or (count > 30 and count > 0.75 * answered):
         measured = numbers is not None and not (unique and are_identifiers(name, np.sort(numbers)))
         return ColumnRole("number" if measured else "identifier", distinct)
@@ -55,9 +54,14 @@ def column_role(
     return ColumnRole("category", Note("few_values"))
 
 
+def are_whole(values: Vector) -> bool:
+    """Whether none has a fraction, or is NaN."""
+    return bool((values == np.rint(values)).all())
+
+
 def are_identifiers(name: Hashable, values: Vector) -> bool:
     """Whether numbers, in the order of their lines, only tell the lines apart."""
-    if len(values) < 6 or not (values[:1000] == np.rint(values[:1000])).all():
+    if len(values) < 6 or not are_whole(values[:1000]):
         return False
     if values[0] in (0, 1, 2) and values[-1] < 1.2 * len(values) and (np.diff(values) > 0).all():
         return True
@@ -73,18 +77,21 @@ def are_weights(name: Hashable, values: Vector) -> bool:
     return bool(names.WEIGHT.fullmatch(str(name)) and len(values) and 0.7 < np.nanmean(values) < 1.5)
 
 
-def stray_words(levels: Sequence[Hashable]) -> list[str] | None:
+def stray_words(levels: Sequence[Hashable]) -> list[Hashable] | None:
     """The few words in what is otherwise a column of measurements."""
-    if (
-        len(levels) <= FEW_LEVELS
-        or sum(isinstance(own, str) and not _NUMERAL.fullmatch(own) for own in levels[:50]) > 3
-    ):
+    if len(levels) <= FEW_LEVELS or sum(map(_is_word, levels[:50])) > 3:
         return None
-    words = [level for level in levels if isinstance(level, str) and not _NUMERAL.fullmatch(level)]
-    measured = len(levels) - len(words) > 3 * FEW_LEVELS or any(
-        re.fullmatch(r".*[0-9][.,][0-9]+", str(own)) for own in levels
-    )
+    words = list(filter(_is_word, levels))
+    many = len(levels) - len(words) > 3 * FEW_LEVELS
+    measured = many or any(re.fullmatch(r".*[0-9][.,][0-9]+", str(own)) for own in levels)
     return words if measured and 0 < len(words) <= 3 else None
+
+
+def _is_word(level: object) -> bool:
+    """Whether a level is neither a number nor a numeral. Dates and truth values count as words."""
+    if isinstance(level, str):
+        return not _NUMERAL.fullmatch(level)
+    return isinstance(level, bool) or not isinstance(level, Real | Decimal)
 
 
 def _numbers(levels: Sequence[Hashable]) -> Vector | None:
@@ -99,6 +106,11 @@ def _numbers(levels: Sequence[Hashable]) -> Vector | None:
 
 def _is_date(level: object) -> bool:
     return isinstance(level, datetime.date) or (isinstance(level, str) and _DATE.fullmatch(level) is not None)
+
+
+def list_separator(levels: Sequence[Hashable], among: str = ";|,") -> str | None:
+    """The first of some characters by which cells list several answers."""
+    return next((separator for separator in among if lists_answers(levels, separator)), None)
 
 
 def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:
