@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
-from support import assert_same_axes, counts, full_svd
+from support import assert_same_axes, assert_same_result, counts, full_svd
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import chimap
@@ -52,6 +52,14 @@ def test_the_compiled_loops_equal_the_full_svd(monkeypatch, scale, kind, shape):
     assert_same_axes(np.vstack(result.coordinates()), np.vstack([rows, columns])[:, :7], 1e-7)
     assert_allclose(result.rows.distance, np.linalg.norm(rows, axis=1))
     assert_allclose(result.columns.distance, np.linalg.norm(columns, axis=1))
+
+
+@pytest.mark.parametrize("kind", ["u2", "f4", "f8"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_the_byte_order_of_a_large_array_changes_nothing(kind, order):
+    cells = np.array(counts(21_000, 49), kind, order=order)
+    wanted, swapped = chimap.pca(cells, 3), chimap.pca(cells.astype(cells.dtype.newbyteorder()), 3)
+    assert_same_result(swapped, wanted, 1e-8)
 
 
 def test_lanczos_gives_way_to_the_gram_matrix_where_it_would_be_slow():

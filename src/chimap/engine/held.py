@@ -14,6 +14,8 @@ from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.storage import BLOCK_CELLS, S, Storage
 from chimap.engine.threads import spans, sum_blocks
 
+COMPILED_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
+"""Each needs loops of its own. All are in the machine's byte order, since Numba would misread the other."""
 MOST_COMPILED = 12
 """With more vectors than this, converting the cells once and calling BLAS is quicker than the compiled loops."""
 
@@ -88,8 +90,7 @@ class Dense(Compilable):
 
     @property
     def compiled(self) -> bool:
-        """Each type of cell has loops of its own, so only those of a checked table do."""
-        fits = self.values.dtype.char in "BHfd" and self.values.flags.forc and min(self.shape) >= 48
+        fits = self.values.dtype in COMPILED_TYPES and self.values.flags.forc and min(self.shape) >= 48
         return fits and costs.repays_compiling(self.stored, sparse=False)
 
     @property
@@ -148,7 +149,7 @@ class Sparse(Compilable):
 
     @property
     def compiled(self) -> bool:
-        return self.values.dtype.char in "BHfd" and costs.repays_compiling(self.stored, sparse=True)
+        return self.values.dtype in COMPILED_TYPES and costs.repays_compiling(self.stored, sparse=True)
 
     def sum_parts(self, work: Callable[[slice], S], step: int | None = None) -> S:
         """Parts hold about `step` cells each, since rows may differ in length a thousandfold."""
