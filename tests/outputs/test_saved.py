@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from models import FITS, PERSONAL, new_rows
 from numpy.testing import assert_allclose
@@ -84,6 +85,24 @@ def test_labels_keep_their_types(labels, tmp_path):
     found = again(chimap.ca(counts(4, 4).set_axis(labels)), tmp_path).rows.labels
     pd.testing.assert_index_equal(found, labels, exact=True)
     assert list(map(type, found.tolist())) == list(map(type, labels.tolist()))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.date_range("2020-03-28", periods=4, tz="dateutil/Europe/Paris"),
+        pd.date_range("2020-03-28", periods=4, tz=dt.timezone(dt.timedelta(hours=1), "Office")),
+        pd.interval_range(pd.Timestamp("2020-01-01", tz="dateutil/Europe/Paris"), periods=4),
+        pd.Index(map(Decimal, "1234"), dtype=pd.ArrowDtype(pa.decimal128(5, 2))),
+        pd.Index(pd.arrays.ArrowExtensionArray(pa.array(list("abcd")).dictionary_encode())),
+    ],
+    ids=["dateutil", "named_offset", "intervals", "arrow_decimal", "arrow_dictionary"],
+)
+def test_labels_whose_type_has_no_readable_name_keep_their_values(labels, tmp_path):
+    table = counts(4, 4).set_axis(labels, axis=1)
+    loaded = again(chimap.ca(table), tmp_path)
+    assert loaded.columns.labels.tolist() == labels.tolist()
+    assert_allclose(loaded.project_rows(table).principal, loaded.rows.principal)
 
 
 def test_a_label_that_cannot_be_saved_leaves_the_old_file_whole(tmp_path):

@@ -74,8 +74,12 @@ def index_parts(index: pd.Index) -> tuple[str, tuple[object, ...]]:
 
 
 def _index(values: tuple[Hashable, ...], kind: str, name: Hashable) -> pd.Index:
-    # Text takes whichever type this version of pandas gives it.
-    return pd.Index(list(values), dtype=None if kind == "str" else kind, name=name, tupleize_cols=False)
+    """pandas infers the type of text, and any type whose name it cannot parse, such as a time zone of dateutil."""
+    try:
+        dtype = None if kind == "str" else pd.api.types.pandas_dtype(kind)
+    except (TypeError, NotImplementedError):
+        dtype = None
+    return pd.Index(list(values), dtype=dtype, name=name, tupleize_cols=False)
 
 
 INDEXES: dict[str, Callable[..., pd.Index]] = {
