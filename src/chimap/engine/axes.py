@@ -26,8 +26,6 @@ Components: TypeAlias = int | Literal["all"] | None
 
 Solver: TypeAlias = Literal["svd", "gram_eigh", "gram_lanczos", "lanczos", "shift_invert"]
 
-LARGEST_GRAM = 2_000
-"""Lanczos runs on a Gram matrix up to this width."""
 PATIENCE = 400
 """After every so many passes of Lanczos, the other solvers are weighed again."""
 SPARE = 50
@@ -86,7 +84,7 @@ def _lanczos_pass(pass_seconds: float, width: int, count: int) -> float:
 
 def _route_seconds(scatter: Scatter, count: int) -> dict[Solver, float]:
     width, passes = scatter.width, costs.lanczos_passes(count)
-    on_gram = _lanczos_pass(costs.gram_pass(width), width, count) if width <= LARGEST_GRAM else np.inf
+    on_gram = _lanczos_pass(costs.gram_pass(width), width, count) if width <= costs.LARGEST_GRAM else np.inf
     return {
         "gram_eigh": scatter.gram_seconds + costs.eigh(width),
         "gram_lanczos": scatter.gram_seconds + passes * on_gram,
@@ -107,9 +105,11 @@ def solve(scatter: Scatter, count: int) -> Spectrum:
         return spectrum
     gram, direct = scatter.gram(), costs.eigh(width)
     diagonal, each_pass = np.diagonal(gram).copy(), _lanczos_pass(costs.gram_pass(width), width, count)
-    if route != "gram_eigh" and each_pass < np.inf and width <= LARGEST_GRAM:
+    if route != "gram_eigh" and each_pass < np.inf and width <= costs.LARGEST_GRAM:
         with own_threads(10 * gram.size):
-            times = partial(plain_times, gram) if gram.size < 4e5 else partial(Storage.product, Dense(gram))
+            times = (
+                partial(plain_times, gram) if gram.size < costs.WORTH_THREADS else partial(Storage.product, Dense(gram))
+            )
             pairs = lanczos(times, width, count, scatter.noise, lambda done, left: max(done, left) * each_pass > direct)
         if pairs:
             return Spectrum(*pairs, "gram_lanczos", diagonal)
@@ -122,7 +122,7 @@ def _by_lanczos(scatter: Scatter, count: int) -> Spectrum | None:
     """Crowded eigenvalues stall it. A banded table is then inverted; for any other, None asks for the Gram matrix."""
     width, band, seconds = scatter.width, cache(partial(banded_gram, scatter)), _route_seconds(scatter, count)
     by_gram = min(seconds["gram_eigh"], seconds["gram_lanczos"]) if 24 * width**2 <= MEMORY_LIMIT else np.inf
-    saving = scatter.pass_seconds - costs.gram_pass(width) * (width <= LARGEST_GRAM)
+    saving = scatter.pass_seconds - costs.gram_pass(width) * (width <= costs.LARGEST_GRAM)
 
     def stalled(passes: int, remaining: float) -> bool:
         if max(passes / 2, remaining) * saving > by_gram:
@@ -132,7 +132,7 @@ def _by_lanczos(scatter: Scatter, count: int) -> Spectrum | None:
     with own_threads():
         if pairs := lanczos(scatter.gram_times, width, count, scatter.noise, stalled):
             return Spectrum(*pairs, "lanczos")
-        pairs = banded.leading(count) if width > LARGEST_GRAM and (banded := band()) is not None else None
+        pairs = banded.leading(count) if width > costs.LARGEST_GRAM and (banded := band()) is not None else None
     return pairs and Spectrum(*pairs, "shift_invert")
 
 

@@ -10,12 +10,10 @@ from functools import partial
 import numpy as np
 
 from chimap.engine.arrays import Matrix, Vector
+from chimap.engine.costs import MOST_BAND_WORK
 from chimap.engine.lanczos import Product, lanczos
 from chimap.engine.threads import spans
 from chimap.engine.weighted import Weighted
-
-MOST_WORK = 1e10
-"""The size times the square of the bandwidth, which is what each factorisation costs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,7 @@ def banded_gram(matrix: object) -> BandedGram | None:
     parts, products = [], 0.0
     for rows in spans(slice(0, matrix.shape[0]), max(matrix.storage.step, matrix.shape[0] // 100)):
         parts.append(sparse.csr_array(matrix.storage.part(rows)))
-        if (products := products + float((np.diff(parts[-1].indptr) ** 2.0).sum())) > MOST_WORK / 50:
+        if (products := products + float((np.diff(parts[-1].indptr) ** 2.0).sum())) > MOST_BAND_WORK / 50:
             return None
     down, across, left, right = matrix.factors
     scaled = sparse.csr_array(sparse.vstack(parts) * down[:, None] * across.T)
@@ -74,7 +72,7 @@ def banded_gram(matrix: object) -> BandedGram | None:
     order = reverse_cuthill_mckee(gram, symmetric_mode=True)
     lower = sparse.tril(gram[order][:, order]).tocoo()
     depth = int((lower.row - lower.col).max()) + 1
-    if len(order) * depth * max(depth, 100) > MOST_WORK:
+    if len(order) * depth * max(depth, 100) > MOST_BAND_WORK:
         return None
     band, identity = np.zeros((depth, len(order))), np.eye(left.shape[1])
     band[lower.row - lower.col, lower.col] = lower.data

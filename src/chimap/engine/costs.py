@@ -1,7 +1,7 @@
 """Every guess at what a piece of work costs, in seconds on two cores.
 
-The guesses choose among routes that are all exact, so a wrong one costs only time. They depend on sizes alone, so the
-same input always takes the same route.
+The solver's routes are all exact, so a wrong guess costs only time. For a test, the guess sets the number of draws.
+Guesses depend on sizes alone, so the same input always gives the same result.
 """
 
 CELL = 5e-10
@@ -11,6 +11,22 @@ QUICK = 0.25
 
 one_off = False
 """Whether the process ends with this analysis, as a command does."""
+
+
+# Threads.
+
+WORTH_THREADS = 400_000
+"""Below this many cells, handing work to threads costs more than it saves."""
+BRIEF_LAPACK, LONG_LAPACK = 2e-4, 0.05
+"""A call below the first is not worth limiting BLAS for, and one above the second is worth BLAS's own threads."""
+
+
+# The compiled loops.
+
+MOST_COMPILED_VECTORS = 12
+"""With more, converting the cells once and calling BLAS is quicker."""
+LEAST_COMPILED_SIDE = 48
+"""Of a dense matrix."""
 
 
 def repays_compiling(stored: int, *, sparse: bool) -> bool:
@@ -35,6 +51,13 @@ def streamed_pass(stored: int) -> float:
 
 
 # The solvers.
+
+MOST_SVD_WORK = 100_000
+"""Up to this many cells times the short side, the plain SVD is the quickest as well as the most accurate."""
+LARGEST_GRAM = 2_000
+"""Lanczos runs on a Gram matrix up to this width."""
+MOST_BAND_WORK = 1e10
+"""The size times the square of the bandwidth, which is what each factorisation of a banded matrix costs."""
 
 
 def gram(height: int, width: int) -> float:

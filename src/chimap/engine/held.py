@@ -16,8 +16,6 @@ from chimap.engine.threads import spans, sum_blocks
 
 COMPILED_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
 """Each needs loops of its own. All are in the machine's byte order, since Numba would misread the other."""
-MOST_COMPILED = 12
-"""With more vectors than this, converting the cells once and calling BLAS is quicker than the compiled loops."""
 
 
 class Compilable(Storage):
@@ -43,7 +41,7 @@ class Compilable(Storage):
         return out, whole
 
     def product(self, right: Matrix) -> Matrix:
-        if not (self.compiled and 0 < (count := right[:1].size) <= MOST_COMPILED):
+        if not (self.compiled and 0 < (count := right[:1].size) <= costs.MOST_COMPILED_VECTORS):
             return super().product(right)
         found = self._trips(
             right.reshape(-1, count).astype(float), np.ones(self.shape[0]), np.zeros((self.shape[0], count)), 0
@@ -51,7 +49,7 @@ class Compilable(Storage):
         return found.reshape(-1, *right.shape[1:])
 
     def transposed_product(self, left: Matrix) -> Matrix:
-        if not (self.compiled and 0 < (count := left[:1].size) <= MOST_COMPILED):
+        if not (self.compiled and 0 < (count := left[:1].size) <= costs.MOST_COMPILED_VECTORS):
             return super().transposed_product(left)
         found = self._trips(
             np.empty((0, count)), np.ones(len(left)), left.reshape(-1, count).astype(float), self.shape[1]
@@ -59,7 +57,7 @@ class Compilable(Storage):
         return found[0].reshape(-1, *left.shape[1:])
 
     def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
-        if not self.compiled or right.shape[1] > MOST_COMPILED:
+        if not self.compiled or right.shape[1] > costs.MOST_COMPILED_VECTORS:
             return super().round_trip(right, scale, left, shift)
         return self._trips(right, np.array(scale), np.dot(left, -shift), self.shape[1])
 
@@ -90,7 +88,11 @@ class Dense(Compilable):
 
     @property
     def compiled(self) -> bool:
-        fits = self.values.dtype in COMPILED_TYPES and self.values.flags.forc and min(self.shape) >= 48
+        fits = (
+            self.values.dtype in COMPILED_TYPES
+            and self.values.flags.forc
+            and min(self.shape) >= costs.LEAST_COMPILED_SIDE
+        )
         return fits and costs.repays_compiling(self.stored, sparse=False)
 
     @property

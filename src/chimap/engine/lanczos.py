@@ -10,7 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from chimap.engine.arrays import EPSILON, Matrix, Vector
-from chimap.engine.threads import WORTH_THREADS, over_ranges
+from chimap.engine.costs import WORTH_THREADS
+from chimap.engine.threads import over_ranges
 from chimap.errors import ConvergenceError
 
 Product: TypeAlias = Callable[[Matrix], Matrix]

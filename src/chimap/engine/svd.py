@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from chimap.engine import costs
 from chimap.engine.arrays import Matrix, Vector, ratio
 from chimap.engine.axes import Scatter, Solver, Spectrum, orientation, resolution, solve, tie_notes
 from chimap.engine.cloud import Cloud
@@ -12,9 +13,6 @@ from chimap.engine.threads import own_threads
 from chimap.engine.weighted import Weighted
 from chimap.errors import check_memory
 from chimap.notes import Note
-
-DIRECT_WORK = 100_000
-"""Up to this many cells times the short side, the plain SVD is the quickest as well as the most accurate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +56,7 @@ def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -
 
 def _spectrum(tall: Weighted, count: int) -> Spectrum:
     height, width = tall.shape
-    if height * width**2 <= DIRECT_WORK:
+    if height * width**2 <= costs.MOST_SVD_WORK:
         spectrum = _by_svd(tall.standardised(), np.eye(width), "svd")
     else:
         spectrum = solve(tall, count)

@@ -16,14 +16,13 @@ from itertools import pairwise
 from operator import iadd
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from chimap.engine.costs import BRIEF_LAPACK, LONG_LAPACK, WORTH_THREADS
+
 if TYPE_CHECKING:
     from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-WORTH_THREADS = 400_000
-"""Below this many cells, handing work to threads costs more than it saves."""
 
 
 class _Hold:
@@ -83,8 +82,8 @@ def own_threads(cells: float = WORTH_THREADS) -> Iterator[int]:
 @contextmanager
 def blas_threads(seconds: float) -> Iterator[None]:
     """For one call into LAPACK of about this length. BLAS threads spin after a call, so they join only a long one."""
-    with own_threads(WORTH_THREADS if seconds > 2e-4 else 0) as threads, ExitStack() as stack:
-        if threads > 1 and seconds > 0.05:
+    with own_threads(WORTH_THREADS if seconds > BRIEF_LAPACK else 0) as threads, ExitStack() as stack:
+        if threads > 1 and seconds > LONG_LAPACK:
             stack.enter_context(_blas().limit(limits=threads))
         yield
 
