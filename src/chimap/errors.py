@@ -25,15 +25,22 @@ class Coded(Exception):
 
 
 class InputError(Coded, ValueError):
-    """The data or an option cannot be analysed. The message names the culprit and the remedy."""
+    """This `ValueError` is raised when the data or an option cannot be used.
+
+    The message says what is wrong and what to do. The attribute `note` holds it as a `Note`, whose `code` a program
+    can test.
+    """
 
 
 class ConvergenceError(Coded, ArithmeticError):
-    """An iterative solver stopped short of its tolerance, so there is no result."""
+    """This `ArithmeticError` is raised when an iterative solver does not converge, so that there is no result."""
 
 
 class ChimapWarning(Coded, UserWarning):
-    """Something was left out or deserves care. The result's `notes` hold the same sentence."""
+    """This `UserWarning` says that part of the data was left out, or that a result must be read with care.
+
+    The attribute `note` holds the message as a `Note`. Warnings from fitting are also kept in the result's `notes`.
+    """
 
 
 def warn(notes: Iterable[str]) -> None:
@@ -85,12 +92,10 @@ def refuse_unused(purpose: str, **options: object) -> None:
 
 def refuse_all(faults: Sequence[Note]) -> None:
     """Report every fault at once, so that one run is enough to learn of them."""
+    if len(faults) == 1:
+        raise InputError(faults[0])
     if faults:
-        raise (
-            InputError(faults[0])
-            if len(faults) == 1
-            else InputError("several_faults", faults=faults[:20], more=len(faults[20:]))
-        )
+        raise InputError("several_faults", faults=faults[:20], more=len(faults[20:]))
 
 
 def first_fault(error: InputError) -> Note:

@@ -18,13 +18,15 @@ NOT_NAMED = "(not named)"
 
 
 class Note(str):
-    """A sentence that reads as a string in the library's terms, and that a program can tell by its `code`.
+    """A note is a message from chimap: an entry in a result's `notes`, or the `note` of an error or a warning.
 
-    Fields whose names start with "row" or "cell" quote single rows, as do `labels` where `side` is "row".
+    It is a string, and prints as plain sentences. A program should test its `code`, not its words.
     """
 
     code: str
+    """The code is a short name for the kind of message, such as "tied"."""
     fields: Mapping[str, Any]
+    """The fields are the values that the message mentions, such as labels and counts, by name."""
 
     def __new__(cls, code: str, /, **fields: object) -> Self:
         note = super().__new__(cls, _Wording(str).of(code, fields))
@@ -35,16 +37,19 @@ class Note(str):
         return (self.code,), dict(self.fields)
 
     def worded(self, spelling: Spelling) -> str:
-        """The sentence with a shell's own names for options. Users' labels stay as they are."""
+        """Return the message with each option named as `spelling` gives it. Labels in the data stay as they are."""
         return _Wording(spelling).of(self.code, self.fields)
 
     def for_reader(self) -> str:
-        """For someone who cannot run the analysis again: without the later sentences that tell what to set."""
+        """Return the message without its advice on options, for a reader who cannot run the analysis again."""
         first, *later = re.split(r"(?<=[.?])\s+(?=[A-Z\0])", self.worded(lambda term: "\0" + term.replace("_", " ")))
         return " ".join([first.replace("\0", ""), *(own for own in later if "\0" not in own)])
 
     def anonymous(self, public: Collection[Hashable] = ()) -> Note:
-        """The same note with no row named and no cell quoted, unless it is about a `column` that is `public`."""
+        """Return the note with no row named and no cell quoted, unless it is about one of the `public` columns.
+
+        This hides the fields whose names start with "row" or "cell", and `labels` where `side` is "row".
+        """
         if "column" in self.fields and self.fields["column"] in public:
             return self
         private = ("row", "cell", *["labels"] * (self.fields.get("side") == "row"))
