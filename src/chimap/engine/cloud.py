@@ -31,13 +31,24 @@ def dimension_positions(dims: int | Iterable[int], kept: int) -> list[int]:
     return [int(number) - 1 for number in numbers]
 
 
+def chosen_dimensions(dims: int | Iterable[int] | None, kept: int) -> list[int]:
+    """The positions of `dims`. None stands for the first two, or as many as there are."""
+    return list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Cloud:
-    """Labelled points. Each property is a new frame or series, so editing one changes nothing here."""
+    """A set of labelled points in the dimensions of an analysis, such as its rows or its columns.
+
+    Each frame has a line for each point and a column for each dimension, numbered from 1. Frames and series are
+    copies, so editing one does not change the result. Asking for something that the points lack, such as the mass of
+    a supplementary point, raises an `AttributeError`.
+    """
 
     kind: ClassVar[str] = "points"
 
     labels: pd.Index
+    """The labels of the points are the index of every frame and series."""
     coordinates: Matrix
     eigenvalues: Vector
     squared_distances: Vector | None = None
@@ -86,45 +97,45 @@ class Cloud:
 
     @property
     def mass(self) -> pd.Series:
-        """Each point's weight in the analysis."""
+        """A point's mass is its weight in the analysis."""
         return self._series(self._masses, "mass")
 
     @property
     def distance(self) -> pd.Series:
-        """From the centre, in the full space, however few dimensions are kept."""
+        """A point's distance from the centre is measured in the full space, however few dimensions are kept."""
         return self._series(np.sqrt(self._squared_distances), "distance")
 
     @property
     def inertia(self) -> pd.Series:
-        """Mass times squared distance. Over active points it sums to the total inertia."""
+        """A point's inertia is its mass times its squared distance. Over active points it sums to the total."""
         return self._series(self._masses * self._squared_distances, "inertia")
 
     @property
     def principal(self) -> pd.DataFrame:
-        """Coordinates whose distances approximate those of the full space."""
+        """In principal coordinates, the distances between points approximate those of the full space."""
         return self._frame(self.coordinates.copy(order="K"))
 
     @property
     def standard(self) -> pd.DataFrame:
-        """Principal coordinates over the singular value, so that each dimension has variance 1."""
+        """Standard coordinates are principal ones divided by the singular value, so each dimension has variance 1."""
         return self._frame(self.standard_coordinates)
 
     @property
     def contribution(self) -> pd.DataFrame:
-        """Each point's share of each dimension's inertia."""
+        """A contribution is a point's share of a dimension's inertia, from 0 to 1."""
         return self._frame(self.contributions(slice(None)))
 
     @property
     def cos2(self) -> pd.DataFrame:
-        """Each dimension's share of each point's squared distance. A point at the centre has 0."""
+        """A squared cosine is a dimension's share of a point's squared distance. A point at the centre has 0."""
         return self._frame(self._shares(self.coordinates**2))
 
     def quality(self, dims: int | Iterable[int] | None = None) -> pd.Series:
-        """How well some dimensions show each point: the sum of its cos2. By default, the first two."""
+        """A point's quality of representation is the sum of its `cos2` over `dims`, by default the first two."""
         kept = len(self.eigenvalues)
-        chosen = slice(0, 2) if dims is None else dimension_positions(dims, kept)
+        chosen = chosen_dimensions(dims, kept)
         if self.qualities is not None:
-            if isinstance(chosen, list) and len(chosen) < kept:
+            if dims is not None and len(chosen) < kept:
                 raise InputError("joint_quality", kept=kept)
             return self._series(self.qualities, "quality")
         shown = (self.coordinates[:, chosen] ** 2).sum(axis=1, keepdims=True)
@@ -182,7 +193,7 @@ class Cloud:
         return pd.Series(values, self.labels.view(), name=name, copy=True)
 
     def to_frame(self) -> pd.DataFrame:
-        """Everything known about each point, side by side: `mass`, ..., `principal_1`, ..., `cos2_1`, ..."""
+        """Return all that is known of the points in one frame, with columns such as `mass` and `principal_1`."""
         columns: dict[str, Vector] = {}
         for name in ("mass", "distance", "inertia"):
             if (series := getattr(self, name, None)) is not None:
@@ -207,7 +218,7 @@ class Cloud:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CategoryCloud(Cloud):
-    """The levels of categorical variables."""
+    """A `Cloud` whose points are the categories of categorical variables. It adds their v-tests."""
 
     kind = "categories"
 
@@ -218,7 +229,7 @@ class CategoryCloud(Cloud):
 
     @property
     def v_test(self) -> pd.DataFrame:
-        """How many standard errors a category's members lie from the centre."""
+        """A v-test (test value) is how many standard errors the mean of a category's members lies from the centre."""
         return self._frame(self.coordinates * (1.0 if self.test_factors is None else self.test_factors))
 
     @property
@@ -228,13 +239,13 @@ class CategoryCloud(Cloud):
 
 
 class NumericCloud(Cloud):
-    """Numeric variables."""
+    """A `Cloud` whose points are numeric variables. It adds their correlations."""
 
     kind = "numbers"
 
     @property
     def correlation(self) -> pd.DataFrame:
-        """With each dimension."""
+        """These are the correlations of each variable with each dimension."""
         return self._frame(ratio(self.coordinates, np.sqrt(self._squared_distances)[:, None]))
 
     @classmethod

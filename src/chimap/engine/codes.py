@@ -11,7 +11,7 @@ import numpy as np
 from chimap.engine import costs
 from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.held import Sparse
-from chimap.engine.storage import Storage
+from chimap.engine.storage import BLOCK_CELLS, Storage
 from chimap.engine.threads import each, over_ranges, spans, sum_blocks
 
 DENSE_CATEGORIES = 2_000
@@ -51,7 +51,7 @@ class Codes(Storage):
 
     @property
     def step(self) -> int:
-        return max(64, 2**19 // len(self.codes))
+        return max(64, BLOCK_CELLS // len(self.codes))
 
     def questions(self, which: slice) -> Codes:
         """Some neighbouring questions."""
@@ -174,7 +174,7 @@ class Codes(Storage):
         if not pairs:
             counts = np.bincount(self._merged(groups[0], slice(None)), weights, sizes[0])
             blocks[0, 0] = _unmerged(counts, unmerge[0], None, large)
-        if width <= DENSE_CATEGORIES:
+        if not large:
             return np.block(blocks.tolist())
         from scipy import sparse
 
@@ -197,7 +197,7 @@ class NoCodes(Codes):
 
     @property
     def step(self) -> int:
-        return 2**19
+        return BLOCK_CELLS
 
     def part(self, rows: slice, dtype: type = float) -> Compressed:
         from scipy import sparse

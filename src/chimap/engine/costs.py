@@ -1,7 +1,7 @@
 """Every guess at what a piece of work costs, in seconds on two cores.
 
 The solver's routes are all exact, so a wrong guess costs only time. For a test, the guess sets the number of draws.
-Guesses depend on sizes alone, so the same input always gives the same result.
+Guesses depend on sizes and never on a clock, so results repeat.
 """
 
 CELL = 5e-10

@@ -27,7 +27,10 @@ class Compilable(Storage):
 
     @abstractmethod
     def _trip(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
-        """A trip of the kernel with four vectors: the product with X.T, which has `back` rows, and the new `middle`."""
+        """For four vectors, with Y = middle + scale * (X @ right): X.T @ (scale * Y), and Y.
+
+        An empty `right` skips the first product. `back` is the width of X, or 0 to skip the second.
+        """
 
     def _trips(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
         """The same for any number of vectors."""
@@ -43,18 +46,16 @@ class Compilable(Storage):
     def product(self, right: Matrix) -> Matrix:
         if not (self.compiled and 0 < (count := right[:1].size) <= costs.MOST_COMPILED_VECTORS):
             return super().product(right)
-        found = self._trips(
-            right.reshape(-1, count).astype(float), np.ones(self.shape[0]), np.zeros((self.shape[0], count)), 0
-        )[1]
+        vectors, height = right.reshape(-1, count).astype(float), self.shape[0]
+        _, found = self._trips(vectors, np.ones(height), np.zeros((height, count)), 0)
         return found.reshape(-1, *right.shape[1:])
 
     def transposed_product(self, left: Matrix) -> Matrix:
         if not (self.compiled and 0 < (count := left[:1].size) <= costs.MOST_COMPILED_VECTORS):
             return super().transposed_product(left)
-        found = self._trips(
-            np.empty((0, count)), np.ones(len(left)), left.reshape(-1, count).astype(float), self.shape[1]
-        )
-        return found[0].reshape(-1, *left.shape[1:])
+        vectors = left.reshape(-1, count).astype(float)
+        found, _ = self._trips(np.empty((0, count)), np.ones(len(left)), vectors, self.shape[1])
+        return found.reshape(-1, *left.shape[1:])
 
     def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
         if not self.compiled or right.shape[1] > costs.MOST_COMPILED_VECTORS:
@@ -102,11 +103,8 @@ class Dense(Compilable):
     def _trip(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
         from chimap.engine.kernel import dense_trip
 
-        right, middle, by_column = (
-            np.ascontiguousarray(right.T),
-            np.ascontiguousarray(middle.T),
-            np.isfortran(self.values),
-        )
+        right, middle = np.ascontiguousarray(right.T), np.ascontiguousarray(middle.T)
+        by_column = np.isfortran(self.values)
         step = max(4096 if by_column else 4, 2**18 // (self.shape[1] * self.values.itemsize) // 4 * 4)
 
         def work(rows: slice) -> Matrix:
@@ -208,13 +206,12 @@ class Sparse(Compilable):
     def _trip(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
         from chimap.engine.kernel import sparse_trip
 
-        own, right, middle = self.values, np.ascontiguousarray(right), np.ascontiguousarray(middle)
+        arrays = self.values.indptr, self.values.indices, self.values.data
+        right, middle = np.ascontiguousarray(right), np.ascontiguousarray(middle)
 
         def work(rows: slice) -> Matrix:
             out = np.zeros((back, 4))
-            sparse_trip(
-                own.indptr, own.indices, own.data, self.squared, rows.start, rows.stop, right, scale, middle, out
-            )
+            sparse_trip(*arrays, self.squared, rows.start, rows.stop, right, scale, middle, out)
             return out
 
         return self.sum_parts(work, self.stored), middle

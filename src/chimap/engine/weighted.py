@@ -44,10 +44,9 @@ class Weighted:
     ) -> Weighted:
         """The usual case, where the same `centre` is taken from every scaled row."""
         height, width = storage.shape
-        down = (_spread(values, height) for values in (row_weights, row_scale, 1.0))
-        across = (_spread(values, width) for values in (column_weights, column_scale, centre))
-        (wr, sr, left), (wc, sc, right) = down, across
-        return cls(storage, wr, wc, sr, sc, left[:, None], right[:, None])
+        weights = _spread(row_weights, height), _spread(column_weights, width)
+        scales = _spread(row_scale, height), _spread(column_scale, width)
+        return cls(storage, *weights, *scales, _spread(1.0, height)[:, None], _spread(centre, width)[:, None])
 
     @property
     def T(self) -> Weighted:
@@ -167,9 +166,9 @@ class Weighted:
         """From every cell, centred before it is squared."""
         storage, result, scales = self.storage, np.empty(self.shape[0]), self.column_scale**2
         if isinstance(storage, Dense) and storage.compiled and self.left.shape[1] == 1:
-            return (
-                self.T._visited_distances()[::-1] if np.isfortran(storage.values) else self._compiled_distances(storage)
-            )
+            if np.isfortran(storage.values):
+                return self.T._visited_distances()[::-1]
+            return self._compiled_distances(storage)
         weights = self.column_weights * scales
 
         def work(rows: slice) -> Vector:

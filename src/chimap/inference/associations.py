@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Cloud, Matrix, Vector, dimension_positions, largest, ratio, spans
+from chimap.engine import Cloud, Matrix, Vector, chosen_dimensions, largest, ratio, spans
 from chimap.errors import InputError, check_memory, check_whole, warn
 from chimap.inference.vtests import likelihood_root
 from chimap.notes import Note
@@ -17,6 +17,13 @@ from chimap.wording import text
 
 MOST_PARTNERS = 3
 BLOCK_CELLS = 2**21
+
+Namer: TypeAlias = Callable[[Hashable, int], str]
+"""The name to show for a label, given its side."""
+
+
+def own_name(label: Hashable, side: int) -> str:
+    return text(label)
 
 
 class Partner(NamedTuple):
@@ -28,12 +35,7 @@ class Partner(NamedTuple):
     """Observed over expected."""
 
 
-def partners(
-    solution: Solution,
-    side: int,
-    positions: Iterable[int],
-    name: Callable[[Hashable, int], str] = lambda label, side: text(label),
-) -> list[str]:
+def partners(solution: Solution, side: int, positions: Iterable[int], name: Namer = own_name) -> list[str]:
     """For points of the rows (0) or columns (1): their strongest partners in the table, as text, or ""."""
     wanted, pairs = np.fromiter(positions, int), solution.pairs(side)
     if pairs is None:
@@ -74,7 +76,7 @@ def strongest(pairs: Pairs, positions: Vector) -> Iterator[list[Partner]]:
                 at, shared = joint.indices[cells], joint.data[cells]
             share, theirs = own.shares[position], others.shares[at]
             # A cheap screen, so that few cells need logarithms.
-            kept = shared - share * theirs > least / most / 2 * _spread(share, theirs)
+            kept = shared - share * theirs > least / most / 2 * _null_deviation(share, theirs)
             kept &= others.variables[at] != own.variables[position]
             at, shared, theirs = at[kept], shared[kept], theirs[kept]
             strengths = _strength(shared, share, theirs, pairs.sizes_of(position, at))
@@ -87,15 +89,15 @@ def _strength(joint: Vector, first: Matrix, second: Matrix, sizes: Matrix | floa
     return np.asarray(likelihood_root(joint, first, second) * np.sqrt(np.nan_to_num(sizes, nan=1)))
 
 
-def _spread(first: Matrix, second: Matrix) -> Matrix:
+def _null_deviation(first: Matrix, second: Matrix) -> Matrix:
     """The standard deviation of one case's part in observed less expected, under independence."""
     return np.asarray(np.sqrt(first * abs(1 - first) * second * abs(1 - second)))
 
 
 def examined(solution: Solution, dims: Iterable[int] | None) -> list[int]:
-    """The positions of some dimensions: by default the first two, or the only one."""
+    """`chosen_dimensions`, or an error if there are none."""
     kept = len(solution.eigenvalues)
-    chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
+    chosen = chosen_dimensions(dims, kept)
     if not chosen:
         raise InputError("empty_dims") if kept else InputError("no_dimensions", verb="examine")
     return chosen
@@ -126,7 +128,7 @@ def associations(solution: Solution, singular: Vector, dims: Iterable[int] | Non
     right = clouds[1].take(columns).standard_coordinates[:, chosen]
     implied = np.maximum(1 + left * singular[chosen] @ right.T, 0)[down, across]
     first, second = pairs.own.shares[rows[down]], pairs.others.shares[columns[across]]
-    expected, spread = first * second, _spread(first, second)
+    expected, spread = first * second, _null_deviation(first, second)
     seen, shown = ratio(joint - expected, spread), ratio(expected * (implied - 1), spread)
     sizes = pairs.sizes_of(rows[down], columns[across])
     root, noise = np.sqrt(sizes), np.sqrt((seen**2).sum() / max(1, len(seen)))
@@ -145,6 +147,5 @@ def associations(solution: Solution, singular: Vector, dims: Iterable[int] | Non
             "misleading": abs(seen - shown) > np.maximum(noise, np.maximum(abs(seen), abs(shown)) / 2),
         }
     )
-    return frame.iloc[np.argsort(-abs(_strength(joint, first, second, sizes)).round(9), kind="stable")].reset_index(
-        drop=True
-    )
+    order = np.argsort(-abs(_strength(joint, first, second, sizes)).round(9), kind="stable")
+    return frame.iloc[order].reset_index(drop=True)

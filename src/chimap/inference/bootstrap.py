@@ -30,6 +30,7 @@ SPARE = 2
 """Further dimensions that are refitted, since one of them may swap places with the last."""
 LEAST_RESAMPLES = 20
 CORNERS = 72
+"""Of the polygon that draws an ellipse."""
 PRIOR_CASES = 4
 """The weight of the pooled spread beside that of a point's own cases."""
 STRAY_CASES, BORROWING_CASES = 1.5, 20
@@ -87,7 +88,7 @@ class Regions:
 
     def margins(self, covariances: Matrix) -> Matrix:
         """Half the width of each point's interval on each dimension."""
-        return np.sqrt(np.diagonal(covariances, 0, 1, 2)) * _normal_reach(self.level)
+        return np.sqrt(np.diagonal(covariances, 0, 1, 2)) * _normal_quantile(self.level)
 
     def curves(self, covariances: Matrix) -> Matrix:
         """Each point's closed ellipse about 0, from its 2 × 2 covariances."""
@@ -97,7 +98,7 @@ class Regions:
         return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]) @ (radii[..., None] * axes.mT))
 
 
-def _normal_reach(level: float) -> float:
+def _normal_quantile(level: float) -> float:
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
@@ -135,13 +136,13 @@ def bootstrap(refit: Refit, n: int, seed: int, level: float, n_components: Compo
         spectra.append(_eigenvalue_intervals(refit, eigenvalues, level))
         for group, sums in zip(tracked, totals, strict=True):
             if group.side in wanted:
-                covariances = _covariances(sums, group, spectra[-1][1]) * _widening(design.freedom, level)
+                covariances = _covariances(sums, group, spectra[-1][1]) * _hotelling_factor(design.freedom, level)
                 sides[group.side].extend(_spreads(group, covariances))
     for placed in refit.placed(count):
-        covariances = _covariances(_moved(placed.own, n, seed), placed.points, np.zeros(count))
-        covariances += _moved(placed.centre, n, seed).products / n
+        covariances = _covariances(_errors_on_fixed_map(placed.own, n, seed), placed.points, np.zeros(count))
+        covariances += _errors_on_fixed_map(placed.centre, n, seed).products / n
         sides[placed.points.side].extend(
-            _spreads(placed.points, covariances * _widening(placed.own.design.freedom, level))
+            _spreads(placed.points, covariances * _hotelling_factor(placed.own.design.freedom, level))
         )
     (intervals, overfit), sampling = spectra[0], solution.sampling
     notes = _notes(sides, overfit, sampling)
@@ -160,7 +161,7 @@ def _refitted(
 
     def draw(random: np.random.Generator, size: int) -> tuple[Matrix, list[_ErrorSums]]:
         fits = refit.fits(design.resample(random, size), count + SPARE)
-        turns = _matching(fits.standard[-1].mT @ reference)
+        turns = _alignments(fits.standard[-1].mT @ reference)
         return fits.eigenvalues[:, :count], _sums(fits, refit.observed_means(fits), turns)
 
     def take(batch: tuple[Matrix, list[_ErrorSums]]) -> None:
@@ -172,7 +173,7 @@ def _refitted(
     return np.concatenate(spectra), totals
 
 
-def _moved(placed: WeightedMeans, n: int, seed: int) -> _ErrorSums:
+def _errors_on_fixed_map(placed: WeightedMeans, n: int, seed: int) -> _ErrorSums:
     """The errors of points whose cases are redrawn while the map stands still."""
     totals: list[_ErrorSums] = []
 
@@ -198,13 +199,13 @@ def _spreads(group: Tracked, covariances: Matrix) -> Iterator[Spread]:
         yield Spread(cloud, covariances[which] * np.outer(stretch, stretch), group.cases[which])
 
 
-def _widening(freedom: float, level: float) -> float:
+def _hotelling_factor(freedom: float, level: float) -> float:
     """Hotelling's T² over chi-square, in a plane: few units show their own spread only roughly."""
     reach = -2 * np.log1p(-level)
     return 1.0 if freedom > 1e6 else float(freedom * np.expm1(reach / max(freedom - 1, 1)) / reach)
 
 
-def _matching(likeness: Matrix) -> Matrix:
+def _alignments(likeness: Matrix) -> Matrix:
     """For each resample, the signed permutation that pairs its dimensions with the sample's, the most alike first."""
     turns, left, fits = np.zeros_like(likeness), abs(likeness), np.arange(len(likeness))
     for _ in range(likeness.shape[2]):
@@ -234,7 +235,7 @@ def _eigenvalue_intervals(refit: Refit, spectra: Matrix, level: float) -> tuple[
     observed, drawn = (values - floor if floor else np.sqrt(values) for values in (fitted, spectra))
     bias = square(drawn).mean(axis=0) - square(observed)
     ends = np.array([[-1], [1]])
-    limits = square(observed + ends * _normal_reach(level) * drawn.std(axis=0, ddof=1))
+    limits = square(observed + ends * _normal_quantile(level) * drawn.std(axis=0, ddof=1))
     limits += ends * abs(bias) / 2 - bias
     limits = np.clip(floor + np.sign(limits) * np.sqrt(abs(limits)) if floor else limits, 0, 1)
     intervals = np.column_stack([refit.solution.eigenvalues[:count], *map(refit.reported, limits)])

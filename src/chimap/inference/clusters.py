@@ -82,19 +82,15 @@ def cluster(
         check_memory(20 * min(n_clusters, MOST_LEAVES) * others, "too_many_clusters", count=n_clusters)
     if not kept:
         raise InputError("no_dimensions", verb="cluster")
-    real = real_dimensions() if n_components is None else None
-    count = (
-        dimensions_wanted("all" if n_components is None else n_components, kept)
-        if real is None
-        else real or min(2, kept)
-    )
+    if n_components is None:
+        real = real_dimensions()
+        count = kept if real is None else real or min(2, kept)
+    else:
+        real, count = None, dimensions_wanted(n_components, kept)
     members, notes = solution.members(side, count), [Note("clusters_of_noise")] * (real == 0)
     eigenvalues = members.eigenvalues
-    if (
-        n_components is None
-        and real in (None, kept)
-        and (share := eigenvalues.sum() / members.total_inertia) < 1 - 1e-6
-    ):
+    wants_all = n_components is None and real in (None, kept)
+    if wants_all and (share := eigenvalues.sum() / members.total_inertia) < 1 - 1e-6:
         notes.append(Note("partial_distances", kept=kept, share=share))
     leaves, points = _leaves(members, notes)
     if len(points) < (n_clusters or 2):
@@ -106,11 +102,10 @@ def cluster(
     cuts = cut(linkage, size)
     # Where the leaves only sum up the points, each point finds its own nearest centre.
     grouped = any(note.code == "k_means_first" for note in notes)
-    every, owners, masses = (
-        (points, leaves, weights) if not grouped else (_all(members), np.arange(len(leaves)), members.masses)
-    )
+    every, owners, masses = points, leaves, weights
     groups = lloyd(points, weights, cuts) if consolidate else cuts
     if grouped:
+        every, owners, masses = _all_coordinates(members), np.arange(len(leaves)), members.masses
         groups = lloyd(every, masses, groups[leaves]) if consolidate else groups[leaves]
     totals = np.bincount(groups, masses, size)
     centroids = group_sums(groups, size, every, masses) / totals[:, None]
@@ -146,7 +141,7 @@ def cluster(
     )
 
 
-def _all(members: Members) -> Matrix:
+def _all_coordinates(members: Members) -> Matrix:
     count = len(members.masses)
     return np.vstack([members.coordinates(np.arange(own.start, own.stop)) for own in spans(slice(0, count), 2**17)])
 
@@ -192,10 +187,8 @@ def _traits(parts: GroupTotals, size: int) -> Traits:
     for part in parts:
         if isinstance(part, GroupCounts):
             labels.append(part.labels)
-            tests, inside = (
-                count_tests(part.inside, part.totals, part.sizes, part.n, part.effective),
-                part.inside / part.sizes,
-            )
+            tests = count_tests(part.inside, part.totals, part.sizes, part.n, part.effective)
+            inside = part.inside / part.sizes
             figures.append((tests, inside, part.totals / part.n, part.supplementary, np.zeros(len(tests), bool)))
         else:
             labels.append(pd.MultiIndex.from_product([part.labels, [MEAN]], names=["variable", "level"]))

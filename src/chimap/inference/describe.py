@@ -13,11 +13,9 @@ def describe(solution: Solution, dim: int) -> dict[str, pd.DataFrame]:
     (at,) = dimension_positions([dim], len(solution.eigenvalues))
     factors, n = solution.factors, solution.sample_size or np.nan
     numbers = [points for points in solution.point_sets() if points.cloud.kind == "numbers"]
-    frames = (
-        {}
-        if factors is None or factors.means is None or not factors.variables
-        else _of_factors(factors, factors.means, at, solution.contributors().cloud)
-    )
+    frames = {}
+    if factors is not None and factors.means is not None and factors.variables:
+        frames = _of_factors(factors, factors.means, at, solution.contributors().cloud)
     if frames or (numbers and solution.personal):
         return frames | {"numeric": _of_numbers(numbers, at, n, solution.number_sizes)}
     frames = {} if solution.rows_withheld else {"rows": _contributors(solution.rows, at)}

@@ -25,7 +25,7 @@ from chimap.sampling.verdict import LEVEL
 
 @dataclass(frozen=True, eq=False)
 class Subspace:
-    """The way between the lines of a table of noise and the space that the earlier dimensions leave."""
+    """Projects one side of a table of noise on the orthogonal complement of the earlier dimensions, and back."""
 
     roots: Matrix
     """Of each line's share of the cases, as a column."""

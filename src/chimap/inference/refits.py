@@ -130,7 +130,7 @@ class Refit(ABC):
 
     @abstractmethod
     def plain_second(self) -> bool | None:
-        """Whether dimension 2 is real, if that is known without drawing noise."""
+        """Whether dimension 2 is real, if a bound on the noise settles that without random draws."""
 
     @abstractmethod
     def quick_draws(self) -> int:

@@ -12,10 +12,8 @@ from chimap.tables import Table
 def in_order(solution: TableSolution, dim: int) -> Table:
     """The rows and the columns of the map, each from the lowest coordinate to the highest. Ties stay as they were."""
     (at,), table = dimension_positions([dim], len(solution.eigenvalues)), solution.held_table
-    orders = (
-        np.arange(table.shape[axis])[solution.shown(axis)][
-            np.argsort(cloud.coordinates[:, at].round(12), kind="stable")
-        ]
-        for axis, cloud in enumerate((solution.rows, solution.columns))
-    )
+    orders = []
+    for axis, cloud in enumerate((solution.rows, solution.columns)):
+        places = np.arange(table.shape[axis])[solution.shown(axis)]
+        orders.append(places[np.argsort(cloud.coordinates[:, at].round(12), kind="stable")])
     return table.take(*orders)

@@ -1,6 +1,7 @@
 """Ward's hierarchy of weighted points, and a first pass of k-means for points that are too many for it."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,13 +12,11 @@ from chimap.solutions.segments import nearest
 
 FIRST_GROUPS = 1_000
 TRAINING_POINTS, TRAINING_ROUNDS = 30_000, 8
+MOST_ROUNDS = 1_000
 BLOCK = 2**14
 
-Fetch = Callable[[Vector], Matrix]
+Fetch: TypeAlias = Callable[[Vector], Matrix]
 """The coordinates of the points at some positions."""
-
-
-MOST_ROUNDS = 1_000
 
 
 def ward(points: Matrix, masses: Vector) -> Matrix:
@@ -79,15 +78,13 @@ def cut(linkage: Matrix, clusters: int) -> Vector:
 def k_means(fetch: Fetch, masses: Vector) -> tuple[Vector, Matrix]:
     """Each point's group among at most `FIRST_GROUPS`, and their centroids. Points are held a block at a time."""
     count, random = len(masses), np.random.default_rng(0)
+
+    def squared_distances(span: slice) -> Vector:
+        return np.asarray((fetch(np.arange(span.start, span.stop)) ** 2).sum(axis=1))
+
     # Half the training points are drawn by inertia, so that a light but distant group still gets a centre.
     squares: list[Vector] = []
-    in_batches(
-        lambda span: (fetch(np.arange(span.start, span.stop)) ** 2).sum(axis=1),
-        squares.append,
-        count,
-        BLOCK,
-        "Sampling",
-    )
+    in_batches(squared_distances, squares.append, count, BLOCK, "Sampling")
     inertias = masses * np.concatenate(squares)
     chances = (masses / masses.sum() + inertias / inertias.sum()) / 2
     drawn, repeats = np.unique(random.choice(count, TRAINING_POINTS, p=chances), return_counts=True)

@@ -12,7 +12,7 @@ from chimap.errors import InputError, check_memory, check_whole
 from chimap.notes import Note
 from chimap.sampling.designs import known_size
 from chimap.sampling.runs import p_value, simulate
-from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
+from chimap.sampling.verdict import Verdict, cantelli_bound, chi2_tail, is_weak
 from chimap.tables import Table
 from chimap.tables.margins import LineTotals, line_totals
 from chimap.tables.units import Sampling
@@ -48,7 +48,7 @@ def mutual_information(table: Table) -> float:
 
 
 def expected_counts(table: Table, n: float) -> Matrix:
-    """Under independence."""
+    """The counts that independence implies for `n` cases."""
     check_memory(table.shape[0] * table.shape[1], "too_many_cells", what="The expected counts")
     return np.outer(n * table.row_masses, table.column_masses)
 
@@ -79,7 +79,7 @@ def cases_verdict(
     weak = is_weak(mean / n, variance / n / n)
     if chi2_holds(totals, total, n):
         return Verdict(chi2_tail(n * inertia, df), Note("by_chi_square"), weak)
-    bound = 1 / (1 + max(n * inertia - mean, 0) ** 2 / variance)
+    bound = cantelli_bound(n * inertia, mean, variance)
     if bound < 1e-4:
         return Verdict(bound, Note("by_bound"))
     if table is None:
@@ -182,10 +182,8 @@ class ChiSquare:
 
     def sentences(self, verdict: Verdict, sampling: Sampling) -> list[str]:
         """The statistic and the test."""
-        effect, chi2 = (
-            f"Cramér's V = {self.cramers_v:.3f}",
-            f"{self.chi2:,.1f}" if self.chi2 < 1e15 else f"{self.chi2:.4g}",
-        )
+        effect = f"Cramér's V = {self.cramers_v:.3f}"
+        chi2 = f"{self.chi2:,.1f}" if self.chi2 < 1e15 else f"{self.chi2:.4g}"
         statistic = f"Chi-square = {chi2} on {self.df:,} df"
         if verdict.test.code == "by_chi_square" and verdict.p_value is not None:
             return [f"{statistic}, {p_text(verdict.p_value)}. {effect}."]

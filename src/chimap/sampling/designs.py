@@ -32,10 +32,10 @@ class Design(Protocol):
         """The degrees of freedom with which variances are known."""
 
     def resample(self, random: np.random.Generator, size: int) -> Matrix:
-        """As a new sample from the same population might have them."""
+        """Bootstrap weights, as a new sample from the same population might have them."""
 
     def noise(self, random: np.random.Generator, size: int, skewness: float) -> Matrix:
-        """The shares of the observations, each times a multiplier of mean 0 and variance 1 for its sampling unit."""
+        """Wild bootstrap weights: each observation's share, times its unit's multiplier of mean 0 and variance 1."""
 
     def units_behind(self, traits: Compressed) -> Vector:
         """The effective number of units that have each trait. `traits` is observations by traits, in 0 and 1."""
@@ -54,7 +54,7 @@ class IndependentCases:
 
     def noise(self, random: np.random.Generator, size: int, skewness: float) -> Matrix:
         counts = self.sample_size * self.counts / self.counts.sum()
-        return _multiplied(counts, skewness, random, size) / self.sample_size
+        return _wild_multipliers(counts, skewness, random, size) / self.sample_size
 
     def units_behind(self, traits: Compressed) -> Vector:
         return np.asarray(self.counts @ traits * (self.sample_size / self.counts.sum()))
@@ -87,12 +87,9 @@ class IndependentUnits:
         if places is not None:
             weights, units, every = (own[places >= 0] for own in (weights, units, places))
         if keys is None and strata is None and places is None:
-            return cls(
-                sparse.csr_array((weights / weights.sum(), every, np.arange(len(lines) + 1))),
-                np.array(shape[:1]),
-                cases,
-            )
-        shares = sparse.csr_array((weights / weights.sum(), (units, every)), shape)
+            shares = sparse.csr_array((weights / weights.sum(), every, np.arange(len(lines) + 1)))
+        else:
+            shares = sparse.csr_array((weights / weights.sum(), (units, every)), shape)
         return cls(shares, np.array(shape[:1]) if sizes is None else sizes, cases)
 
     @property
@@ -105,7 +102,7 @@ class IndependentUnits:
 
     @cached_property
     def weights(self) -> Vector:
-        """Of the observations."""
+        """Each observation's share of the total weight."""
         return np.asarray(self.shares.sum(axis=0))
 
     @cached_property
@@ -115,7 +112,7 @@ class IndependentUnits:
 
     @cached_property
     def strata(self) -> Vector:
-        """Of the units."""
+        """The stratum of each unit."""
         return np.repeat(np.arange(len(self.stratum_sizes)), self.stratum_sizes)
 
     def resample(self, random: np.random.Generator, size: int) -> Matrix:
@@ -128,11 +125,10 @@ class IndependentUnits:
             picked = random.integers((ends - sizes).repeat(sizes - 1), ends.repeat(sizes - 1), (size, self.freedom))
         picked += self.count * np.arange(size)[:, None]
         times = np.bincount(picked.ravel(), minlength=size * self.count).reshape(size, self.count)
-        if (dense := self._dense) is not None:
-            return np.asarray(
-                (times.astype(np.float32) * (sizes / (sizes - 1)).astype(np.float32)[self.strata]) @ dense, float
-            )
-        return np.asarray(times * (sizes / (sizes - 1))[self.strata] @ self.shares)
+        rescaling = (sizes / (sizes - 1))[self.strata]
+        if self._dense is None:
+            return np.asarray(times * rescaling @ self.shares)
+        return np.asarray(times.astype(np.float32) * rescaling.astype(np.float32) @ self._dense, float)
 
     @cached_property
     def _dense(self) -> Matrix | None:
@@ -143,10 +139,10 @@ class IndependentUnits:
         return self.shares.astype(np.float32).toarray() if _is_dense(self.shares) else None
 
     def noise(self, random: np.random.Generator, size: int, skewness: float) -> Matrix:
-        multipliers = self.centred(_multiplied(np.ones(self.count), skewness, random, size))
-        return np.asarray(
-            multipliers @ self.shares if self._dense is None else multipliers.astype(np.float32) @ self._dense, float
-        )
+        multipliers = self.centred(_wild_multipliers(np.ones(self.count), skewness, random, size))
+        if self._dense is None:
+            return np.asarray(multipliers @ self.shares)
+        return np.asarray(multipliers.astype(np.float32) @ self._dense, float)
 
     def centred(self, values: Matrix) -> Matrix:
         """Values by unit, along the last axis, less what differs between strata, and with their variance kept."""
@@ -224,11 +220,8 @@ class IndependentUnits:
 
 
 def _is_dense(values: sparse.csr_array) -> bool:
-    return bool(
-        values.shape[1] > 20
-        and 25 * values.nnz > values.shape[0] * values.shape[1]
-        and values.shape[0] * values.shape[1] < 2**28
-    )
+    height, width = values.shape
+    return bool(width > 20 and height * width < min(25 * values.nnz, 2**28))
 
 
 def _gram(values: sparse.csr_array) -> Matrix:
@@ -274,7 +267,7 @@ def _multinomial(counts: Vector, total: int, random: np.random.Generator, size: 
     return np.bincount(picked.ravel(), minlength=size * units).reshape(size, units)
 
 
-def _multiplied(counts: Vector, skewness: float, random: np.random.Generator, size: int) -> Matrix:
+def _wild_multipliers(counts: Vector, skewness: float, random: np.random.Generator, size: int) -> Matrix:
     """The sum of a two-valued multiplier for each case. Its variance is the count, even where that is a fraction."""
     whole = np.maximum(np.rint(counts), 1).astype(np.int64)
     shape, chance = (size, len(whole)), (1 - skewness / np.sqrt(4 + skewness**2)) / 2

@@ -1,4 +1,4 @@
-"""Tests for samples of units, by changing the signs of their parts of the departure from independence.
+"""Sign-flip tests for samples of units, which change the signs of their parts of the departure from independence.
 
 The statistic is the squared length of the sum of those parts. With no association, their products are as likely to be
 negative as positive, so the test needs only the matrix of products, and no resample is analysed.
@@ -25,11 +25,15 @@ if TYPE_CHECKING:
 MOST_GROUPS = 200
 """More units than this are dealt at random into so many groups."""
 LEAST_UNITS = 8
-MOST_WIDTH, QUICK_WORK = 1_500, 2e9
+"""A test with fewer degrees of freedom counts as weak."""
+MOST_WIDTH = 1_500
+"""Variables with more columns than this between them get no test."""
+QUICK_WORK = 2e9
+"""The multiplications that a first test, on a part of a large sample, may take."""
 
 
-def _dealt(design: IndependentUnits, count: int) -> sparse.csr_array:
-    """Groups by observations. Each stratum is spread evenly over the groups."""
+def _random_groups(design: IndependentUnits, count: int) -> sparse.csr_array:
+    """The shares of at most `count` groups of units, by observations. Each stratum is spread evenly over the groups."""
     if design.count <= count:
         return design.shares
     order = np.random.default_rng(0).permutation(design.count)
@@ -66,7 +70,7 @@ def flip_verdict(design: IndependentUnits, products: Matrix, shares: Vector, dra
 
 def table_products(design: IndependentUnits, cells: sparse.coo_array) -> tuple[Matrix, Vector]:
     """The products of the groups' standardised residuals, and their shares. The observations are the filled `cells`."""
-    groups = _dealt(design, MOST_GROUPS)
+    groups = _random_groups(design, MOST_GROUPS)
     shares, sides = groups.sum(axis=1), list(map(indicator, cells.coords, cells.shape))
     roots = [np.sqrt(design.weights @ side) for side in sides]
 
@@ -89,10 +93,8 @@ def variables_verdict(design: IndependentUnits, standardised: Callable[[Vector],
     if len(owners) > MOST_WIDTH or not pairs:
         return Verdict(None, Note("no_test_of_variables"))
     between = owners[:, None] < owners
-    count, work = (
-        int(np.clip(2e7 // between.sum(), 30, MOST_GROUPS)),
-        design.shares.nnz * len(owners) * (len(owners) + 200),
-    )
+    count = int(np.clip(2e7 // between.sum(), 30, MOST_GROUPS))
+    work = design.shares.nnz * len(owners) * (len(owners) + 200)
 
     def tested(groups: sparse.csr_array) -> Verdict:
         parts = np.zeros((groups.shape[0], between.sum()))
@@ -106,10 +108,10 @@ def variables_verdict(design: IndependentUnits, standardised: Callable[[Vector],
 
     if work > 2 * QUICK_WORK and design.count > 2 * count:
         # A random part of a large sample settles the matter, unless the association is faint.
-        part = _dealt(design, min(design.count - 1, int(count * work / QUICK_WORK)))[:count]
+        part = _random_groups(design, min(design.count - 1, int(count * work / QUICK_WORK)))[:count]
         if (quick := tested(part / part.sum())).p_value < 1e-6:  # type: ignore[operator]
             return quick
-    return tested(_dealt(design, count))
+    return tested(_random_groups(design, count))
 
 
 def cases_as_units(survey: Survey) -> Survey:

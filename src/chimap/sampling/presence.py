@@ -22,7 +22,7 @@ from chimap.tables import Table
 BURN_IN, THINNING, CHAIN = 12, 3, 10
 """Rounds of trades before the first draw and between draws, and the draws that one chain gives."""
 QUICK_CELLS, TRADED_CELLS = 40_000, 250_000
-"""A larger table is cut down to its most telling lines: for the default test, and for one that was asked for."""
+"""A larger table is cut down to its most variable lines: for the default test, and for one that was asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Presence:
 
     @classmethod
     def of(cls, table: Table, most: int) -> Presence:
-        full, part = table.filled > 0.9 * prod(table.shape), _most_telling(table, most)
+        full, part = table.filled > 0.9 * prod(table.shape), _most_variable(table, most)
         values = part.cells.block(slice(0, part.shape[0]))
         marks = _above_medians(values) if full else values > 0
         while marks.size:
@@ -48,7 +48,7 @@ class Presence:
         return cls(np.ascontiguousarray(marks), full or part is not table)
 
     @cached_property
-    def _model(self) -> tuple[Matrix, Matrix]:
+    def _rasch(self) -> tuple[Matrix, Matrix]:
         """The chance of a presence in Rasch's model, and a scale for residuals that lets no rare line dominate."""
         rows, columns = self.marks.sum(axis=1)[:, None], self.marks.sum(axis=0)
         odds = rows * columns / rows.sum()
@@ -59,7 +59,7 @@ class Presence:
         return odds / (1 + odds), np.outer(*((own + own.mean()) ** -0.5 for own in variances))
 
     def _spectra(self, stack: Matrix) -> Matrix:
-        residuals = (stack - self._model[0]) * self._model[1]
+        residuals = (stack - self._rasch[0]) * self._rasch[1]
         return np.asarray(np.linalg.eigvalsh(residuals @ residuals.mT)[:, ::-1])
 
     def spectra(self, n: int, seed: int) -> tuple[Vector, Matrix]:
@@ -83,7 +83,9 @@ class Presence:
     def p_values(self, count: int, n: int, seed: int) -> Vector:
         """For each of `count` dimensions. Real ones displace those of noise, so each meets noise half a rank higher."""
         observed, drawn = self.spectra(n, seed)
-        return _by_dimension(observed, drawn, count)
+        noise = (drawn + np.column_stack([drawn[:, :1], drawn[:, :-1]])) / 2
+        p_values = [p_value(own, value) for own, value in zip(noise.T[:count], observed, strict=False)]
+        return np.maximum.accumulate(p_values + [1.0] * count)[:count]
 
     @cached_property
     def quick(self) -> tuple[Verdict, bool]:
@@ -94,13 +96,7 @@ class Presence:
         return Verdict(float(first), Note("by_presence"), bool(self.partial or few)), bool(second <= LEVEL)
 
 
-def _by_dimension(observed: Vector, drawn: Matrix, count: int) -> Vector:
-    noise = (drawn + np.column_stack([drawn[:, :1], drawn[:, :-1]])) / 2
-    p_values = [p_value(own, value) for own, value in zip(noise.T[:count], observed, strict=False)]
-    return np.maximum.accumulate(p_values + [1.0] * count)[:count]
-
-
-def _most_telling(table: Table, most: int) -> Table:
+def _most_variable(table: Table, most: int) -> Table:
     """The lines whose presences vary most. Choosing by the margins keeps the test exact, since it holds them fixed."""
     if prod(table.shape) <= most:
         return table

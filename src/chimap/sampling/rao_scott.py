@@ -25,9 +25,8 @@ def rao_scott(design: IndependentUnits, cells: sparse.coo_array, inertia: float)
     df, shares = (shape[0] - 1) * (shape[1] - 1), design.weights
     if len(shares) < shape[0] * shape[1] or df > min(MOST_DF, design.freedom):
         return None
-    contrasts = np.kron(*(np.vstack([np.eye(size - 1), -np.ones(size - 1)]) for size in shape))[
-        np.ravel_multi_index(cells.coords, shape)
-    ]
+    rows, columns = (np.vstack([np.eye(size - 1), -np.ones(size - 1)]) for size in shape)
+    contrasts = np.kron(rows, columns)[np.ravel_multi_index(cells.coords, shape)]
     scaled = contrasts / shares[:, None]
     effects = np.linalg.solve(contrasts.T @ scaled, scaled.T @ design.covariances() @ scaled)
     trace, square = float(np.trace(effects)), float((effects * effects.T).sum())

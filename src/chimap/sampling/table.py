@@ -37,7 +37,7 @@ QUICK_PRODUCTS = 2e7
 
 @dataclass(frozen=True, eq=False)
 class TableSample:
-    """Everything that states evidence about a table asks this."""
+    """A table and its sampling design, from which all its p-values, residuals and resamples come."""
 
     table: Table
     sampling: Sampling
@@ -58,7 +58,7 @@ class TableSample:
 
     @cached_property
     def cells(self) -> sparse.coo_array:
-        """Those that are filled. They are the observations of the design."""
+        """The cells that are not 0. They are the observations of the design."""
         from scipy import sparse
 
         return sparse.coo_array(self.table.cells.values, dtype=float)
@@ -90,9 +90,8 @@ class TableSample:
     def design(self, purpose: str = "") -> Design:
         """`purpose` names what needs it, should there be none. Without one, any number of cases will do."""
         if self.sampling == Sampling():
-            return IndependentCases(
-                self.cells.data, known_size(self.sample_size, purpose) if purpose else self.sample_size or 1
-            )
+            size = known_size(self.sample_size, purpose) if purpose else self.sample_size or 1
+            return IndependentCases(self.cells.data, size)
         if self.units is None:
             raise InputError("needs_records", purpose=purpose)
         return self.units
@@ -159,9 +158,8 @@ class TableSample:
         if (units := self.units) is None:
             return self.saved_sizes
         short = int(self.table.shape[1] < self.table.shape[0])
-        if (
-            self.cells.nnz if units.single and self.sampling.strata_column is None else units.shares.nnz
-        ) * self.table.shape[short] > QUICK_PRODUCTS or prod(self.table.shape) > QUICK_PRODUCTS:
+        entries = self.cells.nnz if units.single and self.sampling.strata_column is None else units.shares.nnz
+        if max(entries * self.table.shape[short], prod(self.table.shape)) > QUICK_PRODUCTS:
             return np.full((1, 1), units.least_size)
         sizes = units.effective_sizes(Sparse(self.traits(1 - short)), self.traits(short).toarray())
         return sizes if short else sizes.T

@@ -15,7 +15,7 @@ LARGE_INERTIA = 0.25
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether there is any association."""
+    """The overall test of whether there is any association."""
 
     p_value: float | None
     test: Note
@@ -23,7 +23,7 @@ class Verdict:
     weak: bool = False
     """Whether it could have missed even a strong association."""
     by_signs: float | None = None
-    """A second p-value, which decides where the units are too few for the first to hold."""
+    """The p-value of the sign-flip test, which decides where the units are too few for the first to hold."""
 
     @property
     def deciding(self) -> float | None:
@@ -35,7 +35,7 @@ class Verdict:
         return self.deciding is not None and self.deciding <= LEVEL
 
     def figures(self) -> dict[str, object]:
-        """To export."""
+        """The p-values, by the names under which they are exported."""
         return {"p_value": self.p_value} | ({} if self.by_signs is None else {"p_value_by_signs": self.by_signs})
 
     def sentence(self, taken: Note) -> Note:
@@ -49,6 +49,11 @@ class Verdict:
 def is_weak(mean: float, variance: float) -> bool:
     """Whether a test of an inertia with these moments under independence has under 80% power for a large effect."""
     return not mean > 0 or 2.5 * variance**0.5 + 2.15 * variance / mean > LARGE_INERTIA
+
+
+def cantelli_bound(statistic: float, mean: float, variance: float) -> float:
+    """The most that a p-value can be, whatever the distribution that has this mean and variance."""
+    return 1 / (1 + max(statistic - mean, 0) ** 2 / variance)
 
 
 def chi2_tail(statistic: float, df: float) -> float:

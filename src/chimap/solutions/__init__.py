@@ -2,4 +2,4 @@
 
 from chimap.solutions.base import Solution, rare_points, sampled, saved
 from chimap.solutions.display import Association, Factors, Inertias, PointSet, Scaling, Sites, ValueTable
-from chimap.solutions.members import LEAST_PEOPLE, GroupCounts, GroupMeans, GroupTotals, Members, Pairs
+from chimap.solutions.members import LEAST_PEOPLE, GroupMeans, Pairs

@@ -66,6 +66,7 @@ class Solution:
     kept_verdict: Verdict | None = saved("verdict", None)
     """Where the data that it needs are no longer at hand. Otherwise it is found when it is first asked for."""
     kept_second: bool | None = saved("second_dimension_real", None)
+    """The same for `second_is_real`."""
     number_sizes: Matrix | None = saved("number_sample_sizes", None)
     """Under a design: the effective sample size of each supplementary number on each dimension."""
     notes: tuple[Note, ...] = saved("notes", ())
@@ -73,11 +74,13 @@ class Solution:
     segments: Cloud | None = saved("segments", None)
     """The centres of clusters of rows, in the dimensions on which they were found."""
     segment_strays: Cloud | None = saved("segment_strays", None, of_rows=True)
+    """The fitted rows that lie nearer to another segment's centre than to their own, labelled by their own."""
     portraits: tuple[str, ...] = saved("segment_portraits", ())
+    """A sentence on what sets each segment apart."""
     reading: Reading | None = saved("reading", None)
     """For records from a file: how they were read."""
     omitted: Omitted | None = saved("omitted_lines", None, of_rows=True)
-    """For records in memory."""
+    """For records in memory: the lines that are not active rows."""
     inputs: tuple[str, ...] = ()
     """The files that were read, which no output may replace."""
 
@@ -145,9 +148,9 @@ class Solution:
 
     def association(self) -> Association:
         """For the reading in sentences."""
-        return (
-            Association("the variables", "individual") if self.personal else Association(self.sides(), arch="gradient")
-        )
+        if self.personal:
+            return Association("the variables", "individual")
+        return Association(self.sides(), arch="gradient")
 
     def sides(self) -> str:
         """The rows and the columns together, as the subject of a sentence."""
@@ -193,7 +196,7 @@ class Solution:
         return ""
 
     def side_maps(self) -> list[SideMap]:
-        """Those that a report shows besides."""
+        """Further maps that a report shows."""
         return []
 
     def value_tables(self) -> list[ValueTable]:
@@ -245,7 +248,7 @@ class Solution:
 
     @property
     def detached(self) -> Self:
-        """What must travel to the data to place them: a copy that does not refer back to them."""
+        """A copy to send to the workers that place rows, which does not refer to the files or the cluster."""
         return self if self.rows_in_memory else replace(self, lines=None)
 
     def place(self, chunk: Any) -> Cloud:
@@ -312,7 +315,7 @@ class Solution:
     # What may be shared.
 
     def shares_rows(self, individuals: bool | None) -> bool:
-        """The one switch: whether an output holds single rows."""
+        """Whether an output holds single rows, given the user's option `individuals`."""
         return not self.personal if individuals is None else individuals
 
     def without_rows(self) -> Self:

@@ -22,6 +22,8 @@ Scaling: TypeAlias = Literal[
 
 
 class Trails(NamedTuple):
+    """The paths of rows through successive steps, such as the waves of a survey."""
+
     steps: Vector
     """Each point's place among the `names`."""
     origins: Vector

@@ -11,7 +11,7 @@ from chimap.notes import Note
 from chimap.records.burt import Burt
 from chimap.records.survey import Survey
 from chimap.records.variables import offsets_of
-from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
+from chimap.sampling.verdict import Verdict, cantelli_bound, chi2_tail, is_weak
 from chimap.solutions.base import saved
 from chimap.solutions.display import Factors
 from chimap.solutions.survey import SurveySolution, padded, test_factors
@@ -47,12 +47,16 @@ class IndicatorGram:
     def gram_seconds(self) -> float:
         return self.burt.dense_seconds
 
+    def _over_all(self, values: Matrix) -> Matrix:
+        """Values of the active categories, with 0 for every other."""
+        whole = np.zeros((len(self.shares), values.shape[1]))
+        whole[self.active] = values
+        return whole
+
     def means(self, standard: Matrix) -> Matrix:
         """The mean principal coordinates of each category's members, from the active categories' standard ones."""
-        spread = np.zeros((len(self.shares), standard.shape[1]))
-        spread[self.active] = standard
         cases = self.questions * self.weight * self.shares[:, None]
-        return np.asarray(self.burt.times(spread) / cases - self.masses @ standard)
+        return np.asarray(self.burt.times(self._over_all(standard)) / cases - self.masses @ standard)
 
     def gram_times(self, vectors: Matrix) -> Matrix:
         roots = np.sqrt(self.masses)[:, None]
@@ -76,9 +80,7 @@ class IndicatorGram:
 
     def scores(self, standard: Matrix, survey: Survey) -> Matrix:
         """The principal coordinates of lines, but for a constant, from the active categories' standard ones."""
-        spread = np.zeros((len(self.shares), standard.shape[1]))
-        spread[self.active] = standard / self.questions
-        return survey.indicator.product(spread)
+        return survey.indicator.product(self._over_all(standard / self.questions))
 
     def category_means(
         self, labels: pd.Index, standard: Matrix, eigenvalues: Vector, n: Matrix | float
@@ -137,7 +139,7 @@ class IndicatorSolution(SurveySolution):
         pairs, rarity = n * questions * (questions - 1) / 2, _over_pairs(inverses - counts**2 / shares.clip(1e-300)) / n
         weak = is_weak(mean / pairs, variance / pairs**2)
         if rarity > variance / 2:
-            bound = 1 / (1 + max(statistic - mean, 0) ** 2 / (variance + rarity))
+            bound = cantelli_bound(statistic, mean, variance + rarity)
             return Verdict(bound, Note("by_bound")) if bound < 1e-4 else super().overall_test()
         variance += rarity * (rarity > 0.05 * variance)
         return Verdict(chi2_tail(2 * statistic * mean / variance, 2 * mean**2 / variance), Note("by_chi_square"), weak)
@@ -162,4 +164,5 @@ class IndicatorSolution(SurveySolution):
 
 
 def _over_pairs(values: Vector) -> float:
+    """The sum of the products of every two values."""
     return float(values.sum() ** 2 - values @ values) / 2

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 LEAST_PEOPLE = 5
+"""Describing a smaller group could give its members away."""
 NOMINAL_CASES = 1_000
 """Stands in for the number of cases where that is not known."""
 

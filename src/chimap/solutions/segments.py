@@ -34,9 +34,7 @@ def assigned(cloud: Cloud, centres: Cloud, strays: Cloud | None) -> pd.Series:
         from scipy.spatial import KDTree
 
         distances, twins = KDTree(strays.coordinates).query(points[known], distance_upper_bound=1e-8)
-        numbers[np.flatnonzero(known)[np.isfinite(distances)]] = strays.labels[
-            np.asarray(twins)[np.isfinite(distances)]
-        ]
-    return pd.Series(
-        numbers if known.all() else pd.arrays.IntegerArray(numbers, ~known), cloud.labels.view(), name="cluster"
-    )
+        matched = np.isfinite(distances)
+        numbers[np.flatnonzero(known)[matched]] = strays.labels[np.asarray(twins)[matched]]
+    clusters = numbers if known.all() else pd.arrays.IntegerArray(numbers, ~known)
+    return pd.Series(clusters, cloud.labels.view(), name="cluster")

@@ -103,6 +103,10 @@ class SurveySolution(Solution):
         return self.total_inertia
 
     @property
+    def _case_count(self) -> float:
+        return self.weight if self.roles.counted else self.row_count
+
+    @property
     def held_burt(self) -> Burt:
         """`burt`, or an error that says why there is none."""
         return self.required(self.burt)
@@ -135,7 +139,7 @@ class SurveySolution(Solution):
 
     def units(self, survey: Survey) -> IndependentUnits:
         """The design of the active lines, where each is a respondent or there are units."""
-        return IndependentUnits.of(survey, self.weight if self.roles.counted else self.row_count)
+        return IndependentUnits.of(survey, self._case_count)
 
     def design(self, survey: Survey, purpose: str) -> Design:
         """`purpose` names what needs it, should there be none."""
@@ -144,11 +148,9 @@ class SurveySolution(Solution):
         return IndependentCases(line_weights(survey), size) if counted else self.units(survey)
 
     def overall_test(self) -> Verdict:
-        return (
-            self.test_lines(self.survey())
-            if self.rows_in_memory and self.lines
-            else Verdict(None, Note("no_test_in_chunks"))
-        )
+        if self.rows_in_memory and self.lines:
+            return self.test_lines(self.survey())
+        return Verdict(None, Note("no_test_in_chunks"))
 
     def test_lines(self, survey: Survey) -> Verdict:
         """Whether any two active variables are associated, from the lines with their design."""
@@ -190,7 +192,7 @@ class SurveySolution(Solution):
         chunks = NewRecords.chunks(
             open_records(new), self.active_variables, self.roles, self.reading, row_labels, unseen
         )
-        return Mapped(chunks, partial(replace(self.without_rows(), burt=None)._projected))
+        return Mapped(chunks, replace(self.without_rows(), burt=None)._projected)
 
     def _projected(self, chunk: tuple[Survey, Vector]) -> Cloud:
         survey, blank = chunk
@@ -217,9 +219,7 @@ class SurveySolution(Solution):
     def head_counts(self) -> pd.Series:
         if self.roles.sampling and self.rows_in_memory:
             return answer_counts(self.survey())
-        return pd.Series(
-            self.shares * (self.weight if self.roles.counted else self.row_count), category_index(self.variables)
-        )
+        return pd.Series(self.shares * self._case_count, category_index(self.variables))
 
     def with_rows(self) -> Self:
         return replace(self, lines=InMemory(self.survey()))

@@ -52,7 +52,7 @@ class SurveyData:
         least: int,
         faults: Sequence[Note] = (),
     ) -> Self:
-        """There must be at `least` so many active variables."""
+        """Tally the records, and refuse fewer than `least` active variables."""
         check_choice("unseen", unseen, get_args(Unseen))
         tallied = tally_records(records, roles, records.named(categorical), faults=faults)
         active = [variable for variable in tallied.tally.variables if variable.name in roles.active]
@@ -63,16 +63,8 @@ class SurveyData:
             passive = roles.missing == "passive"
             notes.append(Note("missing_passive" if passive else "missing_level", names=gaps, pure=not roles.mixed))
         survey = tallied.survey if roles.designed else None
-        return cls(
-            tallied.tally,
-            roles,
-            tallied.lines,
-            tuple(notes),
-            tallied.tally.log.kept(records.reading),
-            tallied.omitted,
-            unseen,
-            survey,
-        )
+        reading = tallied.tally.log.kept(records.reading)
+        return cls(tallied.tally, roles, tallied.lines, tuple(notes), reading, tallied.omitted, unseen, survey)
 
     @cached_property
     def shares(self) -> Vector:

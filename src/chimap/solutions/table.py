@@ -220,7 +220,6 @@ class TableSolution(Solution):
             by_line = np.full(table.shape[0], -1)
             by_line[places] = groups
             by_cell = by_line[sample.cells.coords[side]]
-            effective = self.required(sizes_by_group(sample.units, Sparse(sample.traits(1 - side)), by_cell, size))[
-                shown
-            ]
+            traits = Sparse(sample.traits(1 - side))
+            effective = self.required(sizes_by_group(sample.units, traits, by_cell, size))[shown]
         return [GroupCounts(table.columns[shown], inside, n * totals, members @ table.row_sums, n, extra, effective)]

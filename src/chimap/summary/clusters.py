@@ -11,8 +11,10 @@ from chimap.engine import largest
 from chimap.inference.clusters import Clustering, Traits
 from chimap.labels import object_index
 from chimap.layout import Grid, Section
-from chimap.summary.findings import MOST_LINES, MOST_TRAITS, cut_words
+from chimap.summary.findings import MOST_LINES, cut_words
 from chimap.wording import joined, listing, plural, quote, text
+
+MOST_TRAITS = 6
 
 
 def portrait(clustering: Clustering, at: int) -> str:
@@ -39,9 +41,8 @@ def typical_answers(traits: Traits, at: int) -> list[tuple[Hashable, Hashable]]:
     if not len(answers) or not isinstance(traits.labels[answers[0]], tuple):
         return []
     shares = pd.Series(traits.inside[answers, at], answers)
-    commonest = (
-        shares.groupby(pd.factorize(object_index(label[0] for label in traits.labels[answers]))[0]).idxmax().to_numpy()
-    )
+    questions = pd.factorize(object_index(label[0] for label in traits.labels[answers]))[0]
+    commonest = shares.groupby(questions).idxmax().to_numpy()
     return traits.labels[commonest[np.argsort(-traits.v_tests[commonest, at], kind="stable")]].tolist()
 
 

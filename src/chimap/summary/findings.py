@@ -1,4 +1,4 @@
-"""The printed form of tests, regions, influence, pairs, descriptions and clusters."""
+"""The printed form of tests, regions, influence, pairs and descriptions."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from chimap.engine import largest
 from chimap.layout import Grid, Section
+from chimap.sampling.verdict import LEVEL
 from chimap.summary.sections import MOST_DIMENSIONS
 from chimap.wording import count_text, inertia_text, plural, plural_of, quote, text
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from chimap.inference.bootstrap import Regions
 
 MOST_LINES = 15
-MOST_TRAITS = 6
 LARGE_TURN = 20
 """In degrees."""
 
@@ -31,12 +31,13 @@ def _number(value: float) -> str:
 
 
 def cut_words(shown: int, count: int, what: str) -> str:
+    """For the footnote of a list that was cut short: "The 15 strongest of 40. "."""
     return f"The {shown} {what} of {count:,}. " if shown < count else ""
 
 
 def dimension_test_sections(frame: pd.DataFrame) -> list[Section]:
     """For what `test_dimensions` returns."""
-    title, real = "Which dimensions are more than noise", int((frame["p_value"] <= 0.05).sum())
+    title, real = "Which dimensions are more than noise", int((frame["p_value"] <= LEVEL).sum())
     if not len(frame):
         return [Section("dimensions", title, ["There are no dimensions to test."])]
     few = {0: "no dimension is", 1: "dimension 1 is", 2: "dimensions 1 and 2 are"}
@@ -123,16 +124,14 @@ def description_sections(dim: int, frames: Mapping[str, pd.DataFrame]) -> list[S
 def region_caption(regions: Regions) -> str:
     """What a region on a map means."""
     sampling = regions.sampling
-    drawn = (
-        ""
-        if sampling.name == "cases"
-        else f" of the {sampling.unit}"
-        if sampling.unit_column is None
-        else f" by {quote(sampling.unit_column)}"
-    )
+    if sampling.detected:
+        drawn = " of the other side"
+    elif sampling.name == "cases":
+        drawn = ""
+    else:
+        drawn = f" of the {sampling.unit}" if sampling.unit_column is None else f" by {quote(sampling.unit_column)}"
     return (
-        f"Around each point is its {100 * regions.level:g}% confidence region, from {regions.n:,} resamples"
-        f"{' of the other side' if sampling.detected else drawn}: "
+        f"Around each point is its {100 * regions.level:g}% confidence region, from {regions.n:,} resamples{drawn}: "
         "where its profile in the population may lie on this map."
     )
 

@@ -1,21 +1,21 @@
 """What an analysis says, in plain sentences built by rule from its numbers."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from chimap import wording
-from chimap.engine import Cloud, Vector, largest
+from chimap.engine import Cloud, Vector, chosen_dimensions, largest
 from chimap.inference.arch import is_arch
-from chimap.inference.associations import strongest, times
+from chimap.inference.associations import Namer, own_name, strongest, times
 from chimap.notes import Note
 from chimap.sampling.verdict import Verdict
 from chimap.solutions import Association, Inertias, Solution
 from chimap.solutions.display import Plane
 from chimap.tables.units import Sampling
-from chimap.wording import joined, p_text, text
+from chimap.wording import joined, p_text
 
 MOST_NAMED = 3
 POOR_QUALITY, CLEAR_CORRELATION = 0.3, 0.4
@@ -31,13 +31,9 @@ quote = partial(wording.quote, most=110)
 """A category's level comes last, and must not be cut off."""
 listing = partial(wording.listing, quoted=quote)
 
-Namer: TypeAlias = Callable[[Hashable, int], str]
-"""The name to show for a label, given its side."""
-"""What a label is called on the map."""
-
 
 class Interpretation(NamedTuple):
-    """The reading of a map."""
+    """The interpretation of a map in sentences, which outputs call its reading."""
 
     finding: str
     """One sentence, which leads a report."""
@@ -58,31 +54,26 @@ class Interpretation(NamedTuple):
         return [self.evidence, *self.directions, *self.limits[:1], *self.pairings, *self.limits[1:]]
 
 
-def reading(
-    solution: Solution, plane: Plane | None = None, name: Namer = lambda label, side: text(label)
-) -> Interpretation:
+def reading(solution: Solution, plane: Plane | None = None, name: Namer = own_name) -> Interpretation:
     """Whether there is association, where the map runs, how much it shows, what pairs up and what not to read."""
     association, verdict = solution.association(), solution.verdict
     if not len(solution.eigenvalues):
         nothing = f"There is no association between {association.subject}, so there is no map."
         return Interpretation(nothing, "doubtful", nothing, [], [], [])
-    plane = plane or Plane(list(range(min(2, len(solution.eigenvalues)))))
+    plane = plane or Plane(chosen_dimensions(None, len(solution.eigenvalues)))
     doubtful = verdict.deciding is not None and not verdict.found
     ends, inertias = _Ends(solution, name), solution.inertias()[0]
     whole = association.inertia or f"what sets the {solution.row_noun()} apart"
     clouds = {solution.row_noun(): ends.rows, solution.nouns[1]: association.judged or solution.columns}
     skipped = doubtful or not association.pairings or (solution.sampling.designed and not solution.rows_in_memory)
+    shown = f"{_shown(inertias, plane, whole)} {association.remark}".strip()
     poor = _poorly_shown(clouds, plane, POOR_QUALITY * association.quality_scale, name)
     return Interpretation(
         "These data show no clear pattern, and the map may be only noise." if doubtful else ends.finding(),
         "doubtful" if doubtful else "clear" if verdict.found else "untested",
         _evidence(association, verdict, solution.sampling),
         [own for axis in range(len(plane.dims)) if (own := _direction(solution, ends, plane, axis, whole))],
-        list(
-            filter(
-                None, [f"{_shown(inertias, plane, whole)} {association.remark}".strip(), _noise(solution, plane), poor]
-            )
-        ),
+        list(filter(None, [shown, _noise(solution, plane), poor])),
         list(filter(None, ["" if skipped else _pairings(solution, name)])),
     )
 
@@ -129,11 +120,9 @@ def _is_real(solution: Solution, dim: int) -> bool | None:
 
 
 def _noise(solution: Solution, plane: Plane) -> str:
-    if (
-        solution.second_is_real is not False
-        or plane.dims == [0]
-        or (sorted(plane.dims) == [0, 1] and is_arch(solution))
-    ):
+    if solution.second_is_real is not False or plane.dims == [0]:
+        return ""
+    if sorted(plane.dims) == [0, 1] and is_arch(solution):
         return ""
     if plane.is_oblique or 0 not in plane.dims:
         return "Only dimension 1 is shown to be more than noise, and no axis of this map is that dimension."
@@ -207,9 +196,8 @@ def _direction(solution: Solution, ends: _Ends, plane: Plane, axis: int, whole: 
     if all(phrases):
         sentence = f"From {start} to {end}, {subject} runs from {phrases[0]} to {phrases[1]}."
     else:
-        sentence = (
-            f"At the {start if phrases[0] else end}, {subject} sets {phrases[0] or phrases[1]} apart from the rest."
-        )
+        where = start if phrases[0] else end
+        sentence = f"At the {where}, {subject} sets {phrases[0] or phrases[1]} apart from the rest."
     if (inertias := solution.inertias()[0]).has_percentages and len(plane.dims) > 1:
         amount = _amount(plane.shares(inertias.shares)[axis])
         sentence += f" This is {amount} of {whole}."

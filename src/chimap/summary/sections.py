@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Cloud, Vector, dimension_positions, largest, ratio
+from chimap.engine import Cloud, Vector, chosen_dimensions, largest, ratio
 from chimap.errors import check_whole
 from chimap.layout import Grid, Section
 from chimap.solutions import Inertias, Solution
@@ -32,8 +32,7 @@ def sections(
     The reading is that of the first two of the `dims`, unless another is `told`.
     """
     check_whole("max_points", max_points)
-    kept = len(solution.eigenvalues)
-    chosen = list(range(min(2, kept))) if dims is None else dimension_positions(dims, kept)
+    chosen = chosen_dimensions(dims, len(solution.eigenvalues))
     told = told or reading(solution, Plane(chosen[:2]) if chosen else None)
     return [
         Section("about", solution.title, solution.about()),
@@ -68,9 +67,8 @@ def eigenvalue_section(inertias: Inertias) -> Section:
     rows = [[str(dim), inertia_text(value)] for dim, value in enumerate(shown, 1)]
     if inertias.lengths is not None:
         rows = [[*row, f"{length:.2f}"] for row, length in zip(rows, inertias.lengths, strict=False)]
-        return Section(
-            "dimensions", inertias.title, grid=Grid(["dim", "value", "length"], rows), footnote=inertias.footnote
-        )
+        grid = Grid(["dim", "value", "length"], rows)
+        return Section("dimensions", inertias.title, grid=grid, footnote=inertias.footnote)
     if inertias.joint_share is not None:
         grid = Grid(["dim", "value"], [*rows, ["Total", inertia_text(total)]])
         return Section("dimensions", inertias.title, grid=grid, footnote=inertias.footnote)
