@@ -14,8 +14,8 @@ from chimap.engine.arrays import Compressed, DenseOrSparse, Matrix, Vector
 from chimap.engine.storage import BLOCK_CELLS, S, Storage
 from chimap.engine.threads import spans, sum_blocks
 
-MOST_COMPILED = 12
-"""With more vectors than this, converting the cells once and calling BLAS is quicker than the compiled loops."""
+COMPILED_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
+"""Each needs loops of its own. All are in the machine's byte order, since Numba would misread the other."""
 
 
 class Compilable(Storage):
@@ -27,7 +27,10 @@ class Compilable(Storage):
 
     @abstractmethod
     def _trip(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
-        """A trip of the kernel with four vectors: the product with X.T, which has `back` rows, and the new `middle`."""
+        """For four vectors, with Y = middle + scale * (X @ right): X.T @ (scale * Y), and Y.
+
+        An empty `right` skips the first product. `back` is the width of X, or 0 to skip the second.
+        """
 
     def _trips(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
         """The same for any number of vectors."""
@@ -41,23 +44,21 @@ class Compilable(Storage):
         return out, whole
 
     def product(self, right: Matrix) -> Matrix:
-        if not (self.compiled and 0 < (count := right[:1].size) <= MOST_COMPILED):
+        if not (self.compiled and 0 < (count := right[:1].size) <= costs.MOST_COMPILED_VECTORS):
             return super().product(right)
-        found = self._trips(
-            right.reshape(-1, count).astype(float), np.ones(self.shape[0]), np.zeros((self.shape[0], count)), 0
-        )[1]
+        vectors, height = right.reshape(-1, count).astype(float), self.shape[0]
+        _, found = self._trips(vectors, np.ones(height), np.zeros((height, count)), 0)
         return found.reshape(-1, *right.shape[1:])
 
     def transposed_product(self, left: Matrix) -> Matrix:
-        if not (self.compiled and 0 < (count := left[:1].size) <= MOST_COMPILED):
+        if not (self.compiled and 0 < (count := left[:1].size) <= costs.MOST_COMPILED_VECTORS):
             return super().transposed_product(left)
-        found = self._trips(
-            np.empty((0, count)), np.ones(len(left)), left.reshape(-1, count).astype(float), self.shape[1]
-        )
-        return found[0].reshape(-1, *left.shape[1:])
+        vectors = left.reshape(-1, count).astype(float)
+        found, _ = self._trips(np.empty((0, count)), np.ones(len(left)), vectors, self.shape[1])
+        return found.reshape(-1, *left.shape[1:])
 
     def round_trip(self, right: Matrix, scale: Vector, left: Matrix, shift: Matrix) -> tuple[Matrix, Matrix]:
-        if not self.compiled or right.shape[1] > MOST_COMPILED:
+        if not self.compiled or right.shape[1] > costs.MOST_COMPILED_VECTORS:
             return super().round_trip(right, scale, left, shift)
         return self._trips(right, np.array(scale), np.dot(left, -shift), self.shape[1])
 
@@ -88,8 +89,11 @@ class Dense(Compilable):
 
     @property
     def compiled(self) -> bool:
-        """Each type of cell has loops of its own, so only those of a checked table do."""
-        fits = self.values.dtype.char in "BHfd" and self.values.flags.forc and min(self.shape) >= 48
+        fits = (
+            self.values.dtype in COMPILED_TYPES
+            and self.values.flags.forc
+            and min(self.shape) >= costs.LEAST_COMPILED_SIDE
+        )
         return fits and costs.repays_compiling(self.stored, sparse=False)
 
     @property
@@ -99,11 +103,8 @@ class Dense(Compilable):
     def _trip(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
         from chimap.engine.kernel import dense_trip
 
-        right, middle, by_column = (
-            np.ascontiguousarray(right.T),
-            np.ascontiguousarray(middle.T),
-            np.isfortran(self.values),
-        )
+        right, middle = np.ascontiguousarray(right.T), np.ascontiguousarray(middle.T)
+        by_column = np.isfortran(self.values)
         step = max(4096 if by_column else 4, 2**18 // (self.shape[1] * self.values.itemsize) // 4 * 4)
 
         def work(rows: slice) -> Matrix:
@@ -148,7 +149,7 @@ class Sparse(Compilable):
 
     @property
     def compiled(self) -> bool:
-        return self.values.dtype.char in "BHfd" and costs.repays_compiling(self.stored, sparse=True)
+        return self.values.dtype in COMPILED_TYPES and costs.repays_compiling(self.stored, sparse=True)
 
     def sum_parts(self, work: Callable[[slice], S], step: int | None = None) -> S:
         """Parts hold about `step` cells each, since rows may differ in length a thousandfold."""
@@ -205,13 +206,12 @@ class Sparse(Compilable):
     def _trip(self, right: Matrix, scale: Vector, middle: Matrix, back: int) -> tuple[Matrix, Matrix]:
         from chimap.engine.kernel import sparse_trip
 
-        own, right, middle = self.values, np.ascontiguousarray(right), np.ascontiguousarray(middle)
+        arrays = self.values.indptr, self.values.indices, self.values.data
+        right, middle = np.ascontiguousarray(right), np.ascontiguousarray(middle)
 
         def work(rows: slice) -> Matrix:
             out = np.zeros((back, 4))
-            sparse_trip(
-                own.indptr, own.indices, own.data, self.squared, rows.start, rows.stop, right, scale, middle, out
-            )
+            sparse_trip(*arrays, self.squared, rows.start, rows.stop, right, scale, middle, out)
             return out
 
         return self.sum_parts(work, self.stored), middle
