@@ -13,6 +13,8 @@ from numpy.testing import assert_allclose
 from support import counts, survey
 
 import chimap
+from chimap.render.tables import counts_table
+from chimap.render.workbook import write_workbook
 from chimap.summary import sheets
 
 TRICKY = ["</script>", "=1+1", "$5 to $10", "東京", "{=A1}", "http://example.org", "007", "-2+3"]
@@ -98,3 +100,36 @@ def test_the_input_is_never_written_over(tmp_path):
         with pytest.raises(chimap.InputError, match="it is the input"):
             result.write_rows(tmp_path / name)
     assert np.array_equal(pd.read_csv(tmp_path / "table.csv", index_col=0), counts(4, 4))
+
+
+def test_categorical_labels_are_no_formulas_either(tmp_path):
+    table = pd.DataFrame([[5, 1], [2, 7], [3, 3]], pd.CategoricalIndex(["=1+1", "@a", "b"]))
+    chimap.ca(table).write_rows(tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["row"].tolist() == ["'=1+1", "'@a", "b"]
+
+
+@pytest.mark.parametrize(("unit", "written"), [(1e-200, "5e-200"), (1e200, "5e+200")])
+def test_a_report_shows_cells_of_any_size_as_they_are(unit, written):
+    (section,) = counts_table(chimap.ca(unit * np.array([[5, 1], [2, 7]]))._solution)
+    assert section.grid.rows[0][1] == written
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
+@pytest.mark.parametrize(
+    ("table", "wanted"),
+    [
+        (pd.DataFrame({"a": [1.5, np.nan, np.inf], "b": [1, 2, 3]}), [[0, 1.5, 1], [1, "", 2], [2, "", 3]]),
+        (pd.DataFrame({"a": [10**15 - 1, 2**62 + 1]}), [[0, 10**15 - 1], [1, "4611686018427387905"]]),
+        (pd.DataFrame({"a": [True], "b": [1e-300]}), [[0, "True", 1e-300]]),
+        (pd.DataFrame({"a": pd.array([None], "Float64"), "b": [2]}), [[0, "", 2]]),
+        (pd.DataFrame({"a": [1, 2]}, [None, np.nan]), [["", 1], ["", 2]]),
+        (pd.DataFrame({"a": [1]}, ["<r>A & B</r>"]), [["<r>A & B</r>", 1]]),
+        (pd.DataFrame({"a": [1]}, pd.Index(["caf\udce9"], dtype=object)), [["caf?", 1]]),
+        (pd.DataFrame({"a": np.zeros(0)}), []),
+        (pd.DataFrame(index=["a", "b"]), [["a"], ["b"]]),
+    ],
+)
+def test_a_sheet_reads_back_as_its_table(table, wanted, engine, tmp_path):
+    write_workbook(path := tmp_path / "out.xlsx", [("table", table.rename_axis("label"))])
+    read = pd.read_excel(path, header=None, dtype=object, na_filter=False, engine=engine)
+    assert read.to_numpy().tolist() == [["label", *table.columns], *wanted]

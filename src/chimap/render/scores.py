@@ -58,6 +58,8 @@ def _writer(path: Path, schema: pa.Schema) -> CSVWriter | ParquetWriter:
 
 def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> pa.Table:
     labels, names = frame.index, list(map(text, frame.columns))
+    if for_spreadsheets and isinstance(labels, pd.CategoricalIndex):
+        labels = labels.astype(object)
     plain = not isinstance(labels, pd.MultiIndex) and not pd.api.types.infer_dtype(labels).startswith("mixed")
     first = pa.array(labels) if plain else pa.array(list(map(text, labels)))
     name = "row" if labels.name is None or str(labels.name).startswith("__") else typed_text(labels.name)
@@ -65,16 +67,8 @@ def _table(frame: pd.DataFrame, for_spreadsheets: bool) -> pa.Table:
     if for_spreadsheets:
         names = list(map(str, _defused(pa.array(names)).to_pylist()))
         first = _defused(first) if pa.types.is_string(first.type) or pa.types.is_large_string(first.type) else first
-    return pa.table(
-        [
-            first,
-            *(
-                pa.array(column.to_numpy() if column.dtype == float else column.array, from_pandas=True)
-                for _, column in frame.items()
-            ),
-        ],
-        names,
-    )
+    columns = (own.to_numpy() if own.dtype == float else own.array for _, own in frame.items())
+    return pa.table([first, *(pa.array(own, from_pandas=True) for own in columns)], names)
 
 
 def _defused(texts: pa.StringArray) -> pa.StringArray:

@@ -42,22 +42,16 @@ def counts_table(solution: Solution) -> list[Section]:
         return []
     sides = zip((table.row_sums, table.column_sums), (MOST_LINES, MOST_COUNTED), strict=True)
     part = table.take(*(np.isin(np.arange(len(sums)), largest(sums, most)) for sums, most in sides))
-    cells = part.dense() * table.unit
-    form = ",.0f" if table.whole else ",.1f" if 10 <= cells.max() < 1e12 else ".3g"
+    cells = part.dense()
+    form = ",.0f" if table.whole and cells.max() < 1e15 else ",.1f" if 10 <= cells.max() < 1e12 else ".3g"
     rows = [
         [printable(text(label)), *(format(own, form) for own in line)]
         for label, line in zip(part.rows, cells.tolist(), strict=True)
     ]
     grid = Grid([text(table.rows.name or ""), *(printable(text(own)) for own in part.columns)], rows, (1,))
     cut = "Shown: the largest {:,} by {:,} of a table of {:,} by {:,}.".format(*part.shape, *table.shape)
-    return [
-        Section(
-            "points",
-            "The counts" if table.whole else "The cells",
-            grid=grid,
-            footnote=cut * (part.shape != table.shape),
-        )
-    ]
+    title = "The counts" if table.whole else "The cells"
+    return [Section("points", title, grid=grid, footnote=cut * (part.shape != table.shape))]
 
 
 def full_tables(solution: Solution) -> list[Section]:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, count
+from math import isfinite
 from tempfile import TemporaryDirectory
 from traceback import clear_frames
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
+from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.files.output import atomic, check_suffix
 from chimap.frames import FilePath
@@ -23,6 +25,8 @@ from chimap.summary.sheets import plain
 from chimap.wording import LabelledName, printable, text
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+BEYOND_DIGITS = 1e15
+"""A sheet keeps 15 digits, so a longer whole number, such as an identifier, must be text."""
 
 
 class _Numbers(NamedTuple):
@@ -99,29 +103,46 @@ def _write_table(sheet: _Sheet, table: pd.DataFrame, bold: Format, decimals: For
     labels = [table.index.get_level_values(level).tolist() for level in range(depth)]
     for level, values in enumerate(labels):
         sheet.set_column(level, level, min(50, 2 + max([10, *(len(text(value)) for value in values[:1000])])))
-    formats = [decimals if own.dtype.kind == "f" and own.abs().max() >= 0.01 else None for _, own in table.items()]
+    formats = [decimals if _has_decimals(column) else None for _, column in table.items()]
     for at, (name, style) in enumerate(zip(table.columns, formats, strict=True), depth):
         sheet.set_column(at, at, min(40, max(12, 2 + len(text(name)))), style)
     sheet.freeze_panes(1, depth)
     _write(sheet, 0, [*table.index.names, *table.columns], bold)
-    numbers = (
-        table.to_numpy(float, na_value=np.nan)
-        if all(own.kind in "iuf" for own in table.dtypes)
-        else np.full((len(table), 1), np.nan)
-    )
-    ordinary, write_numbers = np.asarray((abs(numbers) < 1e15).all(axis=1)), sheet.number_writer(depth, formats)
+    write_numbers, in_bulk = sheet.number_writer(depth, formats), _only_numbers(table).tolist()
     for at, line in enumerate(zip(*labels, *(column.tolist() for _, column in table.items()), strict=True), 1):
-        _write(sheet, at, line[: depth + 1] if ordinary[at - 1] else line)
-        if ordinary[at - 1] and formats:
+        if in_bulk[at - 1]:
+            # The first number begins the row even where its labels are missing, and is then replaced.
+            _write(sheet, at, line[: depth + 1])
             write_numbers(at, line[depth:])
+        else:
+            _write(sheet, at, line)
+
+
+def _has_decimals(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool((abs(column.to_numpy(float, na_value=np.nan)) >= 0.01).any())
+
+
+def _only_numbers(table: pd.DataFrame) -> Vector:
+    """Which rows hold nothing but numbers that a sheet keeps as they are."""
+    if not table.shape[1] or any(own.kind not in "iuf" for own in table.dtypes):
+        return np.zeros(len(table), bool)
+    return np.asarray((abs(table.to_numpy(float, na_value=np.nan)) < BEYOND_DIGITS).all(axis=1))
 
 
 def _write(sheet: Worksheet, row: int, cells: Iterable[Any], style: Format | None = None) -> None:
     for column, cell in enumerate(cells):
-        if not (type(cell) is float and cell - cell == 0):
-            cell = text(cell) if isinstance(cell, tuple | LabelledName) else plain(cell)
-        # A sheet keeps 15 digits, so a longer identifier must be text.
-        if isinstance(cell, str | bool) or (isinstance(cell, int) and abs(cell) >= 1e15):
-            sheet.write_string(row, column, str(cell), style)
+        if not (type(cell) is float and isfinite(cell)):
+            cell = text(cell) if isinstance(cell, tuple | LabelledName) else None if cell is pd.NA else plain(cell)
+        if isinstance(cell, str | bool) or (isinstance(cell, int) and abs(cell) >= BEYOND_DIGITS):
+            _write_text(sheet, row, column, str(cell), style)
         elif cell is not None:
             sheet.write_number(row, column, cell, style)
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, words: str, style: Format | None) -> None:
+    words = words.encode(errors="replace").decode()
+    if words.startswith("<r>") and words.endswith("</r>"):
+        # XlsxWriter 3.2 would copy this into the sheet as XML. It does escape the pieces of a rich text.
+        sheet.write_rich_string(row, column, words[0], words[1], words[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, words, style)
