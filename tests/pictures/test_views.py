@@ -3,6 +3,7 @@
 import json
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -240,3 +241,41 @@ def test_a_slide_of_thousands_of_points_keeps_few_enough_shapes_to_edit():
     shapes = Presentation("m.pptx").slides[0].shapes
     assert 500 < sum(own.name.startswith("Point") for own in shapes) < 1700
     assert len({own.shape_id for own in shapes}) == len(shapes)
+
+
+def test_categories_that_give_their_colours_to_groups_are_one_entry_of_the_legend():
+    result = FITS["mca"]()
+    shown, hidden = (len(places(result.plot(color_by="A", hide=own))) for own in ([], "Categories"))
+    assert shown - hidden == len(result.columns.labels)
+    assert "Categories" in legend(result.plot(color_by="A", colors={"columns": "red"}))
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"label_positions": {TABLE.index[0]: (0, np.nan)}}, "bad_position"),
+        ({"label_positions": {TABLE.index[0]: (np.inf, 0)}}, "bad_position"),
+        ({"label_positions": {TABLE.index[0]: "12"}}, "bad_position"),
+        ({"legend": 3}, "bad_legend"),
+        ({"size": (30, 30)}, "slide_too_small"),
+    ],
+)
+def test_a_slide_that_cannot_be_drawn_is_refused(options, code):
+    with pytest.raises(InputError) as refusal:
+        RESULT.save_plot("m.pptx", **options)
+    assert refusal.value.note.code == code
+
+
+def test_control_characters_leave_an_svg_well_formed():
+    odd = "a\x01b"
+    RESULT.save_plot("m.svg", title=odd, caption=odd, legend=[odd, "c"], axis_titles=[odd, odd])
+    assert "".join(ElementTree.parse("m.svg").getroot().itertext()).count("a b") == 5
+
+
+def test_only_a_title_too_long_for_its_template_is_made_smaller():
+    Presentation().save("own.pptx")
+    sizes = []
+    for title in ("Brands", None):
+        RESULT.save_plot("m.pptx", template="own.pptx", title=title)
+        sizes.append(Presentation("m.pptx").slides[0].shapes.title.text_frame.paragraphs[0].runs[0].font.size)
+    assert sizes[0] is None and 12 < sizes[1].pt < 26

@@ -89,6 +89,8 @@ WORDS = {
     "bad_size": '`size` must be "slide", "column", "page", or a width and a height from 30 to 3,000 mm, and not '
     "{value!r}.",
     "picture_too_large": "The picture would have {pixels:,.0f} pixels. Choose a smaller `size` or `dpi`.",
+    "slide_too_small": "The legend and the caption leave no room for the map on this slide. Choose a larger `size`, "
+    "or leave one of them out.",
     "bad_template": "{path} cannot be read as a PowerPoint deck. Save it as .pptx, and give that as `template`.",
     "bad_limits": "`limits` needs the left, the right, the bottom and the top, each pair rising, and not {value!r}.",
     "all_hidden": "Every point is hidden. Name fewer entries in `hide`.",

@@ -65,10 +65,10 @@ class Caption(Artist):
 
     def __init__(self, ax: Axes, sentences: str, spare: str = "") -> None:
         super().__init__()
-        self.ax, self.sentences, self.spare, self.remark = ax, sentences, spare, ""
+        self.ax, self.sentences, self.spare, self.remark = ax, printable(sentences), spare, ""
         self.set_visible(bool(sentences or spare))
         self.text = Text(
-            text=sentences,
+            text=self.sentences,
             size=9.5 * scale_of(ax),
             color=tone(ax, MUTED),
             va="top",
@@ -114,7 +114,7 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: flo
     size = 10.5 * scale
     _suit(ax)
     if keys:
-        names = [key.name for key in keys]
+        names = ["\n".join(map(printable, key.name.splitlines())) for key in keys]
         widths = sorted((text_width(name, size) + 2.6 * size for name in names), reverse=True)
         across = max(sum(sum(widths[:count]) < extent(ax)[0] for count in range(1, len(keys) + 1)), 1)
         lines = -(-len(keys) // across)

@@ -32,7 +32,10 @@ from chimap.wording import printable
 
 MOST_SHAPES = 1_500
 """Of unlabelled dots of one kind. Each is a shape, and editors grow slow with many."""
+LEAST_FRAME = 20
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
+_NO_GUIDES = '<avLst/><gdLst/><ahLst/><cxnLst/><rect l="0" t="0" r="r" b="b"/>'
+"""What PowerPoint itself writes before the path of a freeform shape."""
 
 
 def write_slide(view: MapView, path: FilePath) -> None:
@@ -81,17 +84,41 @@ def _new_slide(deck: Any, title: str | None, *, own: bool) -> tuple[Any, Vector]
     if heading is not None and title:
         heading.text = "\n".join(map(printable, str(title).splitlines()))
         if own:
-            heading.left, heading.top, heading.width, heading.height = map(
-                _length, (*area[:2], area[2] - area[0], 0.09 * height)
-            )
+            box = (*area[:2], area[2] - area[0], 0.09 * height)
+            heading.left, heading.top, heading.width, heading.height = map(_length, box)
             heading.text_frame.margin_left = 0
             for paragraph in heading.text_frame.paragraphs:
                 paragraph.alignment, paragraph.font.bold = PP_ALIGN.LEFT, True
-                paragraph.font.size = Pt(width * min(0.027, 1.7 / max(len(str(title)), 1) ** 0.97))
+            _set_size(heading, max(width * min(0.027, 1.7 / len(str(title)) ** 0.97), 1))
+        else:
+            _shrink_to_fit(heading, layout)
         area[1] = min((heading.top + heading.height) / Pt(1), 0.35 * height)
     for part in [part for part in slide.placeholders if not (title and part == heading)]:
         part.element.getparent().remove(part.element)
     return slide, area
+
+
+def _set_size(heading: Any, size: float) -> None:
+    for paragraph in heading.text_frame.paragraphs:
+        for run in paragraph.runs:
+            run.font.size = Pt(size)
+
+
+def _shrink_to_fit(heading: Any, layout: Any) -> None:
+    """A template's title is meant for a few words, and a whole sentence would run over the map."""
+    of_title = './/p:sp[.//p:ph[@type="title" or @type="ctrTitle"]]//a:lvl1pPr/a:defRPr/@sz'
+    master = layout.slide_master.element
+    sizes = layout.element.xpath(of_title) + master.xpath(of_title) + master.xpath(".//p:titleStyle/a:lvl1pPr//@sz")
+    size = usual = int(sizes[0]) / 100 if sizes else 44
+    width, height = max(0.85 * heading.width / Pt(1), 1), heading.height / Pt(1)
+
+    def lines() -> float:
+        return float(sum(np.ceil(_width(own, size) / width) for own in heading.text.splitlines()))
+
+    while size > 10 and lines() > max(height / (1.2 * size), 1):
+        size -= 1
+    if size < usual:
+        _set_size(heading, size)
 
 
 def _length(points: float) -> Any:
@@ -149,7 +176,7 @@ class _Canvas:
         first, *others = ('<pt x="{}" y="{}"/>'.format(*self._lengths(*own)) for own in corners - low)
         steps = f"<moveTo>{first}</moveTo>" + "".join(f"<lnTo>{own}</lnTo>" for own in others) + "<close/>" * close
         path = f'<pathLst><path w="{shape.width}" h="{shape.height}">{steps}</path></pathLst>'
-        geometry = parse_xml(f'<custGeom xmlns="{nsuri("a")}">{path}</custGeom>')
+        geometry = parse_xml(f'<custGeom xmlns="{nsuri("a")}">{_NO_GUIDES}{path}</custGeom>')
         shape.element.spPr.replace(shape.element.spPr.prstGeom, geometry)
         return shape
 
@@ -227,6 +254,8 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
         area[3] - foot - 4 - 22 * bool(across),
     )
     frame, (low, high) = (area[2] - left, bottom - top), scene.extent
+    if min(frame) < LEAST_FRAME:
+        raise InputError("slide_too_small")
     units = units_per_point(high - low, np.array(frame), plan.level)
 
     def on_paper(places: Matrix) -> Matrix:

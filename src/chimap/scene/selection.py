@@ -163,15 +163,15 @@ def _layers(solution: Solution, options: Selection) -> list[Layer]:
     elif series is not None:
         layers = grouped_by_label(layers, series)
     if any(layer.groups is not None for layer in layers):
-        layers = [layer if layer.groups is not None else _in_grey(layer) for layer in layers]
+        layers = [layer if layer.groups is not None else _under_one_key(layer) for layer in layers]
     return layers + [layer_of(solution, own) for own in sets if own.explanatory]
 
 
-def _in_grey(layer: Layer, grey: str = "#39424c") -> Layer:
-    """Colour then has one meaning on the map."""
+def _under_one_key(layer: Layer, grey: str = "#39424c") -> Layer:
+    """All in grey, with one entry in the legend, so that colour has one meaning on the map."""
     key = layer.keys[0]._replace(name=layer.name, colour=grey)
     count = len(layer)
-    return replace(layer, keys=(key,), colours=np.full(count, grey), shapes=np.full(count, key.shape))
+    return replace(layer, keys=(key,), colours=np.full(count, grey), shapes=np.full(count, key.shape), variables=None)
 
 
 def _individuals(layer: Layer, options: Selection, accompanied: bool) -> Layer:
@@ -180,7 +180,7 @@ def _individuals(layer: Layer, options: Selection, accompanied: bool) -> Layer:
     if count <= (PROMINENT if numbered and not options.top else ALL_NAMED):
         return layer
     if layer.groups is None and accompanied and layer.role == "active":
-        layer = _in_grey(layer, NEUTRAL)
+        layer = _under_one_key(layer, NEUTRAL)
     sizes = np.full(count, float(np.clip(20 / count**0.22, 3, DIAMETER)))
     return replace(layer, anonymous=True, minor=np.ones(count, bool), sizes=sizes)
 

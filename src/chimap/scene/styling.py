@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -163,8 +163,10 @@ class Styling:
         for key, place in self.label_positions.items():
             try:
                 x, y = map(float, place)
-            except (TypeError, ValueError) as error:
-                raise InputError("bad_position", label=key, value=place) from error
+            except (TypeError, ValueError):
+                x = y = np.nan
+            if isinstance(place, str) or not np.isfinite([x, y]).all():
+                raise InputError("bad_position", label=key, value=place)
             pinned[names.points(key, wide=False)] = x, y
         return replace(layer, pinned=pinned) if np.isfinite(pinned).any() else layer
 
@@ -172,7 +174,7 @@ class Styling:
     def _with_legend(layers: list[Layer], legend: Sequence[str] | Mapping[str, str]) -> Iterator[Layer]:
         old = list(dict.fromkeys(key.name for layer in layers for key in layer.keys))
         if not isinstance(legend, Mapping):
-            if isinstance(legend, str) or len(legend) != len(old):
+            if isinstance(legend, str) or not isinstance(legend, Sized) or len(legend) != len(old):
                 raise InputError("bad_legend", names=old)
             legend = dict(zip(old, legend, strict=True))
         for name in legend.keys() - set(old):

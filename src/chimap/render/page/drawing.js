@@ -2,7 +2,7 @@
 
 const FONT = "Helvetica, Arial, sans-serif", INK = "#1f2933", MUTED = "#59636e", RULE = "#c5cbd2";
 const ruler = document.createElement("canvas").getContext("2d");
-const escaped = (text) => String(text).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const escaped = (text) => String(text).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`).replace(/\p{Cc}/gu, " ");
 const rounded = (number) => Math.round(number * 100) / 100;
 
 function textWidth(text, size, style = "normal") {
