@@ -131,10 +131,9 @@ def _width(line: str, size: float) -> float:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    latin, font = "".join(own for own in line if own < "\u0590"), FontProperties("DejaVu Sans", size=size)
-    return 0.92 * text_to_path.get_text_width_height_descent(latin or " ", font, False)[0] + size * (
-        len(line) - len(latin)
-    )
+    latin, font = "".join(own for own in line if own < "\u0590"), FontProperties(family="DejaVu Sans", size=size)
+    measured, _, _ = text_to_path.get_text_width_height_descent(latin or " ", font, False)
+    return 0.92 * measured + size * (len(line) - len(latin))
 
 
 def _paint(fill: Any, colour: str | None, opacity: float = 1) -> None:
