@@ -28,6 +28,7 @@ SHADES = (
     Key("below −4", "#b2182b"),
 )
 _TOUCHING = (np.s_[:], np.s_[0], np.s_[:, -1], np.s_[-1, :, -1])
+"""The tiles along the left, the top, the right and the bottom edge of a mosaic."""
 
 
 @dataclass(frozen=True, eq=False)

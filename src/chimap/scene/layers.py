@@ -12,7 +12,7 @@ from chimap.engine import Cloud, Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.levels import MISSING
 from chimap.frames import ByLabel
-from chimap.labels import find, object_index
+from chimap.labels import Side, find, object_index
 from chimap.records.variables import Variable, category_index
 from chimap.scene.crowds import Crowd
 from chimap.scene.style import INK, NEUTRAL, PALETTE, SHAPES, SIDES, SUPPLEMENTARY, Key, distinct, group_colours, short
@@ -93,11 +93,20 @@ class Layer:
         return len(self.cloud)
 
     @property
+    def side_name(self) -> Side:
+        return "columns" if self.side else "rows"
+
+    @property
+    def is_trail(self) -> bool:
+        """Whether the points are the places of rows in each wave."""
+        return bool(self.points and self.points.trails)
+
+    @property
     def nameable(self) -> Vector:
         """Which points would have a label if there were room."""
         if self.anonymous:
             return np.zeros(len(self), bool)
-        return np.array(list(map(bool, self.shown)), bool) & (~self.minor | (not (self.points and self.points.trails)))
+        return np.array(list(map(bool, self.shown)), bool) & ~(self.minor & self.is_trail)
 
     @property
     def is_pinned(self) -> Vector:
@@ -219,13 +228,13 @@ def grouped_by_label(layers: list[Layer], groups: pd.Series) -> list[Layer]:
     """Colour the side that `groups` fits best, and the other too if some labels belong only there."""
     places = [find(groups.index, layer.cloud.labels) for layer in layers]
 
-    def fit(at: int) -> tuple[float, bool]:
+    def match(at: int) -> tuple[float, bool]:
         layer = layers[at]
         share = (places[at] >= 0).mean() * layer.total / max(layer.total, len(groups))
         return float(share), layer.cloud.labels.name == groups.index.name
 
-    best = max(range(len(layers)), key=fit)
-    if not fit(best)[0]:
+    best = max(range(len(layers)), key=match)
+    if not match(best)[0]:
         raise InputError("groups_unmatched", given=groups.index, labels=layers[0].cloud.labels[:2])
     used = np.zeros(len(groups) + 1, bool)
     used[places[best]] = used[-1] = True

@@ -20,6 +20,7 @@ from chimap.scene.selection import (
     Dims,
     Selection,
     Show,
+    SizeBy,
     dimensions_of,
     emphasised,
     plane,
@@ -87,7 +88,7 @@ def arranged(
     if curves:
         sentences.append("Lines join ordered levels.")
     for owner, part in enumerate(marks if len(dims) == 2 else ()):
-        if part.layer.points and part.layer.points.trails:
+        if part.layer.is_trail:
             reach = float(np.ptp(np.vstack(places), axis=0).max())
             curves += (Curve(*line, owner) for line in trails.arrows(part.layer, part.xy, reach))
     if any(np.ptp(part.opacity[~part.layer.minor]) > 0.1 for part in marks if not part.layer.minor.all()):
@@ -111,11 +112,11 @@ def arranged(
         turn = [f"The plane of {dimension_words(dims)} is turned by {np.angle(plane.turn, deg=True):.0f}°."]
         remarks = [*remarks, *turn * (len(dims) == 2)]
     remarks = [*captions.joint_fit(solution.inertias()[0]), *remarks]
-    scene = scene_of(solution.inertias()[0], plane, marks, " ".join([*sentences, *remarks]), curves)
+    scene = _scene_of(solution.inertias()[0], plane, marks, " ".join([*sentences, *remarks]), curves)
     return replace(scene, brief=" ".join([*essential, *remarks]))
 
 
-def scene_of(inertias: Inertias, plane: Plane, marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
+def _scene_of(inertias: Inertias, plane: Plane, marks: list[Marks], caption: str, curves: list[Curve]) -> MapScene:
     """With the titles of its axes; and along one dimension, with what makes it a dot plot."""
     if len(plane.dims) == 1:
         marks, curves = dot_plot(marks, curves)
@@ -126,9 +127,8 @@ def scene_of(inertias: Inertias, plane: Plane, marks: list[Marks], caption: str,
 def _coordinates(solution: Solution, layer: Layer, cloud: Cloud, scaling: str) -> Matrix:
     """Of a cloud that is scaled as a layer is."""
     if layer.points is None or not layer.points.at_correlations:
-        return scaled(
-            cloud, scaling, layer.side, 1 / (max(len(solution.columns), 1) if layer.side else solution.row_count)
-        )
+        count = max(len(solution.columns), 1) if layer.side else solution.row_count
+        return scaled(cloud, scaling, layer.side, 1 / count)
     # So scaled, a species projects on an arrow at its weighted average of the constraint (ter Braak 1986).
     power = 1 - SCALINGS[scaling][1].singular if layer.points.arrows == "biplot" else 0
     return np.asarray(cloud.coordinates * solution.eigenvalues ** (power / 2))
@@ -156,6 +156,7 @@ def _stretch(tips: Matrix, others: list[Matrix]) -> float:
 
 
 def _opacity(layer: Layer, dims: list[int], accompanied: bool) -> Vector:
+    """Points that these dimensions show badly are faint. So is a backdrop, the more so if `accompanied` by others."""
     shown = None if layer.minor.all() else layer.cloud.qualities_in(dims)
     if shown is None:
         return np.where(layer.minor, 0.3 if accompanied else 0.55, 1.0)
@@ -167,7 +168,7 @@ def _opacity(layer: Layer, dims: list[int], accompanied: bool) -> Vector:
 def _chains(marks: list[Marks]) -> list[Curve]:
     curves = []
     for owner, part in enumerate(marks):
-        if (chains := part.layer.chains) is not None and not (part.layer.points and part.layer.points.trails):
+        if (chains := part.layer.chains) is not None and not part.layer.is_trail:
             for number in np.unique(chains[chains >= 0]):
                 if len(at := np.flatnonzero(chains == number)) > 1:
                     curves.append(Curve(part.xy[at], part.layer.colours[at[0]], "chain", owner))
@@ -180,14 +181,13 @@ def _regions(marks: list[Marks], regions: Outlines, dims: list[int], scaling: Sc
     curves, shapes = [], dict[int, Mapping[Hashable, Any]]()
     for owner, part in enumerate(marks):
         layer = part.layer
-        if layer.role not in ("active", "supplementary") or layer.anonymous or sides == ("columns", "rows")[layer.side]:
+        if layer.role not in ("active", "supplementary") or layer.anonymous or sides not in ("both", layer.side_name):
             continue
         if layer.side not in shapes:
-            side: Side = "columns" if layer.side else "rows"
             if len(dims) == 1:
-                shapes[layer.side] = regions.intervals(side, dims[0] + 1, scaling)
+                shapes[layer.side] = regions.intervals(layer.side_name, dims[0] + 1, scaling)
             else:
-                shapes[layer.side] = regions.outlines(side, (dims[0] + 1, dims[1] + 1), scaling)
+                shapes[layer.side] = regions.outlines(layer.side_name, (dims[0] + 1, dims[1] + 1), scaling)
         for at in np.flatnonzero(~layer.minor).tolist():
             if (shape := shapes[layer.side].get(layer.cloud.labels[at])) is not None and np.isfinite(shape).all():
                 curve = Curve(np.asarray(shape), layer.colours[at], "region", owner)
@@ -205,12 +205,20 @@ def individuals_scene(solution: Solution, dims: Dims, options: Selection) -> Map
     if not (shown := plane(solution, dims)):
         return EMPTY
     sized = options.individuals and solution.row_count < 2_000 and np.ptp(solution.rows.mass.to_numpy()) > 0
-    layers, remarks = select(solution, shown, replace(options, show="rows", size_by="mass" if sized else None))
+    size_by: SizeBy | None = "mass" if sized else None
+    layers, remarks = select(solution, shown, replace(options, show="rows", size_by=size_by))
     if layers[0].groups is not None:
         layers = with_group_means(solution, layers, options.ellipses, hidden=False)
-    return arranged(
-        solution, emphasised(layers, shown, "mass" if sized else None), remarks, Plane(shown), "symmetric", None
-    )
+    return arranged(solution, emphasised(layers, shown, size_by), remarks, Plane(shown), "symmetric", None)
+
+
+def _unscaled(layers: list[Layer], dims: list[int]) -> list[Marks]:
+    """Layers at their own coordinates."""
+    places = [layer.cloud.coordinates[:, dims] for layer in layers]
+    return [
+        Marks(layer, xy, np.where(layer.minor, 0.3, 1.0), layer.cloud.importance(dims), layer.role == "arrows")
+        for layer, xy in zip(layers, on_lines(places) if len(dims) == 1 else places, strict=True)
+    ]
 
 
 def side_scene(side_map: SideMap, dims: Dims) -> MapScene:
@@ -221,25 +229,20 @@ def side_scene(side_map: SideMap, dims: Dims) -> MapScene:
     for at, own in enumerate(side_map.sets):
         look: Look = "supplementary" if own.role == "supplementary" else "active"
         colour, shape = (SIDES if look == "active" else SUPPLEMENTARY)[own.side], ("circle", "triangle")[own.side]
-        if side_map.spokes:
-            colour, shape = (
-                (PALETTE[(at - 1) % len(PALETTE)], SHAPES[(at + 1) % len(SHAPES)]) if at else (INK, "circle")
-            )
+        if side_map.spokes and at:
+            colour, shape = PALETTE[(at - 1) % len(PALETTE)], SHAPES[(at + 1) % len(SHAPES)]
+        elif side_map.spokes:
+            colour, shape = INK, "circle"
         layer = Layer.of(own.title, look, own.side, own.cloud, colour, shape)
         layer = replace(layer, anonymous=True) if at and side_map.spokes else layer
         layers.append(thinned(layer.take(own.cloud.leading(shown, MOST_DRAWN)), shown))
-    places = [layer.cloud.coordinates[:, shown] for layer in layers]
-    places = on_lines(places) if len(shown) == 1 else places
-    marks = [
-        Marks(layer, xy, np.where(layer.minor, 0.3, 1.0), layer.cloud.importance(shown))
-        for layer, xy in zip(layers, places, strict=True)
-    ]
+    marks = _unscaled(layers, shown)
     curves = [
         Curve(np.array(ends), layers[at].colours[0], "chain", at)
         for at in range(1, len(layers) * side_map.spokes)
-        for ends in zip(places[0], places[at], strict=True)
+        for ends in zip(marks[0].xy, marks[at].xy, strict=True)
     ]
-    return scene_of(side_map.inertias, Plane(shown), marks, side_map.caption, curves)
+    return _scene_of(side_map.inertias, Plane(shown), marks, side_map.caption, curves)
 
 
 def variables_scene(solution: Solution, dims: Dims) -> MapScene:
@@ -249,22 +252,19 @@ def variables_scene(solution: Solution, dims: Dims) -> MapScene:
     numbers = [points for points in solution.point_sets() if points.cloud.kind == "numbers" and len(points.cloud)]
     factors = solution.factors
     layers, caption = (
-        _squares(solution, factors, numbers) if factors and factors.active_count else _circle(solution, numbers)
+        _squared_fits(solution, factors, numbers)
+        if factors and factors.active_count
+        else _correlations(solution, numbers)
     )
     layers = [thinned(layer, shown) for layer in layers if len(layer)]
-    places = [layer.cloud.coordinates[:, shown] for layer in layers]
-    marks = [
-        Marks(layer, xy, np.where(layer.minor, 0.3, 1.0), layer.cloud.importance(shown), layer.role == "arrows")
-        for layer, xy in zip(layers, on_lines(places) if len(shown) == 1 else places, strict=True)
-    ]
     circle = layers[0].role == "arrows" and len(shown) == 2
     if circle:
         caption += " Arrows that reach the circle are fully shown; among those, a small angle means a high correlation."
     curves = [Curve(CIRCLE, NEUTRAL, "guide", 0)] * circle
-    return scene_of(solution.inertias()[0], Plane(shown), marks, caption, curves)
+    return _scene_of(solution.inertias()[0], Plane(shown), _unscaled(layers, shown), caption, curves)
 
 
-def _circle(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], str]:
+def _correlations(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], str]:
     layers = []
     for points in numbers:
         correlations = NumericCloud.of(points.cloud).correlation.to_numpy()
@@ -273,7 +273,7 @@ def _circle(solution: Solution, numbers: list[PointSet]) -> tuple[list[Layer], s
     return layers, "Each variable lies at its correlations with the dimensions."
 
 
-def _squares(solution: Solution, factors: Factors, numbers: list[PointSet]) -> tuple[list[Layer], str]:
+def _squared_fits(solution: Solution, factors: Factors, numbers: list[PointSet]) -> tuple[list[Layer], str]:
     def layer(name: str, role: Look, frame: pd.DataFrame, colour: str, shape: str) -> Layer:
         return Layer.of(name, role, 1, Cloud(frame.index, frame.to_numpy(), solution.eigenvalues), colour, shape)
 

@@ -77,6 +77,16 @@ class MapScene:
         return list(dict.fromkeys(key for marks in self.marks for key in marks.layer.keys)) * self.legend
 
     @property
+    def named_count(self) -> int:
+        """How many points have names, whether or not a label shows them."""
+        return sum(len(marks.layer) for marks in self.marks if not marks.layer.anonymous)
+
+    @property
+    def label_count(self) -> int:
+        """How many points would have a label if there were room."""
+        return sum(int(marks.layer.nameable.sum()) for marks in self.marks)
+
+    @property
     def extent(self) -> Matrix:
         """The lowest and the highest corner of all that is drawn, with the origin."""
         if self.limits is not None:

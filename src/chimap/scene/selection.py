@@ -31,14 +31,14 @@ Show: TypeAlias = Literal["both", "rows", "columns", "supplementary"]
 SizeBy: TypeAlias = Literal["mass", "contribution"]
 
 ALL_NAMED, PROMINENT, MOST_DRAWN = 150, 40, 2_000
-"""In a set of more points than the first, only the prominent ones stand out, and only so many are drawn."""
+"""In a set of more than `ALL_NAMED` points, only the `PROMINENT` ones stand out, and at most `MOST_DRAWN` are drawn."""
 MOST_DOTS, MOST_SAMPLED = 5_000, 200_000
-"""More individuals than the first are drawn as a density, which is estimated from a sample of the second."""
+"""More than `MOST_DOTS` individuals are drawn as a density, which is estimated from a sample of `MOST_SAMPLED`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Which points a map shows, and how they look. `Result.plot` explains the options."""
+    """Which points a map shows, and how they look. `MapOptions` explains the options."""
 
     show: Show | None = None
     size_by: SizeBy | None = None
@@ -55,7 +55,7 @@ class Selection:
         if self.show is not None:
             check_choice("show", self.show, get_args(Show))
         if self.size_by is not None:
-            check_choice("size_by", self.size_by, ("mass", "contribution"))
+            check_choice("size_by", self.size_by, get_args(SizeBy))
         check_choice("sites", self.sites, ("lc", "wa"))
         if self.top is not None:
             check_whole("top", self.top)
@@ -83,8 +83,8 @@ def select(
     Where a reader can turn to `others` planes, their prominent points are kept too.
     """
     layers, remarks = _layers(solution, options), []
-    trails = [layer for layer in layers if layer.points and layer.points.trails]
-    layers = [layer for layer in layers if layer not in trails]
+    trails = [layer for layer in layers if layer.is_trail]
+    layers = [layer for layer in layers if not layer.is_trail]
     if solution.personal and not options.individuals and layers[0].side == 0 and layers[0].role == "active":
         layers = with_group_means(solution, layers, options.ellipses, hidden=True)
         if len(layers[0]) < layers[0].total:
@@ -131,8 +131,7 @@ def select(
 
 def emphasised(layers: list[Layer], dims: list[int], size_by: SizeBy | None) -> list[Layer]:
     """With the sizes and the prominence that the points have in these dimensions."""
-    fixed = (layer.anonymous or bool(layer.points and layer.points.trails) for layer in layers)
-    return [_sized(own if kept else thinned(own, dims), dims, size_by) for own, kept in zip(layers, fixed, strict=True)]
+    return [_sized(own if own.anonymous or own.is_trail else thinned(own, dims), dims, size_by) for own in layers]
 
 
 def _layers(solution: Solution, options: Selection) -> list[Layer]:
@@ -145,9 +144,8 @@ def _layers(solution: Solution, options: Selection) -> list[Layer]:
         return layers if series is None else grouped_by_label(layers, series)
     if show is None:
         hidden = not solution.maps_rows or solution.rows_withheld
-        show = (
-            "columns" if hidden and (options.color_by is None or groups_columns(solution, options.color_by)) else "both"
-        )
+        groups_rows = hidden and options.color_by is not None and not groups_columns(solution, options.color_by)
+        show = "columns" if hidden and not groups_rows else "both"
     layers, groups, sets = [], None, [own for own in solution.point_sets() if own.name != "rows" and np.any(own.drawn)]
     if show != "columns":
         rows, groups = rows_and_groups(solution, options.color_by, options.most_rows)

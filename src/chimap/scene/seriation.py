@@ -13,7 +13,7 @@ from chimap.scene.style import distinct
 from chimap.solutions.table import TableSolution
 
 MOST_NAMED, MOST_STRIPS = 500, 1_000
-"""Of more lines than the first, only some are named. More than the second are added together in strips."""
+"""Beyond `MOST_NAMED` lines only some are named, and beyond `MOST_STRIPS` neighbours are added together."""
 
 
 @dataclass(frozen=True, eq=False)

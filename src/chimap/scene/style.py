@@ -73,9 +73,13 @@ STROKES = {
 }
 
 
+def _one_line(label: object) -> str:
+    return " ".join(printable(text(label)).split())
+
+
 def short(label: object, most: int = LONGEST) -> str:
     """A label on one line. A long one loses its middle, since labels tend to differ at their ends."""
-    line = " ".join(printable(text(label)).split())
+    line = _one_line(label)
     if len(line) <= most:
         return line
     tail = most // 3
@@ -84,7 +88,7 @@ def short(label: object, most: int = LONGEST) -> str:
 
 def distinct(labels: Iterable[object], most: int = LONGEST) -> list[str]:
     """Each label `short`. Those that would then be alike keep the part in which they differ."""
-    lines = [" ".join(printable(text(label)).split()) for label in labels]
+    lines = list(map(_one_line, labels))
     shown, alike = [short(line, most) for line in lines], dict[str, set[str]]()
     uses = Counter(shown)
     for line, own in zip(lines, shown, strict=True):

@@ -32,13 +32,12 @@ class _Names:
     """Every name by which each point of a layer goes, from the widest to the narrowest."""
 
     def __init__(self, layer: Layer) -> None:
-        self.layer, self.count = layer, len(layer)
-        self.trail = bool(layer.points and layer.points.trails)
+        self.layer = layer
 
     def sets(self) -> set[str]:
+        """The names of the whole layer."""
         layer = self.layer
-        own = [layer.name, *([layer.points.name] if layer.points else [])]
-        return {*own, *["rows"] * self.trail}
+        return {layer.name, *([layer.points.name] if layer.points else []), *["rows"] * layer.is_trail}
 
     @cached_property
     def wide(self) -> list[dict[str, list[int]]]:
@@ -48,7 +47,7 @@ class _Names:
             [] if layer.anonymous or layer.cloud.labels.nlevels == 1 else layer.cloud.labels.get_level_values(0)
         )
         names = _by_name(firsts)
-        names |= {f"rows: {name}": places for name, places in names.items() if self.trail}
+        names |= {f"rows: {name}": places for name, places in names.items() if layer.is_trail}
         return [_by_name([key.name for key in layer.keys], layer.keyed), names]
 
     @cached_property
@@ -56,14 +55,14 @@ class _Names:
         """By its label, which may follow its side where rows and columns share one: "rows: Brown"."""
         if self.layer.anonymous:
             return {}
-        labels = self.layer.texts if self.trail else self.layer.cloud.labels
+        labels = self.layer.texts if self.layer.is_trail else self.layer.cloud.labels
         names = _by_name(labels) | ({} if self.layer.texts is None else _by_name(self.layer.texts))  # type: ignore[arg-type]
-        return names | {f"{_SIDES[self.layer.side]}: {name}": places for name, places in names.items()}
+        return names | {f"{self.layer.side_name}: {name}": places for name, places in names.items()}
 
     def points(self, key: Hashable, *, wide: bool) -> list[int]:
-        """An exact name wins over a pattern."""
+        """The positions that a name or a pattern stands for. If `wide`, it may name a whole set of points."""
         if wide and spelling(key) in self.sets():
-            return list(range(self.count))
+            return list(range(len(self.layer)))
         for names in [self.own, *self.wide] if wide else [self.own]:
             if spelling(key) in names:
                 return names[spelling(key)]
@@ -81,7 +80,7 @@ def _by_name(labels: Iterable[Hashable], codes: Vector | None = None) -> dict[st
 
 @dataclass(frozen=True, eq=False)
 class Styling:
-    """`PlotOptions` explains the fields."""
+    """The look that a user asked for. `MapOptions` explains the fields."""
 
     colors: Mapping[Hashable, object] = field(default_factory=dict)
     rename: Mapping[Hashable, str] = field(default_factory=dict)
@@ -116,7 +115,7 @@ class Styling:
             layers = [self._pinned(self._named(self._coloured(own.layer, own), own), own) for own in names]
         if not isinstance(self.legend, bool):
             layers = list(self._with_legend(layers, self.legend))
-        return greyed(layers) if self.grey else layers
+        return _greyed(layers) if self.grey else layers
 
     def _check(self, names: list[_Names], solution: Solution) -> None:
         """A label of a point that is not drawn is no mistake."""
@@ -146,7 +145,7 @@ class Styling:
         keys = tuple(key._replace(name=self._key_name(key.name, layer)) for key in layer.keys)
         if layer.anonymous or not self.rename:
             return replace(layer, keys=keys)
-        labels = layer.texts if names.trail else layer.cloud.labels
+        labels = layer.texts if layer.is_trail else layer.cloud.labels
         texts = np.array(list(map(text, layer.cloud.labels if layer.texts is None else layer.texts)), object)
         for at, label in enumerate(labels):  # type: ignore[arg-type]
             renamed = self.name(label, layer.side)
@@ -180,12 +179,11 @@ class Styling:
         for name in legend.keys() - set(old):
             raise unknown("entry of the legend", name, old)
         for layer in layers:
-            yield replace(
-                layer, keys=tuple(key._replace(name=str(legend.get(key.name, key.name))) for key in layer.keys)
-            )
+            keys = tuple(key._replace(name=str(legend.get(key.name, key.name))) for key in layer.keys)
+            yield replace(layer, keys=keys)
 
 
-def greyed(layers: list[Layer]) -> list[Layer]:
+def _greyed(layers: list[Layer]) -> list[Layer]:
     """Groups that differed only in colour get a shape each."""
     changed = []
     for layer in layers:
@@ -198,7 +196,7 @@ def greyed(layers: list[Layer]) -> list[Layer]:
 
 
 def without_keys(layers: list[Layer], names: Sequence[Hashable]) -> list[Layer]:
-    """Less the points of some entries of the legend."""
+    """The layers without the points of these entries of the legend."""
     every = [key.name for layer in layers for key in layer.keys]
     for name in set(map(str, names)) - set(every):
         raise unknown("entry of the legend", name, every)

@@ -37,36 +37,48 @@ class Fit(Protocol):
 
 
 class MapOptions(TypedDict, total=False):
-    """How a map looks. Wherever a label is named, so may a pattern with * be, or "rows: Brown" to say its side.
+    """The options that say what a map shows and how it looks.
+
+    Wherever an option names a label, it also takes a pattern in which * stands for any characters. If a row and a
+    column share a label, put the side first, as in "rows: Brown".
 
     Attributes:
-        show: "rows", "columns", "both", or only the "supplementary" points. By default both, but only the categories
-            in MCA and JCA.
-        size_by: Let the area of a marker show its "mass", or its "contribution" to these dimensions.
-        color_by: A Series or dict of groups by label; or, for individuals, the name of a variable.
-        top: Draw only so many points of each kind: those that contribute most to these dimensions.
-        min_quality: Draw only points whose quality in these dimensions is at least this share.
-        regions: Confidence regions, from `bootstrap`.
-        fitted: Variables from `fit_variables`, to draw as arrows and as the centres of their levels.
-        regions_for: Draw the regions of only the "rows" or the "columns".
-        sites: In a CCA: linear combinations of the constraints ("lc"), or weighted averages of species ("wa").
-        focus: Turn the plane so that this point lies to the upper right.
-        rotate: Turn the plane anticlockwise by so many degrees, after any `focus`.
-        colors: Colours by label, by variable, by entry of the legend, or for all the "rows" or "columns".
-        rename: New names by the same keys. An empty name removes a label.
-        label_positions: For labels that are placed by hand: the x and y of their middles, in the units of the map.
-        hide: Entries of the legend whose points are not drawn.
-        limits: The part of the map to show: its left, right, bottom and top.
-        title: A heading above the map. A slide has the main finding, unless this is "".
-        axis_titles: A title for each axis. {percent} in one stands for its percentage, and {usual} for its usual title.
-        legend: False for none; or new names for its entries, as a list or by their old names.
-        caption: Your own caption, or False for none.
-        font_size: Of the labels, in points. By default, as room allows.
-        size: "slide"; a journal's "column" (85 mm wide) or "page" (170 mm); or the width and height in mm.
-        dpi: Dots per inch. By default 200, or 600 for a column or a page.
+        show: Draw the "rows", the "columns", "both", or only the "supplementary" points. The default is both, but MCA
+            and JCA draw only the categories.
+        size_by: Let the area of a marker show the point's "mass", or its "contribution" to these dimensions.
+        color_by: Colour the points by group. Give a Series or dict of groups by label. For individuals, the name of a
+            variable will also do.
+        top: Draw only this many points of each kind, choosing those that contribute most to these dimensions.
+        min_quality: Draw only the points whose quality in these dimensions is at least this share, from 0 to 1.
+        regions: Draw the confidence regions that `bootstrap` returned.
+        fitted: Draw the variables that `fit_variables` returned. Numbers become arrows, and each level of a
+            categorical variable is marked at its centre.
+        regions_for: Draw the regions of only the "rows" or only the "columns".
+        sites: Place the sites of a CCA at linear combinations of the constraints ("lc", the default), or at weighted
+            averages of their species ("wa").
+        focus: Turn the map so that the point with this label lies to the upper right.
+        rotate: Turn the map anticlockwise by this many degrees, after any `focus`.
+        colors: Give colours in a dict. A key is a label, a variable, an entry of the legend, or "rows" or "columns"
+            for a whole side.
+        rename: Give new names in a dict with the same keys as `colors`. An empty name removes a label.
+        label_positions: Place labels by hand, with a dict that gives the x and y of the middle of each, in the units
+            of the map.
+        hide: Leave out the points of these entries of the legend.
+        limits: Show only the part of the map between this left, right, bottom and top.
+        title: Put this heading above the map. A slide has the main finding as its title by default, and none for "".
+        axis_titles: Give a title for each axis, or False for none. In a title, {percent} stands for the percentage of
+            the axis, and {usual} for its usual title.
+        legend: Rename the entries of the legend, with a list of all the new names or a dict by their old names. False
+            removes the legend.
+        caption: Put this text in place of the usual caption. False removes the caption.
+        font_size: Set the size of the labels, in points. By default it depends on how much room they have.
+        size: Make the picture a "slide", a journal's "column" (85 mm wide) or "page" (170 mm wide), or give its width
+            and height in mm.
+        dpi: Set the dots per inch. The default is 200, or 600 for a column, a page or a TIFF file.
         grey: Use no colour, and tell groups apart by their shapes.
-        template: For a slide: a PowerPoint file whose look it takes, and to whose slides it is added.
-        view: A .json file of these options. Those that are given beside it win.
+        template: Add the slide to a copy of this PowerPoint file, whose look it takes.
+        view: Read these options from a .json file, such as the one that a report saves. Options that are given
+            directly override those in the file.
     """
 
     show: Show | None
@@ -98,7 +110,7 @@ class MapOptions(TypedDict, total=False):
 
 
 class PlotOptions(MapOptions, total=False):
-    """With `dims` and `scaling`, as in `Result.plot`."""
+    """The options of a map, together with the `dims` and the `scaling` that `Result.plot` takes."""
 
     dims: Dims | None
     scaling: Scaling | None
@@ -122,7 +134,8 @@ def with_view_file(options: Mapping[str, Any], known: frozenset[str] = PlotOptio
     return {name: value for name, value in kept.items() if value is not None} | given
 
 
-def _part(kind: Any, options: Mapping[str, Any]) -> Any:
+def _filled(kind: Any, options: Mapping[str, Any]) -> Any:
+    """A dataclass, from those of the options that are its fields."""
     return kind(**{own.name: options[own.name] for own in fields(kind) if own.name in options})
 
 
@@ -146,9 +159,8 @@ class MapView:
         for name, least, most in (("font_size", 1, 100), ("rotate", -3600, 3600), ("dpi", 20, 2400)):
             if name in options and not (isinstance(options[name], Real) and least <= options[name] <= most):
                 raise InputError("out_of_range", option=name, least=least, most=most, value=options[name])
-        return cls(
-            solution, cast(PlotOptions, options), _part(Selection, {**options, **selection}), _part(Styling, options)
-        )
+        chosen, styling = _filled(Selection, options | selection), _filled(Styling, options)
+        return cls(solution, cast(PlotOptions, options), chosen, styling)
 
     @property
     def scaling(self) -> Scaling:
