@@ -32,6 +32,10 @@ def _name_lines(ax: Axes, places: Sequence[float], names: Sequence[str]) -> None
     ax.set_ylim(max(places) + 0.6, -0.6)
 
 
+def _keys(ax: Axes, scene: BarScene) -> list[Key]:
+    return [Key(series.name, tone(ax, series.colour)) for series in scene.series]
+
+
 def draw_scree(scene: BarScene, target: Target, title: str | None = None) -> Axes:
     """Upright bars, each with its value."""
     ax = axes_for(target, (9, 5))
@@ -52,11 +56,7 @@ def draw_scree(scene: BarScene, target: Target, title: str | None = None) -> Axe
     ax.set_xlabel("Dimension", size=11, color=INK)
     ax.set_ylabel(scene.axis, size=11, color=INK)
     Caption(ax, scene.caption)
-    finish(
-        ax,
-        title,
-        [Key(series.name, tone(ax, series.colour)) for series in scene.series] if len(scene.series) > 1 else [],
-    )
+    finish(ax, title, _keys(ax, scene) if len(scene.series) > 1 else [])
     return ax
 
 
@@ -71,25 +71,22 @@ def draw_contributions(scene: BarScene, target: Target, title: str | None = None
     for series in scene.series:
         labels, values, texts = zip(*series.bars, strict=True)
         lines = (places[-1] + 2 if places else 0) + np.arange(len(values))
-        written = ax.bar_label(
-            ax.barh(lines, values, 0.72, color=tone(ax, series.colour)), texts, padding=3, size=9, color=INK
-        )
-        for text in written:
+        bars = ax.barh(lines, values, 0.72, color=tone(ax, series.colour))
+        for text in ax.bar_label(bars, texts, padding=3, size=9, color=INK):
             text.set_bbox({"fc": ax.get_facecolor(), "ec": "none", "pad": 0.6})
         if series.average is not None:
             ends = [-series.average, series.average]
             ax.vlines(ends, lines[0] - 0.55, lines[-1] + 0.55, tone(ax, INK), "dashed", lw=0.8, gid="average")
         places, names = [*places, *lines], [*names, *labels]
     ax.axvline(0, color=tone(ax, INK), lw=0.8)
-    reach = max(1.18, 1 + 150 * scale_of(ax) / extent(ax)[0]) * max(
-        abs(bar.value) for series in scene.series for bar in series.bars
-    )
+    longest = max(abs(bar.value) for series in scene.series for bar in series.bars)
+    reach = max(1.18, 1 + 150 * scale_of(ax) / extent(ax)[0]) * longest
     ax.set_xlim(-reach, reach)
     ax.xaxis.set_major_formatter(FuncFormatter(_unsigned))
     _name_lines(ax, places, names)
     ax.set_xlabel(scene.axis, size=11, color=INK)
     Caption(ax, scene.caption)
-    finish(ax, title, [Key(series.name, tone(ax, series.colour)) for series in scene.series])
+    finish(ax, title, _keys(ax, scene))
     return ax
 
 
@@ -192,11 +189,10 @@ def draw_dendrogram(
     ax = axes_for(ax, (9, max(3.5, 2 + 0.2 * len(tips))))
     ax.add_collection(LineCollection(branches, colors=colours, linewidths=1.5, capstyle="projecting"))
     quiet(ax, "bottom")
-    ax.set_yticks(range(len(tips)), names, size=min(10, extent(ax)[1] / len(tips)), **literal(*names))
+    _name_lines(ax, range(len(tips)), names)
     for label, tip in zip(ax.get_yticklabels(), tips, strict=True):
         label.set_color(nodes[tip][2])
-    ax.tick_params(axis="y", length=0)
-    ax.set(xlim=(0, 1.03 * max(x for x, _, _ in nodes.values()) or 1), ylim=(len(tips) - 0.4, -0.6))
+    ax.set_xlim(0, 1.03 * max(x for x, _, _ in nodes.values()) or 1)
     ax.set_xlabel("Inertia gained by the split", size=11, color=INK)
     caption = "Long branches separate groups that differ much."
     if 1 < n_clusters <= count:

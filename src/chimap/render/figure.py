@@ -112,7 +112,7 @@ def finish(ax: Axes, title: str | None, keys: Sequence[Key] = (), *, beside: flo
     """
     lines, scale = 0, scale_of(ax)
     size = 10.5 * scale
-    _suit(ax)
+    _scale_and_tone(ax)
     if keys:
         names = ["\n".join(map(printable, key.name.splitlines())) for key in keys]
         widths = sorted((text_width(name, size) + 2.6 * size for name in names), reverse=True)
@@ -155,7 +155,7 @@ def wrapped(words: str, size: float, room: float) -> str:
     return "\n".join(textwrap.fill(own, max(int(len(own) * room / (text_width(own, size) or 1)), 12)) for own in lines)
 
 
-def _suit(ax: Axes) -> None:
+def _scale_and_tone(ax: Axes) -> None:
     """Bring the words that are there to the scale of the picture, and those on bare paper to its tones."""
     scale, outer = scale_of(ax), [ax.xaxis.label, ax.yaxis.label]
     # Only labels that are fixed have been given a size and a colour.
@@ -215,12 +215,10 @@ def _handle(key: Key, scale: float) -> Line2D:
 
 def quiet(ax: Axes, *kept: str) -> None:
     """Keep only some sides of the frame, and let the data be darker than the scales."""
+    scale, rule = scale_of(ax), tone(ax, RULE)
     for name, spine in ax.spines.items():
-        spine.set(visible=name in kept, color=tone(ax, RULE), linewidth=0.8 * scale_of(ax))
-    scale = scale_of(ax)
-    ax.tick_params(
-        color=tone(ax, RULE), labelcolor=tone(ax, MUTED), labelsize=9.5 * scale, length=3.5 * scale, pad=3.5 * scale
-    )
+        spine.set(visible=name in kept, color=rule, linewidth=0.8 * scale)
+    ax.tick_params(color=rule, labelcolor=tone(ax, MUTED), labelsize=9.5 * scale, length=3.5 * scale, pad=3.5 * scale)
     ax.grid(False)
 
 

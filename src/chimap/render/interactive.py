@@ -76,7 +76,7 @@ def interactive_map(view: MapView, most: int = MOST_DIMENSIONS, *, whole: bool =
                 "facts": [_facts(layer, dims, pool) for layer in layers],
                 "minor": [pool.add(layer.minor.astype(float)) for layer in drawn],
                 "sizes": [pool.add(layer.sizes, 3) for layer in drawn],
-                "scalings": [_view(scenes[name], pool) if name in scenes else None for name in solution.scalings],
+                "scalings": [_packed(scenes[name], pool) if name in scenes else None for name in solution.scalings],
             }
         )
     plain = (str, int, float, list, tuple, dict)
@@ -118,7 +118,7 @@ def _scene(view: MapView, layers: list[Layer], remarks: list[str], dims: list[in
     return view.arranged(layers, remarks, dims, scaling)
 
 
-def _view(scene: MapScene, pool: _Pool) -> dict[str, object]:
+def _packed(scene: MapScene, pool: _Pool) -> dict[str, object]:
     marks = [
         {
             "x": pool.add(part.xy[:, 0]),
@@ -143,14 +143,10 @@ def _curve(curve: Curve) -> list[object]:
 def _facts(layer: Layer, dims: list[int], pool: _Pool) -> list[tuple[str, int, bool]]:
     """What a card shows: the name of each figure as the tables give it, its list, and whether it is a share."""
     cloud, figures = layer.cloud, {}
-    if layer.placed is not None:
+    if layer.anonymous or layer.placed is not None:
         return []
-    if layer.anonymous or (layer.points and layer.points.at_correlations):
-        return (
-            []
-            if layer.anonymous
-            else [(heading(f"correlation_{dim + 1}"), pool.add(cloud.coordinates[:, dim]), False) for dim in dims]
-        )
+    if layer.points and layer.points.at_correlations:
+        return [(heading(f"correlation_{dim + 1}"), pool.add(cloud.coordinates[:, dim]), False) for dim in dims]
     if cloud.masses is not None and layer.role == "active" and cloud.masses.sum() < 1 + 1e-9:
         figures["mass"] = cloud.masses
     for dim in dims:
@@ -178,14 +174,11 @@ def _described(view: MapView, layer: Layer) -> dict[str, object]:
     if layer.anonymous:
         return described
     paired = layer.role == "active" and layer.positions is not None
-    trail, name = bool(layer.points and layer.points.trails), view.styling.name
-    pinned = np.zeros((0, 2)) if layer.pinned is None else layer.pinned
+    name, pinned = view.styling.name, np.zeros((0, 2)) if layer.pinned is None else layer.pinned
     return described | {
         "texts": layer.shown,
         "labels": [printable(name(label, layer.side) or text(label))[:1000] for label in layer.cloud.labels],
-        "names": None
-        if trail
-        else [f"{('rows', 'columns')[layer.side]}: {spelling(own)}" for own in layer.cloud.labels],
+        "names": None if layer.is_trail else [f"{layer.side_name}: {spelling(own)}" for own in layer.cloud.labels],
         "pinned": {int(at): pinned[at].tolist() for at in np.flatnonzero(layer.is_pinned)},
         "partners": partners(view.solution, layer.side, np.asarray(layer.positions), name) if paired else None,
     }
@@ -204,5 +197,6 @@ def for_reader(told: Interpretation, solution: Solution) -> Interpretation:
 
 
 def page_view(solution: Solution, options: Mapping[str, object], named: bool) -> MapView:
+    """The view for the map of a page, which shows single individuals only if they may be `named`."""
     # A sample of chunks varies a little in size, and must stay small enough to be drawn as dots.
     return MapView.of(solution, options, individuals=named, most_rows=MOST_DOTS - 100)

@@ -14,6 +14,8 @@ from chimap.scene.marks import MapScene
 MOST_LABELS = 160
 FULLEST = 0.32
 """The share of the frame that labels may cover."""
+LONGEST_REMARK = "000 of 000 points are unlabelled."
+"""A caption keeps room for this, since it is laid out before the labels are placed."""
 
 
 class Label(NamedTuple):
@@ -25,10 +27,10 @@ class Label(NamedTuple):
 
 def label_size(scene: MapScene, frame: tuple[float, float], least: float = 10) -> float:
     """In points, as room allows."""
-    room = frame[0] * frame[1] / max(sum(len(own.layer) for own in scene.marks if not own.layer.anonymous), 1)
-    return (
-        10 if len(scene.axes) == 1 else 13 if room > 18_000 else 11.5 if room > 9_000 else 10 if room > 7_000 else least
-    )
+    room = frame[0] * frame[1] / max(scene.named_count, 1)
+    if len(scene.axes) == 1:
+        return 10
+    return 13 if room > 18_000 else 11.5 if room > 9_000 else 10 if room > 7_000 else least
 
 
 def units_per_point(spans: Vector, frame: Vector, level: bool) -> Vector:
@@ -114,10 +116,10 @@ def _leaders(points: Matrix, radii: Vector, boxes: Matrix) -> tuple[Matrix, Vect
     return np.hstack([points + (ends - points) * (radii / lengths)[:, None], ends]), lengths > radii + 5
 
 
-def hanging(placement: Placement) -> Vector:
-    """0, 1 or 2 for text that hangs from its left, its middle or its right.
+def alignments(placement: Placement) -> Vector:
+    """0, 1 or 2 for each label, as its text is aligned left, centred or aligned right.
 
-    That is the end nearest its point, so it stays there when an editor swaps the font.
+    A text is held at the end nearest its point, so it stays there when an editor swaps the font.
     """
     left, right = placement.boxes[:, 0], placement.boxes[:, 2]
     return np.digitize((placement.leaders[:, 2] - left) / np.maximum(right - left, 1e-9), (0.3, 0.7))

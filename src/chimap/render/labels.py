@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgb, to_rgba
 
 from chimap.engine import Matrix
 from chimap.render.figure import Caption, literal
-from chimap.render.label_plan import LabelPlan, hanging, units_per_point
+from chimap.render.label_plan import LabelPlan, alignments, units_per_point
 from chimap.render.paper import background, extent, scale_of
 from chimap.render.placement import Placement
 from chimap.scene.marks import MapScene
@@ -51,7 +51,7 @@ class MapLabels:
         state = np.vstack([self._frame, self._on_paper(self.plan.points), sizes])
         if self._seen is None or self._placement is None or not np.allclose(state, self._seen, rtol=0, atol=0.05):
             self._seen, self._placement = state, self.plan.placed(self._frame, self._on_paper, sizes)
-        placement, ends = self._placement, hanging(self._placement)
+        placement, ends = self._placement, alignments(self._placement)
         anchors = self._in_data(placement.boxes[:, :2] + sizes * np.outer(ends / 2, (1, 0)))
         for text, end, anchor, shown in zip(self.texts, ends, anchors, placement.shown, strict=True):
             text.set(position=tuple(anchor), ha=("left", "center", "right")[end], visible=bool(shown))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 import numpy as np
 
 from chimap.files.output import atomic, check_suffix
@@ -15,36 +13,27 @@ from chimap.solutions.display import Plane
 from chimap.summary.contributions import MOST_LINES, contribution_table, contributors
 from chimap.wording import printable
 
-_NAMED = {
-    "\\": "textbackslash",
-    "~": "textasciitilde",
-    "^": "textasciicircum",
-    "<": "textless",
-    ">": "textgreater",
-    "|": "textbar",
-}
+_ESCAPES = str.maketrans(
+    {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {sign: "\\" + sign for sign in "&%$#_{}"}
+    # A bracket or a star could be read as an argument of the line's end before it.
+    | {"[": "{[}", "*": "{*}"}
+)
 
 
-def escaped(words: str) -> str:
-    """As text, whatever it holds. A bracket or a star could be read as an argument of the line's end before it."""
-
-    def safe(sign: re.Match[str]) -> str:
-        return (
-            f"\\{_NAMED[sign[0]]}{{}}" if sign[0] in _NAMED else f"{{{sign[0]}}}" if sign[0] in "[*" else f"\\{sign[0]}"
-        )
-
-    return re.sub(r"[\\~^<>|&%$#_{}[*]", safe, printable(words))
+def _escaped(words: str) -> str:
+    return printable(words).translate(_ESCAPES)
 
 
 def write_latex(solution: Solution, path: FilePath, dims: list[int]) -> None:
     check_suffix(path, (".tex",))
     table, inertias = contribution_table(solution, dims), solution.inertias()[0]
     parts, wide = list(contributors(solution, dims)), max(len(own[1]) for own in table.index) > 30
-    cut = f" Only the {MOST_LINES} points of a kind that contribute most are listed." * (
-        max(own.among for own in parts) > MOST_LINES
-    )
+    is_cut = max(own.among for own in parts) > MOST_LINES
+    cut = f" Only the {MOST_LINES} points of a kind that contribute most are listed." * is_cut
     lead, width = 1 + ("mass" in table), 1 + table.shape[1]
-    titles = [escaped(axis_titles(inertias, Plane([dim]))[0]).partition(" (") for dim in dims]
+    titles = [_escaped(axis_titles(inertias, Plane([dim]))[0]).partition(" (") for dim in dims]
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
@@ -59,14 +48,13 @@ def write_latex(solution: Solution, path: FilePath, dims: list[int]) -> None:
         " & ".join(["", r"Mass (\%)"][:lead] + ["Coord.", r"Ctr. (\%)"] * len(dims)) + r" \\",
     ]
     for heading, part, count in parts:
-        lines += [r"\midrule", rf"\multicolumn{{{width}}}{{l}}{{\emph{{{escaped(short(heading, 70))}}}}} \\"]
+        lines += [r"\midrule", rf"\multicolumn{{{width}}}{{l}}{{\emph{{{_escaped(short(heading, 70))}}}}} \\"]
         for label, *values in part.reindex(columns=table.columns).itertuples():
             cells = (_cell(name, value, 100 / count) for name, value in zip(table.columns, values, strict=True))
-            lines.append(" & ".join([escaped(label), *cells]) + r" \\")
+            lines.append(" & ".join([_escaped(label), *cells]) + r" \\")
+    lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
     with atomic(path, solution.inputs) as temporary:
-        temporary.write_text(
-            "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]), encoding="utf-8"
-        )
+        temporary.write_text("\n".join(lines), encoding="utf-8")
 
 
 def _cell(name: str, value: float, average: float) -> str:

@@ -12,10 +12,11 @@ from matplotlib.image import AxesImage
 from chimap.engine import ratio
 from chimap.errors import refuse_unused
 from chimap.render.figure import BeforeDrawing, Caption, finish, literal, marker, message, quiet, text_width, wrapped
-from chimap.render.label_plan import label_size
+from chimap.render.label_plan import LONGEST_REMARK, label_size
 from chimap.render.labels import MapLabels
 from chimap.render.paper import (
     SLIDE,
+    SLIDE_AREA,
     NewFigure,
     Target,
     axes_for,
@@ -51,7 +52,7 @@ def draw_view(view: MapView, ax: Target) -> Axes:
 def draw_map(scene: MapScene, target: Target, title: str | None = None, font_size: float | None = None) -> Axes:
     """Labels are placed now, and again whenever the axes are drawn at another size."""
     flat = len(scene.axes) == 1
-    size, usual = (_dot_plot_size(scene), 0) if flat else (_plane_size(scene), SLIDE[0] * SLIDE[1])
+    size, usual = (_dot_plot_size(scene), 0) if flat else (_plane_size(scene), SLIDE_AREA)
     ax = axes_for(target, size, None if flat else partial(_height, scene, bool(title)), usual)
     if not scene.axes:
         return message(ax, scene.caption, title)
@@ -78,7 +79,7 @@ def draw_map(scene: MapScene, target: Target, title: str | None = None, font_siz
         ax.dataLim.set_points(scene.limits.copy())
     ax.autoscale_view()
     words = scene.brief if scale < SMALL and scene.brief else scene.caption
-    caption = Caption(ax, words, "000 of 000 points are unlabelled." * scene.counts_unlabelled)
+    caption = Caption(ax, words, LONGEST_REMARK * scene.counts_unlabelled)
     finish(ax, title, scene.keys)
     width, height = extent(ax)
     labels = MapLabels(ax, scene, caption, font_size or scale * label_size(scene, (width / scale, height / scale)))
@@ -99,7 +100,7 @@ def _shape(scene: MapScene) -> float:
 
 def _plane_size(scene: MapScene) -> tuple[float, float]:
     """A slide, less the part that a cloud of another shape would leave empty. Many labels need it all."""
-    shape, crowded = _shape(scene), sum(own.layer.nameable.sum() for own in scene.marks) > 40
+    shape, crowded = _shape(scene), scene.label_count > 40
     if shape > 0.75 and not crowded:
         return max(5.6 / shape + 3.6, 8), SLIDE[1]
     return SLIDE[0], max(11.6 * shape + 2.6, 4.8) if shape < 0.3 and not crowded else SLIDE[1]
@@ -107,7 +108,7 @@ def _plane_size(scene: MapScene) -> tuple[float, float]:
 
 def _height(scene: MapScene, titled: bool, width: float) -> float:
     """For a width in inches: that of a frame that fits the cloud and its labels, and of the words around it."""
-    scale, count = scale_for(width**2, SLIDE[0] * SLIDE[1]), sum(own.layer.nameable.sum() for own in scene.marks)
+    scale, count = scale_for(width**2), scene.label_count
     frame = width - 0.75 * scale
     legend = np.ceil(sum(text_width(key.name, 10.5) + 35 for key in scene.keys) * scale / 72 / frame)
     caption = np.ceil(text_width((scale < SMALL and scene.brief) or scene.caption, 9) * scale / 72 / width + 0.5)

@@ -17,10 +17,11 @@ from chimap.scene.style import lightness, on_dark
 from chimap.scene.view import Size
 
 SLIDE, INCH = (40 / 3, 7.5), 25.4
+SLIDE_AREA = SLIDE[0] * SLIDE[1]
 WIDTHS = {"column": 85, "page": 170}
-"""Of journals, in mm."""
+"""The widths that journals ask for, in mm."""
 LEAST_SCALE = 0.6
-"""At which labels have 6 points, the least that journals take."""
+"""At this scale labels have 6 points, the least that journals take."""
 _SCALES: WeakKeyDictionary[Axes, float] = WeakKeyDictionary()
 
 
@@ -48,7 +49,7 @@ def inches(size: Size, height: Callable[[float], float]) -> tuple[float, float]:
     return width / INCH, tall / INCH
 
 
-def scale_for(area: float, usual: float) -> float:
+def scale_for(area: float, usual: float = SLIDE_AREA) -> float:
     """Type shrinks more slowly than its picture, so that it can still be read, and grows with it."""
     share = area / usual
     return float(max(share ** (0.5 if share > 1 else 0.24), LEAST_SCALE))

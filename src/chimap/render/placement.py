@@ -29,7 +29,7 @@ GAP = 1.2
 CROSSING, STRIKE, AMBIGUITY, UNLABELLED = 60.0, 75.0, 22.0, 450.0
 """What a leader across another, a leader through a label, a stranger's point nearby and no label cost, in points."""
 HOPELESS, TANGLE = 0.06, 0.16
-"""If more than the first share of the labels find no place, a label is worth only the second share as much."""
+"""If more than the share `HOPELESS` of the labels find no place, what each is worth is multiplied by `TANGLE`."""
 SWEEPS, REPAIRS, IDLE = 20, 40, 8
 """Rounds of annealing, rounds of repair, and how many of those may pass with next to no gain."""
 _PUSHES = (8, 25, 35, 45, 60, 80)
@@ -53,7 +53,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Placement:
-    """For each label."""
+    """Where each label goes, if it is shown."""
 
     shown: Vector
     boxes: Matrix

@@ -122,8 +122,7 @@ def _maps(view: MapView, named: bool) -> dict[str, object]:
         return {}
 
     def picture(title: str, scene: MapScene) -> Picture:
-        labelled = sum(len(marks.layer) for marks in scene.marks if not marks.layer.anonymous)
-        size = None if labelled > 35 or len(scene.axes) == 1 else (280, 180)
+        size = None if scene.named_count > 35 or len(scene.axes) == 1 else (280, 180)
         return Picture.of(title, scene.caption, draw_map(scene, NewFigure(size), None, view.options.get("font_size")))
 
     more, dims, colours = [], [dim + 1 for dim in shown], view.selection.color_by
@@ -135,17 +134,13 @@ def _maps(view: MapView, named: bool) -> dict[str, object]:
             people = Selection(color_by=None if groups_columns(solution, colours) else colours, individuals=named)
             more.append(picture("Individuals", individuals_scene(solution, dims, people)))
     charted = sorted({*range(min(len(solution.eigenvalues), CHARTED_DIMENSIONS)), *shown})
+    titles = [axis_titles(solution.inertias()[0], Plane([dim]))[0] for dim in charted]
+    charts = [contributions_scene(solution, dim + 1, None, CHARTED_POINTS) for dim in charted]
     return {
         "still": picture("The map", view.scene()),
         "map": interactive_map(view),
         "more_maps": more,
-        "contributions": [
-            (
-                axis_titles(solution.inertias()[0], Plane([dim]))[0],
-                contributions_scene(solution, dim + 1, None, CHARTED_POINTS),
-            )
-            for dim in charted
-        ],
+        "contributions": list(zip(titles, charts, strict=True)),
     }
 
 

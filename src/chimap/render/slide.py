@@ -23,15 +23,15 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError, refuse_unused
 from chimap.files.output import atomic
 from chimap.frames import FilePath
-from chimap.render.label_plan import LabelPlan, hanging, label_size, units_per_point
-from chimap.render.paper import SLIDE, inches, scale_for
+from chimap.render.label_plan import LONGEST_REMARK, LabelPlan, alignments, label_size, units_per_point
+from chimap.render.paper import inches, scale_for
 from chimap.scene.marks import MapScene
 from chimap.scene.style import OUTLINES, RULE, STROKES, Key
 from chimap.scene.view import MapView
 from chimap.wording import printable
 
 MOST_SHAPES = 1_500
-"""Of unlabelled dots of one kind. Each is a shape, and editors grow slow with many."""
+"""The most unlabelled dots of one kind. Each is a shape, and editors grow slow with many."""
 LEAST_FRAME = 20
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 _NO_GUIDES = '<avLst/><gdLst/><ahLst/><cxnLst/><rect l="0" t="0" r="r" b="b"/>'
@@ -44,10 +44,9 @@ def write_slide(view: MapView, path: FilePath) -> None:
     refuse_unused("a picture of pixels", dpi=options.get("dpi"))
     with atomic(path, [*view.solution.inputs, *([os.fspath(template)] if template else [])]) as temporary:
         deck = _deck(view)
-        slide, area = _new_slide(
-            deck, options["title"] if "title" in options else view.reading().finding, own=template is None
-        )
-        scale = scale_for(deck.slide_width.inches * deck.slide_height.inches, SLIDE[0] * SLIDE[1])
+        title = options["title"] if "title" in options else view.reading().finding
+        slide, area = _new_slide(deck, title, own=template is None)
+        scale = scale_for(deck.slide_width.inches * deck.slide_height.inches)
         slide.shapes.turbo_add_enabled = True
         _draw(_Canvas(slide.shapes, scale), view.scene(), area / scale, options.get("font_size"))
         deck.save(str(temporary))
@@ -60,11 +59,11 @@ def _deck(view: MapView) -> Any:
             return Presentation(os.fspath(template))
         except (PythonPptxError, BadZipFile, OSError, KeyError, ValueError) as error:
             raise InputError("bad_template", path=os.path.basename(template)) from error
-    deck, about = Presentation(), {"author": "", "last_modified_by": "", "comments": "", "title": ""}
+    deck = Presentation()
     size = inches(view.options.get("size", "slide"), lambda width: width)
     deck.slide_width, deck.slide_height = (Pt(72 * min(own, 56)) for own in size)
-    for name, value in about.items():
-        setattr(deck.core_properties, name, value)
+    for name in ("author", "last_modified_by", "comments", "title"):
+        setattr(deck.core_properties, name, "")
     return deck
 
 
@@ -78,9 +77,8 @@ def _new_slide(deck: Any, title: str | None, *, own: bool) -> tuple[Any, Vector]
     slide = deck.slides.add_slide(layout := min(deck.slide_layouts, key=clutter))
     width, height, heading = deck.slide_width.pt, deck.slide_height.pt, slide.shapes.title
     feet = [part.top / Pt(1) for part in layout.placeholders if part.placeholder_format.type in _FURNITURE and not own]
-    area = np.array(
-        [0.035 * width, 0.04 * height, 0.965 * width, min([0.975 * height, *(y for y in feet if y > 0.8 * height)])]
-    )
+    bottom = min([0.975 * height, *(y for y in feet if y > 0.8 * height)])
+    area = np.array([0.035 * width, 0.04 * height, 0.965 * width, bottom])
     if heading is not None and title:
         heading.text = "\n".join(map(printable, str(title).splitlines()))
         if own:
@@ -200,25 +198,24 @@ class _Canvas:
             shape = self.shapes.add_shape(MSO_SHAPE.OVAL, *self._lengths(*(place - size / 2), size, size))
         self._styled(shape, name, key.colour, opacity * (not key.hollow), opacity * key.hollow, 1.2)
 
-    def text(self, words: str, box: Any, size: float, colour: str | None = None, end: int = 0, **font: bool) -> Any:
-        """In a box that is given by its left, top, width and height."""
+    def text(
+        self, words: str, box: Any, size: float, colour: str | None = None, end: int = 0, *, italic: bool | None = None
+    ) -> Any:
+        """In a box that is given by its left, top, width and height. `end` is 0, 1 or 2, as `alignments` gives."""
         shape = self.shapes.add_textbox(*self._lengths(*box))
         shape.name, frame = printable(words[:80]), shape.text_frame
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
         frame.word_wrap, frame.auto_size, frame.vertical_anchor = True, MSO_AUTO_SIZE.NONE, MSO_ANCHOR.MIDDLE
         frame.paragraphs[0].alignment = (PP_ALIGN.LEFT, PP_ALIGN.CENTER, PP_ALIGN.RIGHT)[end]
         run = frame.paragraphs[0].add_run()
-        run.text, run.font.size, run.font.italic = (
-            printable(words),
-            Pt(round(2 * size * self.scale) / 2),
-            font.get("italic"),
-        )
+        run.text = printable(words)
+        run.font.size, run.font.italic = Pt(round(2 * size * self.scale) / 2), italic
         _paint(run.font.fill, colour)
         return shape
 
 
 def _legend(canvas: _Canvas, keys: list[Key], area: Vector) -> float:
-    """It returns the height at which it ends."""
+    """Draw the legend, and return the height at which it ends."""
     x, y = area[:2]
     for key in keys:
         width = 1.12 * _width(key.name, 12) + 4
@@ -245,13 +242,10 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
         canvas.text(" ".join(scene.caption.split()), (*area[:2], *(area[2:] - area[:2])), 16, end=1)
         return
     plan, (across, up) = LabelPlan(scene), [*scene.axes, ""][:2]
-    words = scene.caption + " 000 of 000 points are unlabelled." * scene.counts_unlabelled
+    words = scene.caption + f" {LONGEST_REMARK}" * scene.counts_unlabelled
     foot = 12.5 * np.ceil(1.03 * _width(words, 10) / (area[2] - area[0])) * bool(words)
-    left, top, bottom = (
-        area[0] + 22 * bool(up),
-        _legend(canvas, scene.keys, area),
-        area[3] - foot - 4 - 22 * bool(across),
-    )
+    top = _legend(canvas, scene.keys, area)
+    left, bottom = area[0] + 22 * bool(up), area[3] - foot - 4 - 22 * bool(across)
     frame, (low, high) = (area[2] - left, bottom - top), scene.extent
     if min(frame) < LEAST_FRAME:
         raise InputError("slide_too_small")
@@ -287,8 +281,9 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
     size = font_size / canvas.scale if font_size else label_size(scene, frame, 8.5) + 0.5
     sizes = np.reshape([(_width(label.text, size), 1.1 * size) for label in plan.labels], (-1, 2))
     placement = plan.placed(frame, on_paper, sizes)
+    ends = alignments(placement)
     for at in np.flatnonzero(placement.shown):
-        label, box, end = plan.labels[at], placement.boxes[at], int(hanging(placement)[at])
+        label, box, end = plan.labels[at], placement.boxes[at], int(ends[at])
         if placement.led[at]:
             canvas.line(f"Leader: {label.text}", on_slide(placement.leaders[at].reshape(2, 2)), label.colour, 0.6, 0.6)
         # The box has room to spare at its free end, so that a wider font does not wrap.

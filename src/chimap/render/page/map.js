@@ -1,6 +1,6 @@
 // Shows the scene that the controls choose. What a scene holds was decided in Python.
 
-const PIXELS = 1.25; // To a point of a marker's size.
+const PIXELS = 1.25; // For each point of a marker's size.
 const element = (id) => document.getElementById(id);
 const made = (name, text, more = {}) => Object.assign(document.createElement(name), { textContent: text, ...more });
 const share = (value) => `${value > 1e-6 && value < 0.00095 ? (100 * value).toPrecision(1) : (100 * value).toFixed(1)}%`;
@@ -54,9 +54,9 @@ class InteractiveMap {
     element("scaling").hidden = element("scaling").length < 2;
     this.keys = data.options.legend === false ? [] : keys;
     element("legend").replaceChildren(...this.keys.map((key) => {
-      const button = made("button", key.name, { type: "button", value: key.id });
-      button.insertAdjacentHTML("afterbegin", svgElement(14, 14, keyMarker(data.outlines, key, 7, 7)));
       const { id } = key;
+      const button = made("button", key.name, { type: "button", value: id });
+      button.insertAdjacentHTML("afterbegin", svgElement(14, 14, keyMarker(data.outlines, key, 7, 7)));
       button.onclick = () => this.show({ hidden: this.state.hidden.includes(id) ? this.state.hidden.filter((own) => own !== id) : [...this.state.hidden, id] });
       return button;
     }));

@@ -5,5 +5,5 @@ for (const part of document.querySelectorAll(".table")) {
   const cue = () => part.classList.toggle("more", scroll.scrollLeft + scroll.clientWidth < scroll.scrollWidth - 2);
   scroll.onscroll = cue;
   new ResizeObserver(cue).observe(scroll);
-  if (button) button.onclick = () => saveTable(part.querySelector("table"), button.value);
+  button.onclick = () => saveTable(part.querySelector("table"), button.value);
 }
