@@ -5,17 +5,16 @@ from __future__ import annotations
 import json
 import logging
 import os
-import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from chimap.app import roles
+from chimap.app import changes, roles
 from chimap.app.choices import asked, form_field, is_offered
 from chimap.app.examples import examples
 from chimap.app.fields import FIELDS, KINDS
@@ -29,17 +28,11 @@ from chimap.layout import Summary
 from chimap.notes import Note
 from chimap.render.interactive import for_reader, interactive_map, page_view
 from chimap.results import Result, registered
-from chimap.results.clusters import Clusters
 from chimap.results.findings import OF_A_PLANE, Finding
-
-_SEGMENT = re.compile(r"Cluster: \d+")
-_OF_PLACES = ("label_positions", "limits")
-"""They hold only while the points stay where they are."""
-_MOVING = ("view.dims", "view.scaling", "view.flip", "view.focus", "view.rotate")
 
 
 def perform(name: str, *arguments: Any) -> Any:
-    """Its answer, or else the problems that stood in the way."""
+    """The answer of the action with this name, or else the problems that stood in its way."""
     if name == "example":
         return examples()[arguments[0]].to_csv().encode()
     given, paths, *rest = arguments
@@ -47,13 +40,7 @@ def perform(name: str, *arguments: Any) -> Any:
     try:
         os.chdir(paths["file"].parent)
         settings = Settings.of(given, paths)
-        actions: dict[str, Callable[..., Any]] = {
-            "update": update,
-            "sheet": sheet,
-            "code": Settings.code,
-            "write": write,
-        }
-        return actions[name](settings, *rest)
+        return _ACTIONS[name](settings, *rest)
     except Exception as error:
         return {"problems": asked(_note_of(error), settings)}
 
@@ -65,25 +52,22 @@ def _note_of(error: Exception) -> Note:
     return Note("out_of_memory" if isinstance(error, MemoryError) else "work_failed")
 
 
-def update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
+def _update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
     """The settings after a change, with their map, or with the problems that they leave to solve."""
     answer: dict[str, Any] = {}
     try:
-        settings, notes = _followed(settings, _changed(settings, change), change.get("set", {}))
+        settings, notes = changes.followed(settings, changes.changed(settings, change), change.get("set", {}), _outcome)
         if settings.kind is None:
             notes += (own for own in roles.inspected(settings).notes if own.code in ("guessed_answer", "not_a_table"))
             settings = roles.suggested(settings)
-        _check_chosen(settings)
-        while True:
+        changes.check_chosen(settings)
+        while not answer:
             try:
                 answer = _shown(settings, notes)
-                break
             except InputError as error:
-                label = spelling(error.note.fields.get("label"))
-                if (
-                    error.note.code not in ("unknown", "misspelt")
-                    or (plain := _without(settings, "view", label)) == settings
-                ):
+                # The view may name a label that this map no longer has.
+                label, is_unknown = spelling(error.note.fields.get("label")), error.note.code in ("unknown", "misspelt")
+                if not is_unknown or (plain := changes.without(settings, "view", label)) == settings:
                     raise
                 settings, notes = plain, [*notes, *[Note("forgot_label", label=label)] * (not change)]
     except Coded as error:
@@ -93,134 +77,38 @@ def update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
     return answer | {"settings": settings.plain(), "form": _form(settings)}
 
 
-def _changed(settings: Settings, change: Mapping[str, Any]) -> Settings:
-    for path, value in change.get("set", {}).items():
-        part, _, name = path.partition(".")
-        settings = settings.changed(part, **{name: value}) if name else replace(settings, individuals=value or None)
-        if path in ("reading.sheet", "reading.table", "reading.cells"):
-            # Another part of the file is another table.
-            kept = ("sheet", "encoding", "delimiter", name)
-            reading = {key: own for key, own in settings.reading.items() if key in kept}
-            settings = Settings(settings.paths, reading=reading)
-    settings = Settings.of(settings.plain(), settings.paths)
-    if "kind" in change:
-        settings = (
-            roles.with_kind(settings, change["kind"])
-            if change["kind"]
-            else Settings(settings.paths, reading=settings.reading)
-        )
-    elif "columns" in change:
-        settings = roles.with_role(settings, change["columns"], change["role"])
-    elif "side" in change:
-        settings = _with_point_role(settings, change["side"], change["labels"], change["role"])
-    elif "forget" in change:
-        settings = _without(settings, "options", change["forget"])
-    return settings
+@dataclass(frozen=True)
+class _CacheKey:
+    """Settings that count as the same if they have one analysis, and agree in some further parts."""
 
+    settings: Settings = field(compare=False)
+    text: str
 
-def _followed(before: Settings, after: Settings, given: Collection[str]) -> tuple[Settings, list[str]]:
-    """What was finished by hand follows a change, or goes where it would now mislead. What is `given` stays."""
-    refitted = any(getattr(before, part) != getattr(after, part) for part in ("reading", "options", "within"))
-    notes = list[str]()
-    if refitted or not set(given).isdisjoint(_MOVING):
-        after = after.changed("view", **{name: None for name in _OF_PLACES if f"view.{name}" not in given})
-        notes += [Note("check_axis_titles")] * ("axis_titles" in after.view and "view.axis_titles" not in given)
-    named = {
-        name: own for name in ("colors", "rename") if any(map(_SEGMENT.fullmatch, own := after.view.get(name, {})))
-    }
-    cuts = [{name: own.findings.get(name) for name in ("cluster", "n_clusters")} for own in (before, after)]
-    if named and (refitted or cuts[0] != cuts[1]):
-        kept = {name: {key: own[key] for key in own if not _SEGMENT.fullmatch(key)} for name, own in named.items()}
-        return after.changed("view", **kept), [*notes, Note("segments_anew")]
-    if named and (1 in before.view.get("flip", ())) != (1 in after.view.get("flip", ())):
-        # Segments are numbered along dimension 1.
-        (count,) = (own.n_clusters for own in _outcome(before).findings if isinstance(own, Clusters))
-        mirrored = {f"Cluster: {at + 1}": f"Cluster: {count - at}" for at in range(count)}
-        after = after.changed(
-            "view", **{name: {mirrored.get(key, key): own[key] for key in own} for name, own in named.items()}
-        )
-    return after, notes
-
-
-def _with_point_role(settings: Settings, side: str, labels: list[str], role: str) -> Settings:
-    """A category of a survey is set aside alone, or made supplementary with its whole variable."""
-    if "exclude_rows" in settings.option_names:
-        return roles.with_line_role(settings, side, labels, role)
-    variables = roles.column_roles(settings)
-    name = max((own for own in variables if f"{labels[0]}: ".startswith(f"{own}: ")), key=len)
-    level, passive = labels[0][len(name) + 2 :], settings.options.get("passive", {})
-    if role == "within":
-        return replace(settings, within=settings.within | {name: [level]}, findings={})
-    if role == "passive":
-        return settings.changed("options", passive=passive | {name: [*passive.get(name, []), level]})
-    return roles.with_role(settings, [name], role)
-
-
-def _without(settings: Settings, part: str, label: str) -> Settings:
-    """With no mention of a label among the options, or in the view."""
-
-    def kept(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: own for name, own in value.items() if name != label}
-        return [own for own in value if own != label] if isinstance(value, list) else None if value == label else value
-
-    return settings.changed(
-        part, **{name: kept(own) for name, own in getattr(settings, part).items() if name != "title"}
-    )
-
-
-def _check_chosen(settings: Settings) -> None:
-    """The library would take records with no roles for a table."""
-    options = settings.options.keys()
-    if settings.kind == "crossed" and not {"row", "column"} <= options:
-        raise InputError("choose_columns", what="the questions for the rows and for the columns of the map")
-    if settings.kind == "grid" and "grid" not in options and not ("row" in options and options & {"ticks", "column"}):
-        raise InputError("choose_columns", what="the column for the rows of the map, and the tick boxes,")
-    if settings.kind == "mfa" and len(settings.options.get("groups", ())) < 2:
-        raise InputError("choose_columns", what="the columns of at least two groups")
-    if (
-        settings.kind == "waves"
-        and "wave" not in options
-        and (settings.of_records or len(roles.inspected(settings).sheets) < 2)
-    ):
-        raise InputError("choose_columns", what="the column that holds the wave")
-
-
-class _Same:
-    """A job, as the key to what some of its parts gave."""
-
-    def __init__(self, settings: Settings, *parts: object) -> None:
-        self.settings, self.job = settings, settings.job()
-        self.key = json.dumps(
-            [settings.paths["file"], settings.reading, self.job.method, self.job.options, *parts], default=str
-        )
-
-    def __hash__(self) -> int:
-        return hash(self.key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.key == self.key
+    @classmethod
+    def of(cls, settings: Settings, *parts: object) -> _CacheKey:
+        job = settings.job()
+        analysis = [settings.paths["file"], settings.reading, job.method, job.options]
+        return cls(settings, json.dumps([*analysis, *parts], default=str))
 
 
 @lru_cache(3)
-def _result(same: _Same) -> Result:
-    return run(Job(same.job.source, same.job.method, same.job.options)).result
+def _result(key: _CacheKey) -> Result:
+    job = key.settings.job()
+    return run(Job(job.source, job.method, job.options)).result
 
 
 @lru_cache(6)
-def _found(same: _Same) -> tuple[Result, list[Finding]]:
-    outcome = Outcome.of(same.job, _result(_Same(same.settings)))
+def _found(key: _CacheKey) -> tuple[Result, list[Finding]]:
+    outcome = Outcome.of(key.settings.job(), _result(_CacheKey.of(key.settings)))
     return outcome.result, list(outcome.findings)
 
 
 def _outcome(settings: Settings) -> Outcome:
+    """The findings are run again only if a part of the view that they depend on has changed."""
     job = settings.job()
-    view = [
-        "flip",
-        *["dims"] * bool(job.findings.keys() & OF_A_PLANE),
-        *["scaling"] * ("fit_variables" in job.findings),
-    ]
-    return Outcome(job, *_found(_Same(settings, job.findings, job.within, *map(settings.view.get, view))))
+    matter = {"flip": True, "dims": bool(job.findings.keys() & OF_A_PLANE), "scaling": "fit_variables" in job.findings}
+    view = [settings.view.get(name) for name, matters in matter.items() if matters]
+    return Outcome(job, *_found(_CacheKey.of(settings, job.findings, job.within, *view)))
 
 
 def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
@@ -247,7 +135,7 @@ def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
         "map": interactive_map(view, whole=False) if view.dims else None,
         "told": for_reader(told, solution)._asdict(),
         "scaling": view.scaling,
-        "support": told.trust,
+        "trust": told.trust,
         "turn": float(np.angle(view.plane(view.dims, view.scaling).turn, deg=True)) if view.dims else 0,
         "about": " ".join(solution.about()),
         "findings": Summary(first + found)._repr_html_(),
@@ -265,14 +153,8 @@ def _form(settings: Settings) -> dict[str, Any]:
         "tables": [],
     }
     with suppress(InputError):
-        whole = replace(
-            settings,
-            reading={
-                name: own
-                for name, own in settings.reading.items()
-                if name in ("sheet", "encoding", "delimiter", "cells")
-            },
-        )
+        kept = ("sheet", "encoding", "delimiter", "cells")
+        whole = replace(settings, reading={name: own for name, own in settings.reading.items() if name in kept})
         form |= roles.contents(whole)
         form["suggested"] = roles.suggested(whole).kind
     if settings.kind:
@@ -293,5 +175,8 @@ def _form(settings: Settings) -> dict[str, Any]:
     return form
 
 
-def write(settings: Settings, path: Path) -> None:
+def _write(settings: Settings, path: Path) -> None:
     _outcome(settings).write(path)
+
+
+_ACTIONS: dict[str, Callable[..., Any]] = {"update": _update, "sheet": sheet, "code": Settings.code, "write": _write}

@@ -103,7 +103,6 @@ def _named(note: Note, side: str) -> list[str]:
     labels = as_list(fields.get("labels")) if side in (fields.get("side"), fields.get("noun")) else []
     labels += [*([fields[side]] if side in fields else []), *as_list(fields.get(f"{side}s"))]
     if side == "column":
-        labels += as_list(fields.get("names")) + (
-            as_list(others) if not isinstance(others := fields.get("others"), int) else []
-        )
+        others = fields.get("others")
+        labels += as_list(fields.get("names")) + ([] if isinstance(others, int) else as_list(others))
     return list(map(spelling, labels))

@@ -33,6 +33,7 @@ _DESIGN = ("weights", "counts", "unit", "strata")
 
 @lru_cache(4)
 def _inspected(path: Path, file: File, records: bool) -> Inspection:
+    """`path` only keeps apart two uploads that have the same name."""
     return as_records(replace(file, table=None)) if records else inspect(file)
 
 
@@ -58,6 +59,7 @@ def suggested(settings: Settings) -> Settings:
 
 
 def _crosses(settings: Settings) -> bool:
+    """Whether the method analyses a table, which it can make by crossing the columns of records."""
     return "row" in settings.method.parameters
 
 
@@ -88,7 +90,7 @@ def _among(index: pd.Index, labels: object) -> list[str]:
 
 
 def line_roles(settings: Settings, labels: pd.Index, side: str) -> dict[str, str]:
-    """Of the rows or the columns of a table."""
+    """The role of each row, or each column, of a table."""
     options = {"supplementary": f"supplementary_{side}", "unused": f"exclude_{side}"}
     options |= {own: own for own in ("constraints", "conditions") if side == "columns"}
     given = {name: role for role, option in options.items() for name in _among(labels, settings.options.get(option))}
@@ -96,7 +98,7 @@ def line_roles(settings: Settings, labels: pd.Index, side: str) -> dict[str, str
 
 
 def column_roles(settings: Settings) -> dict[str, str]:
-    """Of records."""
+    """The role of each column of records."""
     names, options = inspected(settings, records=True).columns.index, settings.options
     chosen = _among(names, options["columns"]) if "columns" in options else list(map(spelling, names))
     roles = dict.fromkeys(map(spelling, names), "unused")
@@ -107,10 +109,8 @@ def column_roles(settings: Settings) -> dict[str, str]:
     elif not _crosses(settings):
         roles |= dict.fromkeys(chosen, "active") | dict.fromkeys(_among(names, options.get("exclude")), "unused")
         roles |= dict.fromkeys(_among(names, options.get("supplementary_columns")), "supplementary")
-    elif isinstance(options.get("grid"), str) and options["grid"].count("{row}") < 2 > options["grid"].count(
-        "{column}"
-    ):
-        matches = grid_pattern(options["grid"]).fullmatch
+    elif isinstance(grid := options.get("grid"), str) and grid.count("{row}") < 2 and grid.count("{column}") < 2:
+        matches = grid_pattern(grid).fullmatch
         boxes = (spelling(own) for own in names if matches(spelling(own)) or matches(text(own)))
         roles |= {name: "ticks" for name in boxes if name in chosen}
     for role in (*_SEVERAL, *_SINGLE):
@@ -120,19 +120,18 @@ def column_roles(settings: Settings) -> dict[str, str]:
 
 
 def with_line_role(settings: Settings, side: str, labels: Iterable[str], role: str) -> Settings:
-    """For rows or columns of the table that is mapped, whether it was given or made from records."""
+    """Give a role to rows or columns of the table that is mapped, whether it was given or made from records."""
     options = {"supplementary": f"supplementary_{side}", "unused": f"exclude_{side}"}
     options |= {own: own for own in ("constraints", "conditions") if side == "columns" and own in settings.option_names}
     labels, lists = list(labels), {}
     for own, option in options.items():
-        lists[option] = [name for name in as_list(settings.options.get(option)) if name not in labels] + labels * (
-            own == role
-        )
+        others = [name for name in as_list(settings.options.get(option)) if name not in labels]
+        lists[option] = others + labels if own == role else others
     return settings.changed("options", **lists)
 
 
 def with_role(settings: Settings, columns: Iterable[str], role: str) -> Settings:
-    """For columns of the file."""
+    """Give a role to columns of the file."""
     if not settings.of_records:
         return with_line_role(settings, "columns", columns, role)
     roles, columns = column_roles(settings), list(columns)
@@ -141,10 +140,8 @@ def with_role(settings: Settings, columns: Iterable[str], role: str) -> Settings
         role = next(name for name in names if name not in roles.values())
     rivals = {"weights": "counts", "counts": "weights"}
     taken = [name for name, own in roles.items() if role in _SINGLE and own in (role, rivals.get(role))]
-    changed = dict.fromkeys([*taken, *columns], "unused") | dict.fromkeys(
-        columns[: 1 if role in _SINGLE else None], role
-    )
-    return _with_roles(settings, roles | changed)
+    chosen = columns[:1] if role in _SINGLE else columns
+    return _with_roles(settings, roles | dict.fromkeys([*taken, *columns], "unused") | dict.fromkeys(chosen, role))
 
 
 def _with_roles(settings: Settings, roles: dict[str, str]) -> Settings:
@@ -178,13 +175,8 @@ def _with_roles(settings: Settings, roles: dict[str, str]) -> Settings:
 def with_kind(settings: Settings, kind: str) -> Settings:
     """Another analysis, with as many of the roles and options as it has a use for."""
     fitting = suggested(settings)
-    new = replace(
-        settings,
-        kind=kind,
-        findings={},
-        within={},
-        view={name: own for name, own in settings.view.items() if name in _OF_ANY_MAP},
-    )
+    view = {name: own for name, own in settings.view.items() if name in _OF_ANY_MAP}
+    new = replace(settings, kind=kind, findings={}, within={}, view=view)
     if kind == fitting.kind:
         return replace(new, reading=fitting.reading, options=fitting.options)
     if kind in ("table", "cca", "dca"):

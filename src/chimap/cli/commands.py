@@ -38,27 +38,17 @@ def command_named(name: str, about: str) -> Command | None:
     """The command of a method, or one of the others."""
     reading = {"From records": o.FROM_RECORDS, "Reading": o.READING}
     if name == "independence":
-        test = [o.one("permutations", "N", "Also test with N random tables.", type=int), o.one("seed", type=int)]
-        output = o.outputs(
-            "Write the shaded mosaic as .png, .svg or .pdf, the residuals as .xlsx, or the test as .json."
-        )
+        test = [o.one("permutations", "N", "Also test with N random tables.", type=int), o.SEED]
+        files = "Write the shaded mosaic as .png, .svg or .pdf, the residuals as .xlsx, or the test as .json."
         sections = {
-            "Test": [
-                *test,
-                *o.DESIGN,
-                o.many("exclude_rows"),
-                o.many("exclude_columns"),
-                o.TOTALS_OPTION,
-                o.one("sample_size", type=float),
-                o.one("base"),
-            ],
-            "Output": [output, o.JSON],
+            "Test": [*test, *o.DESIGN, *o.LEFT_OUT, o.one("sample_size", type=float), o.one("base")],
+            "Output": [o.outputs(files), o.JSON],
         }
         return Command(name, about, _independence, ["table"], sections | reading)
     if name == "crosstab":
         about = _with_examples(about, ["crosstab cases.csv --row Hair --column Eye -o table.xlsx"])
         sections = {
-            "Table": [*o.FROM_RECORDS, o.many("exclude_rows"), o.many("exclude_columns"), o.TOTALS_OPTION, *o.DESIGN],
+            "Table": [*o.FROM_RECORDS, *o.LEFT_OUT, *o.DESIGN],
             "Output": [o.outputs("Write .csv, .parquet or .xlsx.")],
         }
         return Command(name, about, _crosstab, ["records"], sections | {"Reading": [*o.READING, o.SCHEDULER]})

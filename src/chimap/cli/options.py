@@ -92,7 +92,8 @@ def _pairs(option: click.Parameter, values: tuple[str, ...]) -> list[list[str]]:
     return [value.split("=", 1) for value in values]
 
 
-def _passive(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
+def _lists(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
+    """The values of NAME=VALUE, gathered by name."""
     levels: dict[str, list[str]] = {}
     for variable, level in _pairs(option, values):
         levels.setdefault(variable, []).append(level)
@@ -142,13 +143,13 @@ def of_parameter(method: Method, name: str) -> click.Option | None:
     if hint in (Base, Hashable | None, Weights, str, str | None):
         return one(name, "VAR", about)
     if hint in (Mapping[Hashable, Labels], Mapping[Hashable, Labels] | None, Mapping[Hashable, Bins] | None):
-        return many(name, callback=_bins if name == "bins" else _passive, required=default is inspect.Parameter.empty)
+        return many(name, callback=_bins if name == "bins" else _lists, required=default is inspect.Parameter.empty)
     return None
 
 
-def outputs(about: str, **more: Any) -> click.Option:
+def outputs(about: str) -> click.Option:
     """The files to write."""
-    return many("outputs", "FILE", about, flags=["-o", "--output"], type=click.Path(), **more)
+    return many("outputs", "FILE", about, flags=["-o", "--output"], type=click.Path())
 
 
 def output_options(plots: Sequence[str]) -> list[click.Option]:
@@ -201,9 +202,10 @@ MAP = [
     one("template", "FILE", "A PowerPoint deck to add the slide to.", type=click.Path()),
     one("view", "FILE", "A .json file of these options, as the report saves it.", type=click.Path()),
 ]
-WITHIN = many("within", callback=_passive)
+WITHIN = many("within", callback=_lists)
 SCHEDULER = one("scheduler", "ADDRESS", "Read the files on the workers of this Dask scheduler.")
-TOTALS_OPTION = choice("totals", TOTALS)
+LEFT_OUT = [many("exclude_rows"), many("exclude_columns"), choice("totals", TOTALS)]
+SEED = one("seed", type=int)
 FROM_RECORDS = [
     one("row", "VAR", "For a file of one line per case or per cell: the variable down the side."),
     one("column", "VAR", "The variable across the top."),
@@ -253,5 +255,5 @@ FINDINGS = [
     one("cluster", "", "Cluster them by Ward's method.", type=click.Choice(["rows", "columns"])),
     one("n_clusters", "N", "How many clusters. [default: suggested]", type=int),
     switch("consolidate", "--consolidate/--no-consolidate", "Whether k-means then refines the clusters."),
-    one("seed", type=int),
+    SEED,
 ]

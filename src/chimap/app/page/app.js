@@ -4,6 +4,7 @@ const given = JSON.parse(element("given").textContent), map = window.map = new I
 const FILES = ["file", "environment", "template", "fit_variables"], BY_HAND = ["label_positions", "hide", "limits"], MOST_UNDONE = 100;
 /** It outlives a reload, and belongs to this tab alone. */
 const state = JSON.parse(sessionStorage.getItem("chimap")) ?? { settings: null, past: [], future: [], tab: "map" };
+/** The work done by hand on each plane that is not on screen. */
 const finished = new Map();
 let answer = {}, point;
 
@@ -51,7 +52,7 @@ async function show() {
   if (reading) {
     element("finding").textContent = settings.view.title ?? reading.finding;
     element("support").className = reading.support;
-    element("support").replaceChildren(made("b", answer.support), ` ${reading.limits[0] ?? ""} `,
+    element("support").replaceChildren(made("b", answer.trust), ` ${reading.limits[0] ?? ""} `,
       ...answer.notes.length ? [button(`${answer.notes.length} ${answer.notes[1] ? "notes" : "note"} below`, () => element("notes").scrollIntoView({ block: "center" }), { className: "link" })] : []);
     refill("notes", answer.notes.map((own) => told(own, "note", send)));
     refill("reading", [answer.about, reading.evidence, ...reading.directions, ...reading.pairings, ...reading.limits.slice(1)].map((own) => made("li", own)));
@@ -188,7 +189,10 @@ document.onclick = ({ target }) => {
   if (example) inTurn(async () => open({ file: await ask(`/examples/${example}`) }));
   if (!pick) return;
   picker.value = "";
-  picker.onchange = () => picker.files[0] && ((file) => inTurn(() => PICKED[pick](file)))(picker.files[0]);
+  picker.onchange = () => {
+    const [file] = picker.files;
+    if (file) inTurn(() => PICKED[pick](file));
+  };
   picker.click();
 };
 for (const own of all("[data-path]")) {
