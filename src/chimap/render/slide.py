@@ -23,16 +23,19 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError, refuse_unused
 from chimap.files.output import atomic
 from chimap.frames import FilePath
-from chimap.render.label_plan import LabelPlan, hanging, label_size, units_per_point
-from chimap.render.paper import SLIDE, inches, scale_for
+from chimap.render.label_plan import LONGEST_REMARK, LabelPlan, alignments, label_size, units_per_point
+from chimap.render.paper import inches, scale_for
 from chimap.scene.marks import MapScene
 from chimap.scene.style import OUTLINES, RULE, STROKES, Key
 from chimap.scene.view import MapView
 from chimap.wording import printable
 
 MOST_SHAPES = 1_500
-"""Of unlabelled dots of one kind. Each is a shape, and editors grow slow with many."""
+"""The most unlabelled dots of one kind. Each is a shape, and editors grow slow with many."""
+LEAST_FRAME = 20
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
+_NO_GUIDES = '<avLst/><gdLst/><ahLst/><cxnLst/><rect l="0" t="0" r="r" b="b"/>'
+"""What PowerPoint itself writes before the path of a freeform shape."""
 
 
 def write_slide(view: MapView, path: FilePath) -> None:
@@ -41,10 +44,9 @@ def write_slide(view: MapView, path: FilePath) -> None:
     refuse_unused("a picture of pixels", dpi=options.get("dpi"))
     with atomic(path, [*view.solution.inputs, *([os.fspath(template)] if template else [])]) as temporary:
         deck = _deck(view)
-        slide, area = _new_slide(
-            deck, options["title"] if "title" in options else view.reading().finding, own=template is None
-        )
-        scale = scale_for(deck.slide_width.inches * deck.slide_height.inches, SLIDE[0] * SLIDE[1])
+        title = options["title"] if "title" in options else view.reading().finding
+        slide, area = _new_slide(deck, title, own=template is None)
+        scale = scale_for(deck.slide_width.inches * deck.slide_height.inches)
         slide.shapes.turbo_add_enabled = True
         _draw(_Canvas(slide.shapes, scale), view.scene(), area / scale, options.get("font_size"))
         deck.save(str(temporary))
@@ -57,11 +59,11 @@ def _deck(view: MapView) -> Any:
             return Presentation(os.fspath(template))
         except (PythonPptxError, BadZipFile, OSError, KeyError, ValueError) as error:
             raise InputError("bad_template", path=os.path.basename(template)) from error
-    deck, about = Presentation(), {"author": "", "last_modified_by": "", "comments": "", "title": ""}
+    deck = Presentation()
     size = inches(view.options.get("size", "slide"), lambda width: width)
     deck.slide_width, deck.slide_height = (Pt(72 * min(own, 56)) for own in size)
-    for name, value in about.items():
-        setattr(deck.core_properties, name, value)
+    for name in ("author", "last_modified_by", "comments", "title"):
+        setattr(deck.core_properties, name, "")
     return deck
 
 
@@ -75,23 +77,46 @@ def _new_slide(deck: Any, title: str | None, *, own: bool) -> tuple[Any, Vector]
     slide = deck.slides.add_slide(layout := min(deck.slide_layouts, key=clutter))
     width, height, heading = deck.slide_width.pt, deck.slide_height.pt, slide.shapes.title
     feet = [part.top / Pt(1) for part in layout.placeholders if part.placeholder_format.type in _FURNITURE and not own]
-    area = np.array(
-        [0.035 * width, 0.04 * height, 0.965 * width, min([0.975 * height, *(y for y in feet if y > 0.8 * height)])]
-    )
+    bottom = min([0.975 * height, *(y for y in feet if y > 0.8 * height)])
+    area = np.array([0.035 * width, 0.04 * height, 0.965 * width, bottom])
     if heading is not None and title:
         heading.text = "\n".join(map(printable, str(title).splitlines()))
         if own:
-            heading.left, heading.top, heading.width, heading.height = map(
-                _length, (*area[:2], area[2] - area[0], 0.09 * height)
-            )
+            box = (*area[:2], area[2] - area[0], 0.09 * height)
+            heading.left, heading.top, heading.width, heading.height = map(_length, box)
             heading.text_frame.margin_left = 0
             for paragraph in heading.text_frame.paragraphs:
                 paragraph.alignment, paragraph.font.bold = PP_ALIGN.LEFT, True
-                paragraph.font.size = Pt(width * min(0.027, 1.7 / max(len(str(title)), 1) ** 0.97))
+            _set_size(heading, max(width * min(0.027, 1.7 / len(str(title)) ** 0.97), 1))
+        else:
+            _shrink_to_fit(heading, layout)
         area[1] = min((heading.top + heading.height) / Pt(1), 0.35 * height)
     for part in [part for part in slide.placeholders if not (title and part == heading)]:
         part.element.getparent().remove(part.element)
     return slide, area
+
+
+def _set_size(heading: Any, size: float) -> None:
+    for paragraph in heading.text_frame.paragraphs:
+        for run in paragraph.runs:
+            run.font.size = Pt(size)
+
+
+def _shrink_to_fit(heading: Any, layout: Any) -> None:
+    """A template's title is meant for a few words, and a whole sentence would run over the map."""
+    of_title = './/p:sp[.//p:ph[@type="title" or @type="ctrTitle"]]//a:lvl1pPr/a:defRPr/@sz'
+    master = layout.slide_master.element
+    sizes = layout.element.xpath(of_title) + master.xpath(of_title) + master.xpath(".//p:titleStyle/a:lvl1pPr//@sz")
+    size = usual = int(sizes[0]) / 100 if sizes else 44
+    width, height = max(0.85 * heading.width / Pt(1), 1), heading.height / Pt(1)
+
+    def lines() -> float:
+        return float(sum(np.ceil(_width(own, size) / width) for own in heading.text.splitlines()))
+
+    while size > 10 and lines() > max(height / (1.2 * size), 1):
+        size -= 1
+    if size < usual:
+        _set_size(heading, size)
 
 
 def _length(points: float) -> Any:
@@ -104,10 +129,9 @@ def _width(line: str, size: float) -> float:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    latin, font = "".join(own for own in line if own < "\u0590"), FontProperties("DejaVu Sans", size=size)
-    return 0.92 * text_to_path.get_text_width_height_descent(latin or " ", font, False)[0] + size * (
-        len(line) - len(latin)
-    )
+    latin, font = "".join(own for own in line if own < "\u0590"), FontProperties(family="DejaVu Sans", size=size)
+    measured, _, _ = text_to_path.get_text_width_height_descent(latin or " ", font, False)
+    return 0.92 * measured + size * (len(line) - len(latin))
 
 
 def _paint(fill: Any, colour: str | None, opacity: float = 1) -> None:
@@ -149,7 +173,7 @@ class _Canvas:
         first, *others = ('<pt x="{}" y="{}"/>'.format(*self._lengths(*own)) for own in corners - low)
         steps = f"<moveTo>{first}</moveTo>" + "".join(f"<lnTo>{own}</lnTo>" for own in others) + "<close/>" * close
         path = f'<pathLst><path w="{shape.width}" h="{shape.height}">{steps}</path></pathLst>'
-        geometry = parse_xml(f'<custGeom xmlns="{nsuri("a")}">{path}</custGeom>')
+        geometry = parse_xml(f'<custGeom xmlns="{nsuri("a")}">{_NO_GUIDES}{path}</custGeom>')
         shape.element.spPr.replace(shape.element.spPr.prstGeom, geometry)
         return shape
 
@@ -174,25 +198,24 @@ class _Canvas:
             shape = self.shapes.add_shape(MSO_SHAPE.OVAL, *self._lengths(*(place - size / 2), size, size))
         self._styled(shape, name, key.colour, opacity * (not key.hollow), opacity * key.hollow, 1.2)
 
-    def text(self, words: str, box: Any, size: float, colour: str | None = None, end: int = 0, **font: bool) -> Any:
-        """In a box that is given by its left, top, width and height."""
+    def text(
+        self, words: str, box: Any, size: float, colour: str | None = None, end: int = 0, *, italic: bool | None = None
+    ) -> Any:
+        """In a box that is given by its left, top, width and height. `end` is 0, 1 or 2, as `alignments` gives."""
         shape = self.shapes.add_textbox(*self._lengths(*box))
         shape.name, frame = printable(words[:80]), shape.text_frame
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
         frame.word_wrap, frame.auto_size, frame.vertical_anchor = True, MSO_AUTO_SIZE.NONE, MSO_ANCHOR.MIDDLE
         frame.paragraphs[0].alignment = (PP_ALIGN.LEFT, PP_ALIGN.CENTER, PP_ALIGN.RIGHT)[end]
         run = frame.paragraphs[0].add_run()
-        run.text, run.font.size, run.font.italic = (
-            printable(words),
-            Pt(round(2 * size * self.scale) / 2),
-            font.get("italic"),
-        )
+        run.text = printable(words)
+        run.font.size, run.font.italic = Pt(round(2 * size * self.scale) / 2), italic
         _paint(run.font.fill, colour)
         return shape
 
 
 def _legend(canvas: _Canvas, keys: list[Key], area: Vector) -> float:
-    """It returns the height at which it ends."""
+    """Draw the legend, and return the height at which it ends."""
     x, y = area[:2]
     for key in keys:
         width = 1.12 * _width(key.name, 12) + 4
@@ -219,14 +242,13 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
         canvas.text(" ".join(scene.caption.split()), (*area[:2], *(area[2:] - area[:2])), 16, end=1)
         return
     plan, (across, up) = LabelPlan(scene), [*scene.axes, ""][:2]
-    words = scene.caption + " 000 of 000 points are unlabelled." * scene.counts_unlabelled
+    words = scene.caption + f" {LONGEST_REMARK}" * scene.counts_unlabelled
     foot = 12.5 * np.ceil(1.03 * _width(words, 10) / (area[2] - area[0])) * bool(words)
-    left, top, bottom = (
-        area[0] + 22 * bool(up),
-        _legend(canvas, scene.keys, area),
-        area[3] - foot - 4 - 22 * bool(across),
-    )
+    top = _legend(canvas, scene.keys, area)
+    left, bottom = area[0] + 22 * bool(up), area[3] - foot - 4 - 22 * bool(across)
     frame, (low, high) = (area[2] - left, bottom - top), scene.extent
+    if min(frame) < LEAST_FRAME:
+        raise InputError("slide_too_small")
     units = units_per_point(high - low, np.array(frame), plan.level)
 
     def on_paper(places: Matrix) -> Matrix:
@@ -259,8 +281,9 @@ def _draw(canvas: _Canvas, scene: MapScene, area: Vector, font_size: float | Non
     size = font_size / canvas.scale if font_size else label_size(scene, frame, 8.5) + 0.5
     sizes = np.reshape([(_width(label.text, size), 1.1 * size) for label in plan.labels], (-1, 2))
     placement = plan.placed(frame, on_paper, sizes)
+    ends = alignments(placement)
     for at in np.flatnonzero(placement.shown):
-        label, box, end = plan.labels[at], placement.boxes[at], int(hanging(placement)[at])
+        label, box, end = plan.labels[at], placement.boxes[at], int(ends[at])
         if placement.led[at]:
             canvas.line(f"Leader: {label.text}", on_slide(placement.leaders[at].reshape(2, 2)), label.colour, 0.6, 0.6)
         # The box has room to spare at its free end, so that a wider font does not wrap.
