@@ -40,6 +40,9 @@ def test_the_command_the_job_and_the_library_write_the_same_files():
     ("job", "words"),
     [
         (chimap.Job(TABLE, "cs"), "no method 'cs'"),
+        (chimap.Job(TABLE, "within"), "no method 'within'"),
+        (chimap.Job(TABLE, "mfa"), "to give its groups"),
+        (chimap.Job(TABLE, findings={"tests": ["model"]}), "'fitted_columns', 'seed', 'seriation'"),
         (chimap.Job(TABLE, options={"n_component": 2}), "Did you mean 'n_components'"),
         (chimap.Job(TABLE, view={"title": "Plots"}, outputs=["out.xlsx"]), "title would have no effect"),
         (chimap.Job(TABLE, view={"plot": "scree", "scaling": "rowgab"}, outputs=["out.png"]), "scaling would have no"),

@@ -142,7 +142,7 @@ def run(job: Job) -> Outcome:
     """Analyse the source, run the findings and write the outputs."""
     job = replace(job, view=with_view_file(job.view, View.__optional_keys__))
     method = None if job.method is None else registered(job.method)
-    if job.method is not None and method is None:
+    if job.method is not None and not (method and method.command):
         raise unknown("method", job.method, METHODS)
     job.check_outputs(
         WRITERS, *map(job.options.get, method.sources[1:] if method else ()), job.findings.get("fit_variables")
@@ -168,7 +168,7 @@ def _analysed(job: Job, method: Method | None) -> Result:
         return load(cast(FilePath, job.source))
     for name in job.options.keys() - {*method.parameters, *CROSSTAB * method.takes_table}:
         raise unknown("option", name, list(method.parameters))
-    for name in set(method.sources[1:]) - {*job.options, *method.optional}:
+    for name in method.parameters.keys() - {method.sources[0], *job.options, *method.optional}:
         raise InputError("missing_source", method=job.method, name=name)
     if not method.takes_table or "row" in method.parameters:
         return method.function(job.source, **job.options)

@@ -131,7 +131,7 @@ class Bootstrap(Finding):
 class Resampling(Result):
     """For a method that can be refitted under other weights."""
 
-    _offers = ("test_dimensions", "bootstrap", "influence", "associations", *Result._offers, "seed")
+    _offers = ("test_dimensions", "bootstrap", "influence", "associations", *Result._offers)
 
     def _refit(self) -> Refit:
         raise NotImplementedError
