@@ -97,7 +97,7 @@ __all__ = [
     "read_table",
     "run",
     "waves",
-]  # fmt: skip
+]
 
 # Names load on first use, so that `chimap --help` imports no numerical library.
 _HOMES = {
@@ -107,18 +107,18 @@ _HOMES = {
     "functions.inspection": "Inspection inspect",
     "functions.mosaic": "mosaic",
     "functions.tables": "crosstab distances profiles read_records read_table",
-    "scene.view": "MapOptions",
-    "methods.within": "WithinResult",
-    "results.fitted": "FittedVariables",
     "jobs.job": "Job",
     "jobs.running": "Outcome run",
+    "methods.within": "WithinResult",
     "results.base": "Result",
     "results.clusters": "Clusters",
     "results.findings": "Description Finding",
+    "results.fitted": "FittedVariables",
     "results.registry": "load",
     "results.resampling": "Bootstrap Resampling",
     "results.survey": "SurveyResult",
     "results.table": "TableResult",
+    "scene.view": "MapOptions",
     **{f"methods.{name}": f"{name} {name.upper()}Result {name.capitalize()}Result" for name in METHODS},
 }
 

@@ -124,9 +124,8 @@ def inspect(path: FilePath | File) -> Inspection:
             if (changed := _remedied(file, fault)) == file:
                 raise
             file = changed
-            questions += [Note("guessed_answer", question=fault)] * (
-                fault.code not in ("several_tables", "unclear_table")
-            )
+            if fault.code not in ("several_tables", "unclear_table"):
+                questions.append(Note("guessed_answer", question=fault))
 
 
 def _may_be_ticks(table: Inspection) -> bool:
@@ -167,9 +166,8 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
     while True:
         try:
             cells = as_cells(file, exclude=((), list(foreign)))
-            table = Delivered.of(
-                cells, [np.zeros(count, bool) for count in cells.values.shape], options.get("totals", "detect")
-            )
+            unmarked = [np.zeros(count, bool) for count in cells.values.shape]
+            table = Delivered.of(cells, unmarked, options.get("totals", "detect"))
             table.check_counts()
             break
         except InputError as error:
@@ -180,24 +178,15 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
                 raise
             if fault.code == "false_total" and not options:
                 options["totals"] = "drop"
-            elif fault.code in ("text_column", "repeated_rows", "not_counts") and not set(
-                fault.fields["columns"]
-            ) <= set(foreign):
-                reasons = [own.fields["reason"] for own in fault.fields.get("reasons", ())] or repeat(
-                    Note("holds_words")
-                )
-                kind: LineKind = "number" if fault.code == "not_counts" else "text"
-                foreign |= {
-                    name: LineRole(kind, reason) for name, reason in zip(fault.fields["columns"], reasons, strict=False)
-                }
+            elif (more := _foreign_columns(fault)).keys() - foreign.keys():
+                foreign |= more
             elif unused_options(file, records=True) or format_of(file) in ("mtx", "npz"):
                 raise
             else:
                 notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count" and fault.fields["others"] < 5)
                 return None
-    if any(note.code == "answer_codes" for note in table.notes) or (
-        3 * len(foreign) > table.table.shape[1] and file.table is None
-    ):
+    height, width = table.table.shape
+    if any(note.code == "answer_codes" for note in table.notes) or (3 * len(foreign) > width and file.table is None):
         return None
     labels = table.whole.rows, table.whole.columns
     roles = [{labels[side][at]: role for (axis, at), role in table.roles.items() if axis == side} for side in (0, 1)]
@@ -208,21 +197,18 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
         columns=["role", "reason"],
     )
     rows = pd.DataFrame.from_dict(roles[0], "index", columns=["role", "reason"])
-    about = Note(
-        "about_table", height=table.table.shape[0], width=table.table.shape[1], total=count_text(table.table.total)
-    )
-    options["exclude_columns"] = list(foreign)
-    return Inspection(
-        file,
-        [],
-        [],
-        about,
-        columns,
-        rows,
-        "ca",
-        {name: own for name, own in options.items() if own},
-        tuple(table.notes),
-    )
+    about = Note("about_table", height=height, width=width, total=count_text(table.table.total))
+    options |= {"exclude_columns": list(foreign)} if foreign else {}
+    return Inspection(file, [], [], about, columns, rows, "ca", options, tuple(table.notes))
+
+
+def _foreign_columns(fault: Note) -> dict[Hashable, LineRole]:
+    """The columns that a fault says hold no counts, if it is of that kind."""
+    if fault.code not in ("text_column", "repeated_rows", "not_counts"):
+        return {}
+    kind: LineKind = "number" if fault.code == "not_counts" else "text"
+    reasons = [own.fields["reason"] for own in fault.fields.get("reasons", ())] or repeat(Note("holds_words"))
+    return {name: LineRole(kind, reason) for name, reason in zip(fault.fields["columns"], reasons, strict=False)}
 
 
 def _are_counts(file: File, excluded: list[Hashable]) -> bool:
@@ -242,15 +228,13 @@ def as_records(file: File) -> Inspection:
     columns = pd.DataFrame(
         [(text(name) * (text(name) != name), *own) for name, own in described.items()], records.names, _COLUMNS
     )
-    doubts = lines.numeric(
-        name for name, own in described.items() if own.role in ("text", "category", "code", "number")
-    )[1]
+    answers = [name for name, own in described.items() if own.role in ("text", "category", "code", "number")]
+    _, doubts = lines.numeric(answers)
     signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{2}|\d", own.fields["cell"])}
     if signs and file.na is None:
         # A dot or a dash among numbers is no answer.
         return as_records(replace(file, na=["NA", *sorted(signs)]))
     method, options = fitting_analysis(lines, described)
     about = Note("about_records", lines=len(lines), columns=len(columns), first=records.held is None)
-    return Inspection(
-        file, [], [], about, columns, pd.DataFrame(), method, options, tuple(lines.log.notes(records.names))
-    )
+    notes = tuple(lines.log.notes(records.names))
+    return Inspection(file, [], [], about, columns, pd.DataFrame(), method, options, notes)

@@ -78,11 +78,9 @@ def _of_records(data: Data, names: Labels | None, counts: Weights, weights: Weig
     cells = np.sum(list(tallied.lines.map(partial(_counted, roles, variables, tallied.tally.weight))), axis=0)
     warn(tallied.notes)
     shares, squares = cells.reshape([2, *(len(variable.levels) for variable in variables)])
-    return (
-        multiway_mosaic(shares, squares, variables)
-        if roles.sampling
-        else multiway_mosaic(shares * tallied.tally.weight, None, variables)
-    )
+    if roles.sampling:
+        return multiway_mosaic(shares, squares, variables)
+    return multiway_mosaic(shares * tallied.tally.weight, None, variables)
 
 
 def _counted(roles: Roles, variables: tuple[Variable, ...], total: float, chunk: Lines | Survey) -> Matrix:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -56,14 +56,15 @@ def read_table(
         delimiter: Overrides the delimiter that was found.
         decimal: Overrides the decimal mark that was found.
     """
-    layout: dict[str, Any] = {"cells": cells, "table": table, "header": header, "na": na}
-    file = File(path, sheet, encoding, delimiter, decimal, empty, **layout)
+    file = File(path, sheet, encoding, delimiter, decimal, empty, cells=cells, table=table, header=header, na=na)
     if row is not None or column is not None or counts is not None:
         if row is None or column is None:
             raise InputError("needs_row_and_column")
-        refuse_unused("a wide table", totals=None if totals == "detect" else totals)
         refuse_unused(
-            "a wide table", exclude_rows=as_list(exclude_rows) or None, exclude_columns=as_list(exclude_columns) or None
+            "a wide table",
+            totals=None if totals == "detect" else totals,
+            exclude_rows=as_list(exclude_rows) or None,
+            exclude_columns=as_list(exclude_columns) or None,
         )
         return crosstab(file, row, column, counts=counts)
     read = without_totals(as_cells(file, exclude=(exclude_rows, exclude_columns)), totals)

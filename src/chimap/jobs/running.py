@@ -109,25 +109,25 @@ def chosen_dims(view: View) -> list[int] | None:
     return None if (dims := view.get("dims")) is None else np.atleast_1d(dims).tolist()
 
 
-def _for(path: FilePath, options: PlotOptions) -> PlotOptions:
-    """Less those that only another kind of file takes."""
+def _for(suffix: str, options: PlotOptions) -> PlotOptions:
+    """The options without those that only another kind of file takes."""
     foreign = {".html": ("template", "size", "dpi"), ".pptx": ("dpi", *["size"] * ("template" in options))}
-    others = foreign.get(Path(path).suffix.lower(), ("template",))
+    others = foreign.get(suffix, ("template",))
     return cast(PlotOptions, {name: value for name, value in options.items() if name not in others})
 
 
 def _write_picture(outcome: Outcome, path: FilePath) -> None:
     from chimap.render.pictures import save_picture
 
-    job, result = outcome.job, outcome.result
-    if job.view.get("plot", "map") == "map" or Path(path).suffix.lower() == ".pptx":
-        return result.save_plot(path, individuals=job.individuals, **_for(path, outcome.map_options))
+    job, result, suffix = outcome.job, outcome.result, Path(path).suffix.lower()
+    if job.view.get("plot", "map") == "map" or suffix == ".pptx":
+        return result.save_plot(path, individuals=job.individuals, **_for(suffix, outcome.map_options))
     return save_picture(outcome.picture(), path, result._solution.inputs, job.view.get("size"), job.view.get("dpi"))
 
 
 WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
     ".html": lambda own, path: own.result.report(
-        path, extra=own.findings, individuals=own.job.individuals, **_for(path, own.plot_options)
+        path, extra=own.findings, individuals=own.job.individuals, **_for(".html", own.plot_options)
     ),
     **dict.fromkeys(MAPS, _write_picture),
     ".tex": lambda own, path: own.result.to_latex(path, chosen_dims(own.job.view) or (1, 2)),
@@ -154,7 +154,7 @@ def run(job: Job) -> Outcome:
     used = {"dims"}
     for suffix in suffixes & {*MAPS, ".html"}:
         other = suffix in PICTURES and job.view.get("plot", "map") != "map"
-        used |= {*outcome.picture().keywords, "size", "dpi"} if other else set(_for(f"f{suffix}", outcome.plot_options))
+        used |= {*outcome.picture().keywords, "size", "dpi"} if other else set(_for(suffix, outcome.plot_options))
     unused = {name: value for name, value in outcome.plot_options.items() if name not in used}
     refuse_unused("the report, a slide, or a picture that shows it", **unused)
     for path in job.outputs:

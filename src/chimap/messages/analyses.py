@@ -57,8 +57,7 @@ WORDS = {
     "k_means_first": "The {profiles:,} distinct profiles were first put in {groups:,} groups by k-means, and the tree "
     "joins those groups, so it is approximate.",
     "needs_memory": "Supplementary points, exclusions, subsets and `row_labels` need a table in memory, not one "
-    "read in blocks. Leave the supplementary lines out of the table, and place rows "
-    "with `project_rows`.",
+    "read in blocks. Leave the supplementary lines out of the table, and place rows with `project_rows`.",
     "empty_subset": "{option:option} names no {noun}.",
     "inactive_subset": "{option:option} names {labels:list}, but only active {noun}s can be in a subset: not "
     "supplementary ones, empty ones or totals.",

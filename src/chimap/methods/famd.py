@@ -19,6 +19,7 @@ from chimap.engine.storage import Storage
 from chimap.errors import InputError, check_choice
 from chimap.frames import Data, Weights
 from chimap.labels import Labels, object_index
+from chimap.methods.shared import varying_numbers
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
 from chimap.records.screening import named_like_counts, screen_counts
@@ -92,11 +93,8 @@ class FAMDSolution(SurveySolution):
     def point_sets(self) -> list[PointSet]:
         sets = [*super().point_sets(), PointSet("numeric", "Numeric variables", self.numeric, arrows="correlations")]
         if extra := self.supplementary_numeric:
-            sets.append(
-                PointSet(
-                    "supplementary_numeric", "Supplementary numbers", extra, 1, "supplementary", arrows="correlations"
-                )
-            )
+            numbers = PointSet("supplementary_numeric", "Supplementary numbers", extra, arrows="correlations")
+            sets.append(replace(numbers, role="supplementary"))
         return [own for own in sets if len(own.cloud)]
 
     def value_tables(self) -> list[ValueTable]:
@@ -105,10 +103,7 @@ class FAMDSolution(SurveySolution):
     def contributors(self) -> PointSet:
         numbers, levels = self.numeric, self.columns
         coordinates = np.vstack([numbers.coordinates, levels.coordinates / np.sqrt(self.eigenvalues)])
-        labels, masses = (
-            numbers.labels.append(levels.labels.to_flat_index()),
-            np.r_[numbers.mass, levels.mass],
-        )
+        labels, masses = numbers.labels.append(levels.labels.to_flat_index()), np.r_[numbers.mass, levels.mass]
         return PointSet("columns", "Numbers and categories", Cloud(labels, coordinates, self.eigenvalues, None, masses))
 
     def between(self, scaling: str) -> str:
@@ -204,19 +199,18 @@ def _matrix(storage: Storage, shares: Vector, row_weights: Vector | float, row_s
 
 
 def with_varying_numbers(data: SurveyData) -> tuple[SurveyData, list[Note]]:
-    """Less the numbers that are constant; and the notes on those, and on supplementary ones with gaps."""
+    """The data without the numbers that are constant, and notes on the numbers."""
     tally, moments, roles = data.tally, data.tally.moments, data.roles
     names, scales = object_index(roles.numeric), np.sqrt(moments.squares / tally.weight)
-    varying, own = scales > 1e-13 * abs(moments.mean), np.arange(len(names)) < len(roles.active_numbers)
-    notes = [Note("mean_for_missing", names=names[gaps])] if (gaps := varying & (moments.absent > 0)).any() else []
+    varying, notes = varying_numbers(names, moments.mean, scales, moments.absent > 0)
     if varying.all():
         return data, notes
     (survey,) = (part.recoded(tally.variables) for part in data.lines)
     survey, *extra = (replace(part, numbers=part.numbers[:, varying]) for part in (survey, *tally.supplementary))
-    roles = replace(roles, numeric=tuple(names[varying]), aside=int((varying & ~own).sum()))
+    roles = replace(roles, numeric=tuple(names[varying]), aside=int(varying[len(roles.active_numbers) :].sum()))
     tally = replace(tally, supplementary=tuple(extra), moments=Moments.of(survey))
     data = replace(data, tally=tally, roles=roles, lines=InMemory(survey), survey=data.survey and survey)
-    return data, [Note("constant_numbers", names=names[~varying]), *notes]
+    return data, notes
 
 
 def _fit(data: SurveyData, n_components: Components) -> FAMDSolution:

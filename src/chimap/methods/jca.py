@@ -17,6 +17,7 @@ from chimap.engine.codes import DENSE_CATEGORIES
 from chimap.errors import ConvergenceError, InputError, check_choice, check_whole
 from chimap.frames import Data, Weights
 from chimap.labels import Labels
+from chimap.methods.shared import HeldGram
 from chimap.notes import Note
 from chimap.records.survey import Unseen
 from chimap.records.variables import Bins, category_index
@@ -144,30 +145,6 @@ def _fit_survey(data: SurveyData, n_components: int) -> JCASolution:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Shifted:
-    """A symmetric matrix plus a multiple of the identity that makes it a Gram matrix."""
-
-    matrix: Matrix
-    shift: float
-    noise = 16 * EPSILON
-    gram_seconds = 0.0
-
-    @property
-    def width(self) -> int:
-        return len(self.matrix)
-
-    @property
-    def pass_seconds(self) -> float:
-        return costs.gram_pass(self.width)
-
-    def gram(self) -> Matrix:
-        return self.matrix + self.shift * np.eye(self.width)
-
-    def gram_times(self, vectors: Matrix) -> Matrix:
-        return self.matrix @ vectors + self.shift * vectors
-
-
 def refill(
     between: Matrix, own: Matrix, count: int, variables: list[slice], bound: float
 ) -> tuple[Spectrum, Matrix] | None:
@@ -180,8 +157,9 @@ def refill(
     def step(blocks: Vector) -> tuple[Vector, float, Spectrum, Matrix]:
         matrix = between.copy()
         matrix[own] = blocks
-        shift = float(np.linalg.norm(matrix))
-        solved = solve(_Shifted(matrix, shift), count)
+        # Adding a multiple of the identity makes it a Gram matrix.
+        matrix[np.diag_indices_from(matrix)] += (shift := float(np.linalg.norm(matrix)))
+        solved = solve(HeldGram(matrix, 16 * EPSILON, costs.gram_pass(len(matrix))), count)
         values = solved.values[:count] - shift
         kept = values > max(1e-9 * scale, 1e-14)
         spectrum = Spectrum(values[kept], solved.vectors[:, :count][:, kept], solved.solver)

@@ -27,6 +27,7 @@ from chimap.frames import Data, Weights
 from chimap.labels import Labels, as_list, mask, object_index, positions
 from chimap.layout import Section
 from chimap.methods.famd import FAMDResult, FAMDSolution, with_varying_numbers
+from chimap.methods.shared import HeldGram
 from chimap.notes import Note
 from chimap.records.survey import Survey, Unseen
 from chimap.records.variables import category_index
@@ -63,9 +64,8 @@ class MFASolution(FAMDSolution):
         """Lines by active groups by dimensions."""
         matrix, standard = self.row_matrix(survey.recoded(self.active_variables))
         groups = np.flatnonzero(self.active_groups)
-        check_memory(
-            2 * len(survey) * standard.shape[1] * len(groups), "too_many_rows", count=len(survey) * len(groups)
-        )
+        count = len(survey) * len(groups)
+        check_memory(2 * count * standard.shape[1], "too_many_rows", count=count)
         parts = np.hstack([standard * (self.owners == group)[:, None] for group in groups])
         return len(groups) * matrix.coordinates(parts).reshape(len(survey), len(groups), -1)
 
@@ -211,24 +211,6 @@ def mfa(
     return MFAResult(_fit(data, n_components, names, active, owners, notes))
 
 
-@dataclass(frozen=True, eq=False)
-class _Gram:
-    """One that is at hand, as the engine takes it."""
-
-    matrix: Matrix
-    noise, gram_seconds, pass_seconds = 64 * EPSILON, 0.0, 1.0
-
-    @property
-    def width(self) -> int:
-        return len(self.matrix)
-
-    def gram(self) -> Matrix:
-        return self.matrix.copy()
-
-    def gram_times(self, vectors: Matrix) -> Matrix:
-        return np.asarray(self.matrix @ vectors)
-
-
 def _covariances(data: SurveyData, survey: Survey, scales: Vector) -> Matrix:
     """Of all the z-scores, and then of (indicator - p) / √p for every category."""
     tally, roots = data.tally, np.sqrt(data.shares)
@@ -252,11 +234,8 @@ def _fit(
 ) -> MFASolution:
     """Divide each group by its own first eigenvalue. All else follows from the covariances of the columns."""
     tally, roles, shares = data.tally, data.roles, data.shares
-    (survey,), numbers, labels = (
-        (part.recoded(tally.variables) for part in data.lines),
-        object_index(roles.numeric),
-        category_index(tally.variables),
-    )
+    (survey,) = (part.recoded(tally.variables) for part in data.lines)
+    numbers, labels = object_index(roles.numeric), category_index(tally.variables)
     scales, count = np.sqrt(tally.moments.squares / tally.weight), len(numbers)
     groups = np.array([owners[name] for name in (*numbers, *labels.get_level_values(0))], int)
     for at in np.setdiff1d(np.arange(len(names)), groups):
@@ -268,7 +247,8 @@ def _fit(
     questions = sum(variable.name in roles.active for variable in tally.variables)
     wanted = dimensions_wanted(n_components, min(tally.lines - 1, int(kept.sum()) - questions))
     every = numbers.append(labels.to_flat_index())
-    axes, ties, solver = column_axes(_Gram(gram[np.ix_(kept, kept)]), wanted, weights[kept], every[kept])
+    scatter = HeldGram(gram[np.ix_(kept, kept)], noise=64 * EPSILON, pass_seconds=1.0)
+    axes, ties, solver = column_axes(scatter, wanted, weights[kept], every[kept])
     eigenvalues, singular = axes.eigenvalues, np.sqrt(axes.eigenvalues)
     # The covariance of each column with the standard coordinates of the rows.
     loadings = covariances[:, kept] @ (weights[kept, None] * axes.standard_coordinates) / singular
@@ -276,19 +256,20 @@ def _fit(
     correlations = NumericCloud(numbers, loadings[:count], eigenvalues, np.ones(count), weights[:count])
 
     own, size = len(roles.active_numbers), int(kept[count:].sum())
-    means, distances = (
-        loadings[count:] * singular / np.sqrt(shares)[:, None],
-        covariances[count:, kept] ** 2 @ weights[kept] / shares,
+    means = loadings[count:] * singular / np.sqrt(shares)[:, None]
+    categories = CategoryCloud(labels, means, eigenvalues**2, covariances[count:, kept] ** 2 @ weights[kept] / shares)
+    levels = replace(
+        categories.take(slice(size)),
+        masses=(weights[count:] * shares)[:size],
+        inertias=(weights[count:] * (1 - shares))[:size],
     )
-    categories = CategoryCloud(labels, means, eigenvalues**2, distances, test_factors=np.ones((len(labels), 1)))
-    inertias = weights[count:][:size] * (1 - shares[:size])
     solution = MFASolution.of(
         data,
         [*notes, *ties],
-        columns=replace(categories.take(slice(size)), masses=(weights[count:] * shares)[:size], inertias=inertias),
+        columns=levels,
         numeric=correlations.take(slice(own)),
         supplementary_numeric=replace(correlations.take(slice(own, None)), masses=None) if own < count else None,
-        total_inertia=float(np.trace(gram[np.ix_(kept, kept)])),
+        total_inertia=float(np.trace(scatter.matrix)),
         means=tally.moments.mean[:own],
         scales=scales[:own],
         solver=solver,
@@ -299,10 +280,11 @@ def _fit(
         owners=groups[kept],
     )
     sizes, number_sizes = data.effective_sizes(lambda lines: solution.placed(lines).coordinates)
-    categories = replace(categories, test_factors=test_factors(shares, sizes) / singular)
+    tests = test_factors(shares, sizes) / singular
+    extra = replace(categories, test_factors=tests).take(slice(size, None))
     return replace(
         solution,
-        columns=replace(solution.columns, test_factors=categories.take(slice(size)).test_factors),  # type: ignore[call-arg]
-        supplementary_columns=categories.take(slice(size, None)) if size < len(shares) else None,
+        columns=replace(levels, test_factors=tests[:size]),
+        supplementary_columns=extra if len(extra) else None,
         number_sizes=number_sizes if own < count else None,
     )

@@ -31,7 +31,6 @@ class NSCASolution(TableSolution):
 
     @property
     def tau(self) -> float:
-        """Goodman and Kruskal's: the share of errors in guessing the column that knowing the row removes."""
         return self.total_inertia / (1 - float((self.margin(1).masses ** 2).sum()))
 
     def overall_test(self) -> Verdict:

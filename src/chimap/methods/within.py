@@ -59,10 +59,12 @@ class WithinSolution(SurveySolution):
         fitted, size = self.active_variables, len(self.whole_shares)
         standard = np.zeros((size, len(self.eigenvalues)))
         standard[self.active[:size]] = self.columns.standard_coordinates
-        parts = (self.shares[:size], 1.0 * self.active[:size], 1 / self.whole_shares)
-        return _matrix(
-            survey, *(padded(own, fitted, survey, fill) for own, fill in zip(parts, (0, 0, 1), strict=True))
-        ), padded(standard, fitted, survey)
+        # (indicator - f) / p, with the weights p / Q, for the shares f in the class and p among everyone.
+        shares, kept = (padded(1.0 * own[:size], fitted, survey) for own in (self.shares, self.active))
+        scale = padded(1 / self.whole_shares, fitted, survey, 1.0)
+        weights = kept / scale / len(survey.codes)
+        matrix = Weighted.centred(survey.indicator, column_weights=weights, column_scale=scale, centre=shares * scale)
+        return matrix, padded(standard, fitted, survey)
 
     def about(self) -> list[str]:
         return [
@@ -94,12 +96,6 @@ class WithinResult(SurveyResult):
     def eta2(self) -> pd.DataFrame:
         """For each variable: the share of each dimension's variance that lies between its levels."""
         return self._solution.factors.eta2
-
-
-def _matrix(survey: Survey, shares: Vector, kept: Vector, scale: Vector) -> Weighted:
-    """(indicator - f) / p, with the weights p / Q, for the shares f in the class and p = 1 / `scale` among everyone."""
-    weights = kept / scale / len(survey.codes)
-    return Weighted.centred(survey.indicator, column_weights=weights, column_scale=scale, centre=shares * scale)
 
 
 def _members(whole: IndicatorSolution, survey: Survey, chosen: object) -> tuple[Vector, str]:

@@ -140,6 +140,11 @@ class Result:
         """Sentences on what was left out or deserves care. Each has a `code` and `fields` too."""
         return self._solution.notes
 
+    @property
+    def variable_labels(self) -> dict[str, str]:
+        """For SPSS and Stata files: the label that maps and tables show for each variable's name."""
+        return variable_labels(self._solution)
+
     def _or_empty(self, cloud: Cloud | None) -> Cloud:
         return Cloud.empty(self._solution.eigenvalues) if cloud is None else cloud
 
@@ -242,7 +247,7 @@ class Result:
             row_labels: The column of labels, if it is neither the index nor the first column.
         """
         shown = plane(self._solution, dims)
-        fitted = FittedVariables.of(self._solution, data, shown, scaling, (n, seed), (columns, categorical, row_labels))
+        fitted = FittedVariables.of(self._solution, data, shown, scaling, n, seed, columns, categorical, row_labels)
         warn(fitted.notes)
         return fitted
 
@@ -278,10 +283,8 @@ class Result:
         if "cluster" not in asked and "n_clusters" not in asked:
             refuse_unused("clusters", consolidate=asked.get("consolidate"))
         else:
-            check_choice("cluster", asked.get("cluster", "rows"), ("rows", "columns"))
-            yield self.cluster(
-                asked.get("n_clusters"), of=asked.get("cluster", "rows"), consolidate=asked.get("consolidate", True)
-            )
+            check_choice("cluster", side := asked.get("cluster", "rows"), ("rows", "columns"))
+            yield self.cluster(asked.get("n_clusters"), of=side, consolidate=asked.get("consolidate", True))
 
     def plot(
         self,
@@ -311,19 +314,6 @@ class Result:
         from chimap.render.views import save_map
 
         save_map(self._solution, path, view, individuals)
-
-    def contribution_table(self, dims: Dims = (1, 2)) -> pd.DataFrame:
-        """For a paper: each point's mass, coordinates and contributions, with shares in per cent.
-
-        Of more than 40 rows or columns, it lists those that contribute most. It never lists individuals.
-        """
-        return contribution_table(self._solution, plane(self._solution, dims))
-
-    def to_latex(self, path: FilePath, dims: Dims = (1, 2)) -> None:
-        """Write `contribution_table` as a .tex table, with the contributions above the average in bold."""
-        from chimap.render.latex import write_latex
-
-        write_latex(self._solution, path, plane(self._solution, dims))
 
     def plot_scree(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw each dimension's share of the inertia. For an MCA, these are the adjusted rates."""
@@ -365,6 +355,19 @@ class Result:
         listed = [section for part in parts for section in ([part] if isinstance(part, Section) else part.sections())]
         write_report(self._solution, path, marked(parts, view, self._solution, individuals), listed, individuals)
 
+    def contribution_table(self, dims: Dims = (1, 2)) -> pd.DataFrame:
+        """For a paper: each point's mass, coordinates and contributions, with shares in per cent.
+
+        Of more than 40 rows or columns, it lists those that contribute most. It never lists individuals.
+        """
+        return contribution_table(self._solution, plane(self._solution, dims))
+
+    def to_latex(self, path: FilePath, dims: Dims = (1, 2)) -> None:
+        """Write `contribution_table` as a .tex table, with the contributions above the average in bold."""
+        from chimap.render.latex import write_latex
+
+        write_latex(self._solution, path, plane(self._solution, dims))
+
     def to_dict(self, *, extra: Extra = (), individuals: bool | None = None) -> dict[str, Any]:
         """Every figure, table and note, and any `extra` findings, in the types of JSON."""
         shared = self._solution.shares_rows(individuals)
@@ -392,18 +395,9 @@ class Result:
             tables.append(("contributions", contribution_table(solution, dims)))
         if isinstance(extra, Mapping):
             tables += extra.items()
-        else:
-            tables += (
-                table
-                for finding in by_name(() if extra is None else extra).values()
-                for table in finding.tables(shared)
-            )
+        elif extra is not None:
+            tables += (table for finding in by_name(extra).values() for table in finding.tables(shared))
         write_workbook(path, tables, solution.figures(), export_notes(solution), solution.inputs)
-
-    @property
-    def variable_labels(self) -> dict[str, str]:
-        """For SPSS and Stata files: the label that maps and tables show for each variable's name."""
-        return variable_labels(self._solution)
 
     def write_rows(
         self,
@@ -427,11 +421,10 @@ class Result:
         clouds = solution.score_batches() if new is None else solution.projection(new, unseen, row_labels)
 
         def scores(cloud: Cloud) -> pd.DataFrame:
-            if solution.segments is None:
-                return score_frame(cloud)
-            return score_frame(cloud).assign(
-                cluster=assigned(cloud, solution.segments, solution.segment_strays).astype("Int64").array
-            )
+            frame = score_frame(cloud)
+            if solution.segments is not None:
+                frame["cluster"] = assigned(cloud, solution.segments, solution.segment_strays).astype("Int64").array
+            return frame
 
         return write_batches(path, map(scores, clouds), solution.inputs + paths_of(new))
 

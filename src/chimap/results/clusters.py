@@ -47,11 +47,6 @@ class Clusters(Finding):
         return self._clustering.suggested
 
     @property
-    def notes(self) -> tuple[Note, ...]:
-        """Sentences on what was approximated or left out."""
-        return self._clustering.notes
-
-    @property
     def labels(self) -> pd.Series:
         """The cluster of each point."""
         tree = self._clustering
@@ -71,29 +66,6 @@ class Clusters(Finding):
         frame, factors = pd.DataFrame(answers, columns=self._numbers, dtype=object), self._solution.factors
         known = factors.names if factors and not self._clustering.side else frame.index[:0]
         return frame.reindex(known[known.isin(frame.index)])
-
-    def assign(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> pd.Series:
-        """The cluster of each of some rows: its own if it was clustered, and otherwise the nearest.
-
-        `new` and the options are as in `project_rows`. Clusters of columns cannot be assigned.
-        """
-        if self._clustering.side:
-            raise InputError("clusters_of_columns")
-        return self._kept(self._solution).assign(new, unseen, row_labels)
-
-    def _kept(self, solution: Solution) -> Solution:
-        tree = self._clustering
-        if tree.side:
-            return solution
-        if not np.array_equal(solution.columns.coordinates, self._solution.columns.coordinates):
-            raise InputError("foreign_clusters")
-        centres = Cloud(
-            self._numbers, tree.centroids, solution.eigenvalues[: tree.centroids.shape[1]], None, tree.masses
-        )
-        told = [
-            own for own, shown in zip(self.portraits, tree.shareable, strict=True) if shown or not solution.personal
-        ]
-        return replace(solution, segments=centres, segment_strays=tree.strays, portraits=tuple(told))
 
     @property
     def inertia_gains(self) -> pd.Series:
@@ -133,11 +105,39 @@ class Clusters(Finding):
         return self._by_trait(self._clustering.traits.inside)
 
     @property
+    def notes(self) -> tuple[Note, ...]:
+        """Sentences on what was approximated or left out."""
+        return self._clustering.notes
+
+    @property
     def _numbers(self) -> pd.Index:
         return pd.RangeIndex(1, self.n_clusters + 1, name="cluster")
 
     def _by_trait(self, values: Matrix) -> pd.DataFrame:
         return pd.DataFrame(values, self._clustering.traits.labels.view(), self._numbers, copy=True)
+
+    def assign(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> pd.Series:
+        """The cluster of each of some rows: its own if it was clustered, and otherwise the nearest.
+
+        `new` and the options are as in `project_rows`. Clusters of columns cannot be assigned.
+        """
+        if self._clustering.side:
+            raise InputError("clusters_of_columns")
+        return self._kept(self._solution).assign(new, unseen, row_labels)
+
+    def _kept(self, solution: Solution) -> Solution:
+        tree = self._clustering
+        if tree.side:
+            return solution
+        if not np.array_equal(solution.columns.coordinates, self._solution.columns.coordinates):
+            raise InputError("foreign_clusters")
+        centres = Cloud(
+            self._numbers, tree.centroids, solution.eigenvalues[: tree.centroids.shape[1]], None, tree.masses
+        )
+        told = [
+            own for own, shown in zip(self.portraits, tree.shareable, strict=True) if shown or not solution.personal
+        ]
+        return replace(solution, segments=centres, segment_strays=tree.strays, portraits=tuple(told))
 
     def plot(self, dims: tuple[int, int] = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
         """Draw the clustered points on the map, in the colour of their cluster."""

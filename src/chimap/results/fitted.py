@@ -46,14 +46,16 @@ class FittedVariables(Finding):
         data: Data,
         dims: list[int],
         scaling: Scaling,
-        draws: tuple[int, int],
-        names: tuple[Labels | None, Labels, Hashable | None],
+        n: int,
+        seed: int,
+        columns: Labels | None,
+        categorical: Labels,
+        row_labels: Hashable | None,
     ) -> FittedVariables:
-        """`draws` are their number and seed, and `names` the columns to fit, the categorical ones and the labels."""
         check_choice("scaling", scaling, solution.scalings)
         if not dims:
             raise InputError("no_such_dimension", number=1, kept=0)
-        (columns, categorical, row_labels), rows = names, solution.rows
+        rows = solution.rows
         sites = site_lines(open_records(data, whole=True), rows.labels, rows.labels, row_labels, complete=False)
         assert sites.held is not None
         chosen = list(sites.names if columns is None else sites.named(columns))
@@ -73,7 +75,7 @@ class FittedVariables(Finding):
         if circular := [name for name in chosen if name in shaping]:
             notes.append(Note("fitted_constraints", names=circular))
         places = fit.places(dims, scaling)
-        return cls(fit, dims, places, *fit.tests(places, *draws), draws[0], tuple(notes))
+        return cls(fit, dims, places, *fit.tests(places, n, seed), n, tuple(notes))
 
     def _by_dimension(self, values: Matrix, labels: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(values, labels, pd.Index([dim + 1 for dim in self._dims], dtype=object))
@@ -98,8 +100,9 @@ class FittedVariables(Finding):
 
     def sections(self) -> list[Section]:
         both = pd.concat([own for own in (self.numeric, self.variables) if len(own)]).sort_values("r2", ascending=False)
-        found = both.index[both["p_value"] <= 0.05]
-        sentence = f"Related to the map by more than chance, the closest first: {listing(found, 12)}."
+        sentence = "No variable is related to the map by more than chance."
+        if len(found := both.index[both["p_value"] <= 0.05]):
+            sentence = f"Related to the map by more than chance, the closest first: {listing(found, 12)}."
         directions = [dim + 1 for dim in self._dims] * bool(self.fit.numbers)
         rows = [
             [
@@ -111,31 +114,18 @@ class FittedVariables(Finding):
             for name, own in both.iterrows()
         ]
         footnote = f"From {self._permutations:,} permutations of the sites. Each variable is tested on its own."
+        title = f"Variables fitted to {dimension_words(self._dims)}"
+        grid = Grid(["", *(f"k={dim}" for dim in directions), "r2", "p"], rows)
         return [
-            Section(
-                "reading",
-                "Fitted variables",
-                [sentence if len(found) else "No variable is related to the map by more than chance."],
-            ),
-            Section(
-                "test",
-                f"Variables fitted to {dimension_words(self._dims)}",
-                grid=Grid(["", *(f"k={dim}" for dim in directions), "r2", "p"], rows),
-                footnote=footnote,
-            ),
+            Section("reading", "Fitted variables", [sentence]),
+            Section("test", title, grid=grid, footnote=footnote),
             *Section.of_notes(self.notes),
         ]
 
     def _parts(self, rows: bool) -> dict[str, object]:
-        shown = np.concatenate(
-            [np.empty(0, bool), *(large_enough(np.bincount(own.values)) for own in self.fit.factors)]
-        )
-        return {
-            "numeric": self.numeric,
-            "variables": self.variables,
-            "categories": self.categories[shown | rows],
-            "notes": self.notes,
-        }
+        common = [large_enough(np.bincount(own.values)) for own in self.fit.factors]
+        categories = self.categories[np.concatenate([np.empty(0, bool), *common]) | rows]
+        return {"numeric": self.numeric, "variables": self.variables, "categories": categories, "notes": self.notes}
 
     def marks(self, rows: bool) -> PlotOptions:
         return {"fitted": self} if rows else {}

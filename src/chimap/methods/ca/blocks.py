@@ -121,9 +121,8 @@ def fit_blocks(
 def _tested(active: ActiveBlocks, inertia: float, eigenvalues: Vector) -> tuple[Verdict, bool | None]:
     """What the margins alone can say: the verdict, and whether dimension 2 is far above any noise."""
     if (n := active.sample_size) is None:
-        return Verdict(
-            None, Note("no_test_of_fractions") if active.sampling.unit == "cases" else Note("no_test_in_chunks")
-        ), None
+        why = Note("no_test_of_fractions") if active.sampling.unit == "cases" else Note("no_test_in_chunks")
+        return Verdict(None, why), None
     total, ceiling = float(active.sums.sum()), 4 * (sum(side.count**0.5 for side in active.totals) + 2) ** 2 / n
     second = len(eigenvalues) > 1 and chi2_holds(active.totals, total, n) and eigenvalues[1] > ceiling
     return cases_verdict(None, inertia, active.totals, total, n), bool(second) or None

@@ -201,11 +201,8 @@ class CARefit(Refit):
     def _points(self, side: int, cloud: Cloud, cases: Vector, masses: Vector, count: int) -> Tracked:
         """A stray case lies at a point of the other side, favouring rare ones. In a large unit it counts for less."""
         other = self.solution.rows if side else self.solution.columns
-        chances, places, means = (
-            other.mass.to_numpy() ** -0.3,
-            other.standard_coordinates[:, :count],
-            cloud.coordinates[:, :count],
-        )
+        places, means = other.standard_coordinates[:, :count], cloud.coordinates[:, :count]
+        chances = other.mass.to_numpy() ** -0.3
         chances /= chances.sum()
         offsets, places = means - chances @ places, places - chances @ places
         stray = places.T * chances @ places + offsets[:, :, None] * offsets[:, None]
@@ -219,10 +216,8 @@ class CARefit(Refit):
         for side, (table, cloud) in enumerate(zip(solution.supplementary_tables or (), clouds, strict=False)):
             if table is None or cloud is None or (sample := solution.sample.supplementary(table, side)) is None:
                 continue
-            standard = np.zeros((table.shape[1], count))
-            standard[solution.shown(1 - side)] = (solution.rows if side else solution.columns).standard_coordinates[
-                :, :count
-            ]
+            standard, other = np.zeros((table.shape[1], count)), solution.rows if side else solution.columns
+            standard[solution.shown(1 - side)] = other.standard_coordinates[:, :count]
             design, members, active = sample.design(), sample.traits(0), solution.sample.by_lines(side)
             assert active is not None
             points = self._points(

@@ -67,13 +67,8 @@ class CASolution(TableSolution):
         return super().about() + [f"The subset of {shown} holds {share:.1%} of the inertia, {whole}."] * self.is_subset
 
     def tests(self) -> list[Section]:
-        return [
-            Section(
-                "test",
-                "Test of independence" + " (whole table)" * self.is_subset,
-                self.test.sentences(self.verdict, self.sampling),
-            )
-        ]
+        title = "Test of independence" + " (whole table)" * self.is_subset
+        return [Section("test", title, self.test.sentences(self.verdict, self.sampling))]
 
     def figures(self) -> dict[str, object]:
         names = ("n", "chi2", "df", "cramers_v")

@@ -220,9 +220,8 @@ def cca(
         records = open_environment(environment, table, active.table, row_labels)
         one = one and not any(note.code == "environment_sheet" for note in records.held.batch.notes)  # type: ignore[union-attr]
     sites = site_lines(records, active.table.rows, active.given[0], row_labels, complete=not as_list(exclude_rows))
-    (given, crossed_conditions), (wanted, crossed) = (
-        interactions_among(sites, own) for own in (conditions, constraints)
-    )
+    given, crossed_conditions = interactions_among(sites, conditions)
+    wanted, crossed = interactions_among(sites, constraints)
     removed, codes = sites.named(given), sites.named(categorical)
     chosen = [name for name in sites.names if name not in removed] if constraints is None else sites.named(wanted)
     if both := [name for name in chosen if name in removed]:

@@ -112,7 +112,8 @@ def _predictors(terms: Sequence[Term], masses: Vector) -> tuple[pd.Index, Vector
             basis[held], factor[:held, held], factor[held, held] = column / length, overlap, length
             labels.append(label)
             owners.append(owner)
-    notes, held = [Note("constant_terms", names=constant)] if constant else [], len(labels)
+    held = len(labels)
+    notes = [Note("constant_terms", names=constant)] if constant else []
     notes += [Note("redundant_terms", names=redundant)] if redundant else []
     notes += [Note("saturated")] if held == len(masses) - 1 else []
     return object_index(labels), np.array(owners, int), basis[:held].T.copy(), factor[:held, :held], notes

@@ -73,11 +73,8 @@ class CCASolution(TableSolution):
 
     def pseudo_f(self, inertia: float, df: int) -> float:
         """Of some constrained inertia, against what the whole model leaves."""
-        return (
-            inertia / df / (self.unconstrained_inertia / self.df_residual)
-            if df and self.unconstrained_inertia
-            else np.nan
-        )
+        left = self.unconstrained_inertia
+        return inertia / df / (left / self.df_residual) if df and left else np.nan
 
     @property
     def variance_inflation(self) -> Vector:

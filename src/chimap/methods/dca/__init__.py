@@ -128,21 +128,16 @@ def dca(
         segments: Into how many parts each dimension is cut, to take its trend out of the later ones.
         rescaling_cycles: How often each dimension is stretched towards an even turnover of species. It may be 0.
     """
-    for option, value, least in (
-        ("n_components", n_components, 1),
-        ("segments", segments, 2),
-        ("rescaling_cycles", rescaling_cycles, 0),
-    ):
-        check_whole(option, value, least)
+    check_whole("n_components", n_components)
+    check_whole("segments", segments, 2)
+    check_whole("rescaling_cycles", rescaling_cycles, 0)
     check_memory(4 * segments**2, "dense_too_large")
     cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
     active = active_part(cells, supplementary_rows, totals=totals, unit=unit)
     active = downweighted(active) if downweight else active
-    counts = active.table
+    counts, count = active.table, min(n_components, min(active.table.shape) - 1)
     with own_threads(counts.cells.stored):
-        found = list(
-            gradients(Community.of(counts), min(n_components, min(counts.shape) - 1), segments, rescaling_cycles)
-        )
+        found = list(gradients(Community.of(counts), count, segments, rescaling_cycles))
     clouds = []
     for side, name in ((counts, "sites"), (counts.T, "species")):
         scores = np.reshape([getattr(own, name) for own in found], (-1, side.shape[0])).T

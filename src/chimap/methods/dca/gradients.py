@@ -50,11 +50,8 @@ class Community:
             )
         values = values.tocsr()
         shares = values.data * np.repeat(scale, np.diff(values.indptr))
-        return cls(
-            sparse.csr_array((shares, values.indices, values.indptr), table.shape),
-            table.row_masses,
-            table.column_masses,
-        )
+        profiles = sparse.csr_array((shares, values.indices, values.indptr), table.shape)
+        return cls(profiles, table.row_masses, table.column_masses)
 
     @cached_property
     def freedom(self) -> Vector:
@@ -100,11 +97,11 @@ def _leading(community: Community, earlier: list[Detrending]) -> tuple[float, Ve
             sites = step(sites)
         return np.asarray(transposed @ (masses * sites) / roots)
 
-    value, vector = largest_pair(average, len(roots))
+    value, vector = _largest_pair(average, len(roots))
     return value, vector / roots
 
 
-def largest_pair(times: Callable[[Vector], Vector], size: int) -> tuple[float, Vector]:
+def _largest_pair(times: Callable[[Vector], Vector], size: int) -> tuple[float, Vector]:
     """The largest eigenvalue of a symmetric operator, and its vector."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 

@@ -64,12 +64,8 @@ class MCARefit(Refit):
             ones = np.zeros((len(stack), len(solution.shares), codes.shape[1]), np.float32)
             np.put_along_axis(ones, stack, 1, axis=1)
             ones = ones[:, active]
-            return (
-                np.linalg.eigvalsh(
-                    ones @ ones.mT / (solution.weight * np.outer(roots, roots)) - np.outer(roots, roots)
-                )[:, ::-1]
-                ** 2
-            )
+            residuals = ones @ ones.mT / (solution.weight * np.outer(roots, roots)) - np.outer(roots, roots)
+            return np.linalg.eigvalsh(residuals)[:, ::-1] ** 2
 
         def draw(random: np.random.Generator, size: int) -> Matrix:
             parts = spans(slice(0, size), max(1, 2**22 // (codes.shape[1] * len(solution.shares))))

@@ -16,6 +16,7 @@ from chimap.labels import Labels, find, object_index, positions, spelling
 from chimap.methods.mca import adjustments
 from chimap.methods.mca.adjustments import NAMES, Inertia, adjusted
 from chimap.methods.mca.refit import MCARefit
+from chimap.methods.shared import varying_numbers
 from chimap.notes import Note
 from chimap.records.survey import Roles
 from chimap.records.tally import Moments
@@ -126,6 +127,8 @@ def fit(
         notes = [] if len(eigenvalues) else [Note("independent_variables", adjusted=True)]
     notes += [Note("rare_categories", **fields) for fields in rare_points(columns, shares[active])]
     numeric, remarks = _correlations(tally.moments, roles, scatter, standard, indicator)
+    if numeric is not None and number_sizes is not None:
+        number_sizes = number_sizes[find(object_index(roles.numeric), numeric.labels)]
     return MCASolution.of(
         data,
         [*notes, *remarks],
@@ -141,9 +144,7 @@ def fit(
         totals=totals,
         categories=categories,
         numeric=numeric,
-        number_sizes=None
-        if numeric is None or number_sizes is None
-        else number_sizes[find(object_index(roles.numeric), numeric.labels)],
+        number_sizes=None if numeric is None else number_sizes,
     )
 
 
@@ -182,10 +183,8 @@ def _correlations(
     if not roles.numeric:
         return None, []
     labels = object_index(roles.numeric)
-    varying = moments.squares > 1e-26 * moments.weight * moments.mean**2
+    spreads = np.sqrt(ratio(moments.squares, moments.weight))
+    varying, notes = varying_numbers(labels, moments.mean, spreads, moments.absent > 0)
     products = moments.sums[scatter.active].T @ standard / scatter.questions
     correlations = ratio(products, np.outer(np.sqrt(moments.squares) * np.sqrt(scatter.weight), np.sqrt(eigenvalues)))
-    notes = [] if varying.all() else [Note("constant_numbers", names=labels[~varying])]
-    if (gaps := varying & (moments.absent > 0)).any():
-        notes.append(Note("mean_for_missing", names=labels[gaps]))
     return NumericCloud(labels, correlations, eigenvalues, np.ones(len(labels))).take(varying), notes

@@ -114,10 +114,8 @@ def waves(
     """
     check_choice("compare", compare, get_args(Compare))
     check_whole("tested_dimensions", tested_dimensions)
-    crossing, exclude = (
-        Crossing(row, column, counts, weights, missing, unit, strata, ticks),
-        (exclude_rows, exclude_columns),
-    )
+    crossing = Crossing(row, column, counts, weights, missing, unit, strata, ticks)
+    exclude = exclude_rows, exclude_columns
     if wave is not None or crossing.of_records:
         refuse_unused("tables", base=base)
 
@@ -127,9 +125,7 @@ def waves(
         own = base[name] if isinstance(base, dict) and name in base else base
         cells = as_cells(source, exclude=exclude, partly=True)
         excerpts.append(cells.excerpt)
-        aside = [
-            known_labels(*pair) for pair in ((cells.rows, supplementary_rows), (cells.columns, supplementary_columns))
-        ]
+        aside = known_labels(cells.rows, supplementary_rows), known_labels(cells.columns, supplementary_columns)
         return _with_supplementary(active_part(cells, *aside, totals=totals, unit=unit, base=own))
 
     data = read_waves(tables, wave, crossing, active_table)

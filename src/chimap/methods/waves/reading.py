@@ -51,7 +51,7 @@ class WaveData(NamedTuple):
     notes: list[Note]
 
 
-def named_sources(tables: Tables) -> dict[Hashable, Data]:
+def _named_sources(tables: Tables) -> dict[Hashable, Data]:
     """Files go by their names, and the sheets of one workbook by theirs."""
     if isinstance(tables, Mapping):
         return dict(tables)
@@ -76,18 +76,18 @@ def named_sources(tables: Tables) -> dict[Hashable, Data]:
 
 
 def read_waves(
-    tables: Tables, wave: Hashable | None, crossing: Crossing, table_options: Callable[[Hashable, Data], Active]
+    tables: Tables, wave: Hashable | None, crossing: Crossing, active_table: Callable[[Hashable, Data], Active]
 ) -> WaveData:
-    """`table_options` gives the active part of one wave's table."""
+    """`active_table` gives the active part of one wave's table."""
     if wave is not None:
         return _of_records([(None, cast(Data, tables))], wave, crossing)
-    sources = named_sources(tables)
+    sources = _named_sources(tables)
     if crossing.of_records:
         return _of_records(list(sources.items()), None, crossing)
     waves, notes = [], dict[Note, list[Hashable]]()
     for name, source in sources.items():
         try:
-            active = table_options(name, source)
+            active = active_table(name, source)
         except InputError as error:
             raise InputError("in_waves", waves=[name], words=error.note) from error
         waves.append(Wave(name, active.table.frame(active.table.dense()), active.sample_size))
@@ -125,11 +125,9 @@ def _of_records(sources: list[tuple[Hashable, Data]], wave: Hashable | None, cro
                 notes.append(Note("no_wave", column=wave))
             elif (codes == at).any():
                 cells = cells_of_lines(lines.take(codes == at), sampling, ())
-                put = (
-                    None
-                    if bases is None or bases[at].min() == bases[at].max()
-                    else cells.columns[bases[at].any(axis=0)]
-                )
+                put = None
+                if bases is not None and bases[at].min() != bases[at].max():
+                    put = cells.columns[bases[at].any(axis=0)]
                 waves.append(Wave(level, as_frame(cells), cells.sample_size, put, cells.lines))
     respondents = None
     if asked:
@@ -160,11 +158,8 @@ class Aligned:
             raise InputError("needs_waves")
         rows, columns = (reduce(_union, (wave.counts.axes[axis] for wave in waves)) for axis in (0, 1))
         check_memory(3 * len(waves) * len(rows) * len(columns), "dense_too_large")
-        counts, has, parts = (
-            np.zeros((len(waves), len(rows), len(columns))),
-            np.zeros((len(waves), len(columns)), bool),
-            [],
-        )
+        counts = np.zeros((len(waves), len(rows), len(columns)))
+        has, parts = np.zeros((len(waves), len(columns)), bool), []
         names = pd.Index([wave.name for wave in waves], name="wave", tupleize_cols=False)
         variables = tuple(Variable(own.name, tuple(own), "declared") for own in (rows, columns, names))
         for at, wave in enumerate(waves):

@@ -43,10 +43,8 @@ class WavesSolution(CASolution):
     def comparisons(self) -> pd.DataFrame:
         cloud, (start, end) = self.required(self.positions), self.required(self.pairs_of_positions).T
         rows, waves = map(cloud.labels.get_level_values, (0, 1))
-        gaps, p_values = (
-            (cloud.coordinates[end] - cloud.coordinates[start])[:, : self.tested],
-            self.required(self.p_values),
-        )
+        gaps = (cloud.coordinates[end] - cloud.coordinates[start])[:, : self.tested]
+        p_values = self.required(self.p_values)
         words = [["; ".join(map(text, self._columns_of(at, side))) for at in range(len(start))] for side in (0, 1)]
         figures = {"distance": np.linalg.norm(gaps, axis=1), "p_value": p_values, "p_adjusted": holm(p_values)}
         ends = {"row": rows[start], "start": waves[start], "end": waves[end]}
@@ -107,18 +105,9 @@ class WavesSolution(CASolution):
             return super().tests()
         shown, rows = np.sort(np.argsort(movement["p_value"].to_numpy(), kind="stable")[:MOST_LISTED]), []
         for row, start, end, distance, p_value, adjusted, towards, *_ in movement.iloc[shown].itertuples(index=False):
-            figures = [
-                "" if np.isnan(own) else p_text(own).removeprefix("p ").removeprefix("= ")
-                for own in (p_value, adjusted)
-            ]
-            rows.append(
-                [
-                    *map(text, (row, start, end)),
-                    f"{distance:.3f}",
-                    *figures,
-                    towards.partition("; ")[0] * (adjusted <= LEVEL),
-                ]
-            )
+            figures = ["" if np.isnan(own) else p_text(own)[2:].removeprefix("= ") for own in (p_value, adjusted)]
+            first = towards.partition("; ")[0] * (adjusted <= LEVEL)
+            rows.append([*map(text, (row, start, end)), f"{distance:.3f}", *figures, first])
         grid = Grid(["", "from", "to", "distance", "p", "adjusted", "towards"], rows, (3, 6), (0, 1, 2, 6))
         footnote = f"The {len(shown)} surest of {len(movement):,}." * (len(shown) < len(movement))
         return [Section("test", "Tests of movement", grid=grid, footnote=footnote, private=True), *super().tests()]
