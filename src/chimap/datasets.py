@@ -10,17 +10,17 @@ _WOMEN = [[36, 9, 5, 2], [66, 34, 29, 14], [16, 7, 7, 7], [4, 64, 5, 8]]
 
 
 def hair_eye() -> pd.DataFrame:
-    """Hair colour by eye colour of 592 students.
+    """Load a table of the hair colour by the eye colour of 592 students.
 
-    From Snee (1974), The American Statistician 28.
+    It is from Snee (1974), The American Statistician 28.
     """
     return pd.DataFrame(np.add(_MEN, _WOMEN), pd.Index(_HAIR, name="Hair"), pd.Index(_EYE, name="Eye"))
 
 
 def hair_eye_sex() -> pd.DataFrame:
-    """The same students by hair, eye and sex: 32 lines, with their counts in `Freq`.
+    """Load the same students by hair, eye and sex, as 32 lines with their counts in `Freq`.
 
-    From Snee (1974), split by sex as in Friendly (2000), Visualizing Categorical Data.
+    They are from Snee (1974), split by sex as in Friendly (2000), Visualizing Categorical Data.
     """
     levels = {"Sex": ["Male", "Female"], "Eye": _EYE, "Hair": _HAIR}
     cells = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
@@ -29,9 +29,10 @@ def hair_eye_sex() -> pd.DataFrame:
 
 
 def smoke() -> pd.DataFrame:
-    """Smoking by staff group in a firm of 193: senior and junior managers and employees, and secretaries.
+    """Load a table of smoking by staff group, in an invented firm of 193 people.
 
-    An invented table from Greenacre (1984), Theory and Applications of Correspondence Analysis.
+    The groups are senior and junior managers, senior and junior employees, and secretaries. It is from Greenacre
+    (1984), Theory and Applications of Correspondence Analysis.
     """
     counts = [[4, 2, 3, 2], [4, 3, 7, 4], [25, 10, 12, 4], [18, 24, 33, 13], [10, 6, 7, 2]]
     staff = pd.Index(["SM", "JM", "SE", "JE", "SC"], name="Staff")

@@ -72,10 +72,13 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
 
 class CA(_Transformer):
-    """Correspondence analysis of samples by counts. `result_` is the whole `chimap.ca` result.
+    """A transformer that gives the principal coordinates of samples by `ca`. Its features are counts.
 
-    A column that was empty in the fit is passed over, and a row with nothing else lies at the origin. A matrix
-    of features has no line of totals, so none is looked for unless `totals` says so.
+    After `fit`, `result_` holds the whole result and `eigenvalues_` its eigenvalues. The output always has
+    `n_components` columns, with zeros for a dimension that does not exist.
+
+    A column that was empty in the fit is ignored, and a row with nothing else lies at the origin. No line of totals is
+    looked for unless `totals` says so.
     """
 
     result_: CAResult
@@ -132,9 +135,10 @@ def _by_position(X: Data) -> Data:
 
 
 class MCA(_Transformer):
-    """Multiple correspondence analysis of samples by categorical features. `result_` is the whole `chimap.mca` result.
+    """A transformer that gives the principal coordinates of samples by `mca`. Its features are categorical.
 
-    A level that the fit never saw is passed over, unless `unseen` is "error".
+    It takes the arguments of `mca`, and has the attributes and output of `sklearn.CA`. `fit` takes a `sample_weight`,
+    which counts cases. A level that the fit never saw is ignored, unless `unseen` is "error".
     """
 
     result_: MCAResult

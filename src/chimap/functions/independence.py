@@ -33,26 +33,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Independence(ChiSquare):
-    """`n`, `chi2`, `df`, `p_value` and `cramers_v`, with G² and the residuals. There is no Yates correction.
+    """The result of `independence`, with the number of cases `n`, and `chi2`, `df`, `cramers_v` and any `notes`.
 
-    `p_value` and the residuals follow the way that the data were drawn, and `chi2` is always Pearson's statistic.
+    `chi2` is always Pearson's statistic, with no Yates correction. `p_value` and the residuals allow for how the data
+    were sampled.
     """
 
     _sample: TableSample
     _inputs: tuple[str, ...]
     notes: tuple[Note, ...]
     permutation_p_value: float | None = None
-    """None unless `permutations` was given."""
+    """The p-value by permutation. It is None unless `permutations` was given."""
     _respondents: Respondents | None = None
 
     @property
     def p_value(self) -> float | None:
-        """None where no test holds, as for fractions with no `sample_size`."""
+        """The p-value of the test. It is None if no test holds, as for fractions with no `sample_size`."""
         return self._sample.verdict.p_value
 
     @property
     def unit(self) -> Hashable:
-        """What was taken as drawn independently: "cases", "rows", "columns", or a column of records."""
+        """What was taken as sampled independently: "cases", "rows", "columns", or a column of the records."""
         return self._sample.sampling.name
 
     @property
@@ -61,12 +62,12 @@ class Independence(ChiSquare):
 
     @cached_property
     def g2(self) -> float:
-        """The likelihood-ratio statistic."""
+        """The likelihood-ratio statistic, G²."""
         return 2 * self.n * mutual_information(self._table)
 
     @property
     def g2_p_value(self) -> float | None:
-        """None where the chi-square distribution does not hold."""
+        """The p-value of G². It is None if the chi-square distribution does not hold."""
         return chi2_tail(self.g2, self.df) if self._sample.verdict.test.code == "by_chi_square" else None
 
     @property
@@ -76,18 +77,18 @@ class Independence(ChiSquare):
 
     @property
     def pearson_residuals(self) -> pd.DataFrame:
-        """(observed - expected) / √expected. For independent cases, their squares sum to `chi2`."""
+        """The residuals (observed - expected) / √expected. For independent cases, their squares sum to `chi2`."""
         check_memory(self.shape[0] * self.shape[1], "too_many_cells", what="The residuals")
         return self._table.frame(self._sample.residuals())
 
     @property
     def adjusted_residuals(self) -> pd.DataFrame:
-        """Residuals that are standard normal under independence."""
+        """The residuals, scaled to be standard normal under independence."""
         rows, columns = np.sqrt(1 - self._table.row_masses), np.sqrt(1 - self._table.column_masses)
         return self.pearson_residuals / rows[:, None] / columns
 
     def summary(self) -> Summary:
-        """The tests in a few lines."""
+        """Return the printed summary of the tests."""
         return Summary(self.sections())
 
     def sections(self) -> list[Section]:
@@ -109,12 +110,12 @@ class Independence(ChiSquare):
         return [Section("test", "Test of independence", lines), *Section.of_notes(self.notes)]
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures and notes, in the types of JSON."""
+        """Return the figures and notes, in the types of JSON."""
         names = ("n", "chi2", "df", "p_value", "unit", "g2", "g2_p_value", "permutation_p_value", "cramers_v", "notes")
         return {name: plain(getattr(self, name)) for name in names} | self._sample.verdict.figures()
 
     def plot(self, by: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
-        """Draw the mosaic, shaded by the Pearson residuals."""
+        """Draw the mosaic, with a band for each of the "rows" or "columns", shaded by the Pearson residuals."""
         from chimap.render.mosaic import draw_mosaic
         from chimap.scene.cells import table_mosaic
 
@@ -154,17 +155,13 @@ def independence(
     seed: int = 0,
     **ticks: Unpack[TickOptions],
 ) -> Independence:
-    """Test whether rows and columns are independent, and give the residuals.
+    """Test whether the rows and columns of a table are independent, and find the residuals.
 
-    `row`, `column`, `counts`, `weights`, `missing`, `unit`, `strata`, `base`, the exclusions and the options for
-    tick-box questions are as in `ca`.
+    The other arguments, including those for tick-box questions, are as in `ca`.
 
     Args:
-        table: A frame, array, sparse array or path.
-        sample_size: The number of cases behind cells that are not counts.
-        totals: "keep" analyses lines of totals, and "drop" also drops one that does not add up.
+        table: A frame, an array, a sparse array or a path.
         permutations: How many random tables to draw for `permutation_p_value`.
-        seed: Of those tables.
     """
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
     cells, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)

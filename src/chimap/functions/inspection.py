@@ -45,18 +45,18 @@ _COLUMNS = ["label", "role", "reason", "levels", "gaps", "examples"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inspection:
-    """What `inspect` found. Print it to see it all.
+    """The result of `inspect`. Print it to see everything.
 
     Attributes:
         file: The file, with any options that reading it needs.
         sheets: The names of a workbook's visible sheets.
-        tables: The titles of the tables on the sheet, where there are several.
+        tables: The titles of the tables on the sheet, if there are several.
         about: A sentence on what was read.
         columns: Each column's `label`, `role` and `reason`, its numbers of `levels` and `gaps`, and some `examples`.
         rows: The `role` and `reason` of those rows of a table that hold no counts.
-        method: The analysis that fits, or None if there is none.
-        options: Its arguments.
-        notes: What reading the file met, and each question that the command answers by a guess.
+        method: The name of the analysis that fits, or None if there is none.
+        options: The arguments to give that analysis.
+        notes: Sentences on what was met in reading the file, and on each question that the command answers by a guess.
     """
 
     file: File
@@ -71,7 +71,7 @@ class Inspection:
 
     @property
     def command(self) -> str | None:
-        """The command line."""
+        """The command line that runs that analysis."""
         return self.method and command_line(self.method, self.file, **self.options)
 
     def sections(self) -> list[Section]:
@@ -91,7 +91,7 @@ class Inspection:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """In the types of JSON."""
+        """Return what was found, in the types of JSON."""
         names = ("sheets", "tables", "about", "columns", "rows", "method", "options", "command", "notes")
         return {name: plain(getattr(self, name)) for name in names}
 
@@ -105,7 +105,7 @@ class Inspection:
 def inspect(path: FilePath | File) -> Inspection:
     """Show what a file holds: its sheets and tables, the role of each column and why, and the command that fits it.
 
-    Of records that are too many to hold, only the first batch is looked at.
+    If the file has too many records to hold, only the first batch is examined.
     """
     file = as_file(path)
     if file is None:

@@ -38,20 +38,15 @@ def mosaic(
     ax: Axes | None = None,
     title: str | None = None,
 ) -> Axes:
-    """Draw a mosaic: a tile's area is its count, and its shade its Pearson residual under independence.
+    """Draw a mosaic, in which a tile's area shows its count, and its shade its Pearson residual under independence.
+
+    `counts` and `weights` are for records, and `sample_size`, `unit` and `totals` for a table. All are as in `ca`.
 
     Args:
-        table: A two-way table; or records, where `variables`, `counts` or `weights` is given.
-        variables: Two to four columns of the records, in the order in which they split the square.
-            By default, all but the counts or weights.
+        table: A two-way table. If `variables`, `counts` or `weights` is given, it holds records instead.
+        variables: Two to four columns of the records, in the order in which they split the square. By default, they are
+            all but the counts or weights.
         by: "columns" turns the mosaic round, so that the columns, or the second variable, split first.
-        counts: The column that says how many cases each line stands for.
-        weights: The column of sampling weights.
-        sample_size: The number of cases behind a table whose cells are not counts.
-        unit: For a table: what was drawn independently, as in `ca`.
-        totals: For a table: "keep" draws lines of totals, and "drop" also drops one that does not add up.
-        ax: Where to draw. By default, a new figure.
-        title: A heading above the picture.
     """
     from chimap.render.mosaic import draw_mosaic
 

@@ -40,17 +40,18 @@ def read_table(
     exclude_rows: Labels = (),
     exclude_columns: Labels = (),
 ) -> pd.DataFrame:
-    """Read a two-way table, finding it among titles and footnotes, and leaving out its totals, bases and nets.
+    """Read a two-way table as a frame. It is found among any titles and footnotes, without its totals, bases and nets.
 
-    `cells`, `table`, `header` and `na` are as in `File`, and the exclusions as in `ca`.
+    `cells`, `table`, `header` and `na` are as in `File`, and the exclusions are as in `ca`.
 
     Args:
-        path: A text file, workbook, Parquet, Feather, SPSS, Stata, Matrix Market or npz file; "-" is standard input.
-        row: With `column`, for a file of one line per case or per cell: the variable down the side.
-        column: The variable across the top.
+        path: A text file, a workbook, or a Parquet, Feather, SPSS, Stata, Matrix Market or npz file. "-" is standard
+            input.
+        row: The variable that goes down the side, if the file has one line per case or per cell. It needs `column`.
+        column: The variable that goes across the top.
         counts: The column that says how many cases each line stands for.
-        totals: "keep" keeps lines of totals, and "drop" also drops one that does not add up.
-        empty: "zero" reads empty cells as 0, where the file's own totals do not settle it.
+        totals: "detect" leaves out lines of totals, "drop" also one that does not add up, and "keep" none.
+        empty: "zero" reads empty cells as 0, if the file's own totals do not settle what they mean.
         sheet: The name or number of a workbook's sheet.
         encoding: Overrides the encoding that was found.
         delimiter: Overrides the delimiter that was found.
@@ -89,12 +90,14 @@ def read_records(
     na: Iterable[str | float] | None = None,
     value_labels: bool = True,
 ) -> pd.DataFrame:
-    """Read one line per case. Text becomes categorical. The options from `cells` on are those of `File`.
+    """Read a file of one line per case as a frame, in which text becomes categorical.
+
+    The arguments from `cells` on are as in `File`.
 
     Args:
-        path: A text file, workbook, Parquet, Feather, SPSS or Stata file; "-" is standard input.
+        path: A text file, a workbook, or a Parquet, Feather, SPSS or Stata file. "-" is standard input.
         row_labels: The column that labels the lines.
-        case: Whether levels that differ only in letter case are merged, where the file leaves it unclear.
+        case: Whether to "merge" or "keep" levels that differ only in letter case, if the file leaves it unclear.
         sheet: The name or number of a workbook's sheet.
         encoding: Overrides the encoding that was found.
         delimiter: Overrides the delimiter that was found.
@@ -130,17 +133,18 @@ def crosstab(
     strata: Hashable | None = None,
     **ticks: Unpack[TickOptions],
 ) -> pd.DataFrame:
-    """Count cases by two variables, or the ticks of a grid. A large table of mostly zeros is sparse.
+    """Count the cases by two variables, or the ticks of a grid. A large table of mostly zeros comes back sparse.
 
     `unit`, `strata` and the options for tick-box questions are as in `ca`.
 
     Args:
-        records: One line per case or per cell: a frame, a Dask frame, or a path or glob of any length.
-        row: The variable down the side.
-        column: The variable across the top.
+        records: A frame, a Dask frame, or a path or glob, with one line per case or per cell. Files may be of any
+            length.
+        row: The variable that goes down the side.
+        column: The variable that goes across the top.
         counts: The column that says how many cases each line stands for.
         weights: The column of sampling weights. The cells then hold weighted counts, which give no tests.
-        missing: Whether a missing answer is the level "(missing)" or drops the line.
+        missing: "level" counts a missing answer as the level "(missing)", and "drop" leaves its line out.
     """
     cells = cross(records, Crossing(row, column, counts, weights, missing, unit, strata, ticks))
     warn(cells.notes)
@@ -160,7 +164,10 @@ def _side(table: Data, of: Side, totals: Totals) -> Table:
 
 
 def profiles(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd.DataFrame:
-    """Each row, or each column, divided by its sum. The table keeps its orientation, and stays sparse if it is."""
+    """Divide each row by its sum, or with `of="columns"` each column.
+
+    The table keeps its orientation, and a sparse one stays sparse. `totals` is as in `ca`.
+    """
     side = _side(table, of, totals)
     sums, values = side.row_sums[:, None], side.cells.values
     shares = values * (1 / sums) if isinstance(side.cells, Sparse) else values / sums
@@ -169,7 +176,10 @@ def profiles(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd
 
 
 def distances(table: Data, of: Side = "rows", *, totals: Totals = "detect") -> pd.DataFrame:
-    """The chi-square distance between each two row profiles, or column profiles."""
+    """Find the chi-square distance between every two rows, or with `of="columns"` every two columns.
+
+    `totals` is as in `ca`.
+    """
     side = _side(table, of, totals)
     count = side.shape[0]
     check_memory(3 * count**2, "too_many_distances", count=count, nouns=of)

@@ -33,17 +33,19 @@ class View(PlotOptions, total=False):
 
 @dataclass(frozen=True)
 class Job:
-    """What `run` does. Whatever is left out takes the library's default.
+    """An analysis and its outputs, for `run`. Whatever is left out takes the library's default.
 
     Attributes:
         source: The data, in any form that the method takes.
-        method: The name of an analysis, such as "ca"; or None if `source` is a saved model.
-        options: The method's other arguments. For a table, `row` and `column` make it from records.
-        findings: The tests and descriptions to run, as `Result.findings` takes them.
-        view: How the map, the report and the summary show the result.
+        method: The name of an analysis, such as "ca", or None if `source` is a saved model.
+        options: A dict of the method's other arguments. `row` and `column` make a table from records.
+        findings: A dict of the tests and descriptions to run, as `Result.findings` takes them.
+        view: A dict of the options of `Result.plot`, for the map, the report and the summary. It may also hold the
+            dimensions to `flip`, the summary's `max_points`, and the `plot` to write in place of the map, such as
+            "scree" for `plot_scree`.
         outputs: The files to write, each in the format of its extension.
-        individuals: Whether they hold single rows, as in `Result`.
-        within: For an MCA: the class to analyse in its place, as in `MCAResult.within`.
+        individuals: Whether those files hold single rows, as in `Result`.
+        within: A class of the individuals of an MCA to analyse in its place, as in `MCAResult.within`.
     """
 
     source: Data | OnCluster

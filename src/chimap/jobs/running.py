@@ -37,7 +37,7 @@ _OF_RESULT = ("plot", "flip", "max_points")
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """The result of a job, with its findings."""
+    """What `run` returns. It holds the `job`, its `result`, and a list of its `findings`."""
 
     job: Job
     result: Result
@@ -65,11 +65,11 @@ class Outcome:
         return sorted([*own, *extra], key=lambda section: section.topic == "notes")
 
     def to_dict(self) -> dict[str, Any]:
-        """What the JSON output holds."""
+        """Return what the JSON output holds."""
         return self.result.to_dict(extra=self.findings, individuals=self.job.individuals)
 
     def write(self, path: FilePath) -> None:
-        """Write one file, in the format of its extension."""
+        """Write one more file, in the format of its extension."""
         WRITERS[check_suffix(path, WRITERS)](self, path)
 
     @property
@@ -139,7 +139,7 @@ WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
 
 
 def run(job: Job) -> Outcome:
-    """Analyse the source, run the findings and write the outputs."""
+    """Carry out a `Job`: analyse its source, run its findings and write its outputs."""
     job = replace(job, view=with_view_file(job.view, View.__optional_keys__))
     method = None if job.method is None else registered(job.method)
     if job.method is not None and not (method and method.command):

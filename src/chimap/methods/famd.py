@@ -115,23 +115,26 @@ class Variables:
     """How closely each variable, numeric or categorical, follows each dimension."""
 
     r2: pd.DataFrame
-    """The squared correlation of a number, or η² of a categorical variable."""
     contribution: pd.DataFrame
 
 
 class FAMDResult(SurveyResult):
-    """A factor analysis of mixed data. `columns` are the categories, at the means of their members."""
+    """The result of `famd`. Its `columns` are the categories, each at the mean of its members."""
 
     _solution: FAMDSolution
 
     @property
     def numeric(self) -> NumericCloud:
-        """The numeric variables: see its `correlation`, `contribution` and `cos2`."""
+        """The cloud of the active numeric variables, with their `correlation`, `contribution` and `cos2`."""
         return self._solution.numeric
 
     @property
     def variables(self) -> Variables:
-        """`r2` of every variable, and `contribution` of the active ones."""
+        """Two frames that say how closely each variable follows each dimension.
+
+        `variables.r2` holds the squared correlation of each number, and η² of each categorical variable.
+        `variables.contribution` holds the contribution of each active variable.
+        """
         own = self._solution
         parts = own.contributors().cloud.contributions(slice(None))
         starts = np.r_[np.arange(len(own.means)), len(own.means) + offsets_of(own.active_variables)[:-1]].astype(int)
@@ -142,7 +145,7 @@ class FAMDResult(SurveyResult):
 
     @property
     def supplementary_numeric(self) -> NumericCloud:
-        """The numbers that were named in `numeric`: see its `correlation`."""
+        """The cloud of the supplementary numbers, with their `correlation` with each dimension."""
         return NumericCloud.of(self._or_empty(self._solution.supplementary_numeric))
 
 
@@ -165,13 +168,13 @@ def famd(
     row_labels: Hashable | None = None,
     unseen: Unseen = "error",
 ) -> FAMDResult:
-    """Factor analysis of mixed data: records with both numbers and categories, held in memory.
+    """Factor analysis of mixed data, for records that have both numbers and categories and fit in memory.
 
-    A column of numbers is a number unless `categorical` names it. A missing number is an error unless `missing`
-    is "drop". Other arguments are as in `mca`.
+    A column of numbers is analysed as numbers unless `categorical` names it. A missing number is an error unless
+    `missing` is "drop". The other arguments are as in `mca`.
 
     Args:
-        numeric: Numbers to correlate with the dimensions, without letting them shape these.
+        numeric: Columns of numbers to correlate with the dimensions, without letting them shape the map.
     """
     check_choice("missing", missing, ("level", "drop"))
     parts = {"columns": columns, "exclude": exclude, "row_labels": row_labels, "missing": missing}

@@ -56,7 +56,7 @@ class JCASolution(IndicatorSolution):
 
 
 class JCAResult(SurveyResult):
-    """A joint correspondence analysis. Its dimensions are not nested, so it has `explained` and no `percentages`."""
+    """The result of `jca`. Its dimensions are not nested, so it has `explained` in place of `percentages`."""
 
     _solution: JCASolution
 
@@ -89,13 +89,12 @@ def jca(
     row_labels: Hashable | None = None,
     unseen: Unseen = "error",
 ) -> JCAResult:
-    """Joint correspondence analysis: MCA's fit, to the tables between different variables only.
+    """Joint correspondence analysis: like MCA, but fitted only to the tables between different variables.
 
-    Its dimensions are fitted together, so each `n_components` gives different ones.
-    Other arguments are as in `mca`.
+    The other arguments are as in `mca`.
 
     Args:
-        n_components: How many dimensions to fit.
+        n_components: How many dimensions to fit. They are fitted together, so each number gives different ones.
     """
     check_choice("missing", missing, ("level", "drop"))
     check_whole("n_components", n_components)

@@ -71,7 +71,7 @@ class LRASolution(TableSolution):
 
 
 class LRAResult(TableResult):
-    """A weighted log-ratio analysis."""
+    """The result of `lra`."""
 
     _solution: LRASolution
 
@@ -107,12 +107,13 @@ def lra(
     base: Base = None,
     **ticks: Unpack[TickOptions],
 ) -> LRAResult:
-    """Weighted log-ratio analysis: the logarithms less their row and column means, all weighted by the masses.
+    """Weighted log-ratio analysis of a table of positive numbers.
 
-    Other arguments are as in `ca`.
+    It decomposes the logarithms less their row and column means, all weighted by the masses. The other arguments are as
+    in `ca`.
 
     Args:
-        pseudo_count: A number to add to every cell, which must then be positive.
+        pseudo_count: A number to add to every cell, since a zero has no logarithm.
     """
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)

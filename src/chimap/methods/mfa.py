@@ -109,31 +109,36 @@ class Groups:
     """How closely each group of variables follows each dimension."""
 
     coordinates: pd.DataFrame
-    """From 0 to 1."""
     contribution: pd.DataFrame
-    """Of the active groups."""
 
 
 class MFAResult(FAMDResult):
-    """A multiple factor analysis. It has all that a FAMD has."""
+    """The result of `mfa`."""
 
     _solution: MFASolution
 
     @property
     def groups(self) -> Groups:
-        """Their `coordinates` and `contribution`."""
+        """Two frames that say how closely each group of variables follows each dimension.
+
+        `groups.coordinates` runs from 0, where a group has nothing of the dimension, to 1, where it is the group's own
+        main dimension. `groups.contribution` holds each active group's share of each dimension.
+        """
         coordinates = self._solution.groups.principal
         return Groups(coordinates, coordinates.loc[self._solution.active_groups].div(self._solution.eigenvalues))
 
     @property
     def rv(self) -> pd.DataFrame:
-        """The RV coefficient of each pair of groups: from 0, to 1 where they place the individuals alike."""
+        """The RV coefficient of each pair of groups. It runs from 0 to 1, where they place the individuals alike."""
         own = self._solution
         return pd.DataFrame(own.rv, own.group_names.view(), own.group_names.view(), copy=True)
 
     @property
     def partial_rows(self) -> pd.DataFrame:
-        """By row and group: where each individual would lie by one group alone. It lies at the mean of those points."""
+        """Where each individual would lie by each active group alone, indexed by row and group.
+
+        The individual lies at the mean of these partial points.
+        """
         own = self._solution
         points = own.partial_points(survey := own.survey())
         labels = pd.MultiIndex.from_product([survey.labels, own.group_names[own.active_groups]], names=["row", "group"])
@@ -148,7 +153,10 @@ class MFAResult(FAMDResult):
     def plot_partial(
         self, dims: Dims = (1, 2), ax: Axes | None = None, *, rows: Labels | None = None, title: str | None = None
     ) -> Axes:
-        """Draw some individuals, each joined to its partial points. By default, the six that contribute most."""
+        """Draw the individuals in `rows`, each joined to its partial points.
+
+        By default, it draws the six that contribute most.
+        """
         from chimap.render.maps import draw_map
 
         own, cloud = self._solution, self._solution.rows
@@ -180,11 +188,13 @@ def mfa(
     row_labels: Hashable | None = None,
     unseen: Unseen = "error",
 ) -> MFAResult:
-    """Multiple factor analysis of groups of numbers, of categories or of both. Other arguments are as in `famd`.
+    """Multiple factor analysis, which gives each group of variables an equal say.
+
+    A group may hold numbers, categories or both. The other arguments are as in `famd`.
 
     Args:
-        groups: The columns of each group, by its name. Columns that are in no group are left out.
-        supplementary_groups: The name of a group to place on the dimensions without letting it shape these.
+        groups: The columns of each group, as `{group: [columns]}`. Columns that are in no group are left out.
+        supplementary_groups: Groups to place on the map without letting them shape it.
     """
     check_choice("missing", missing, ("level", "drop"))
     if not isinstance(groups, Mapping):

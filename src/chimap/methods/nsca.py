@@ -71,13 +71,13 @@ def _departures(table: Table, average: Vector) -> Weighted:
 
 
 class NSCAResult(TableResult):
-    """A non-symmetric correspondence analysis."""
+    """The result of `nsca`."""
 
     _solution: NSCASolution
 
     @property
     def tau(self) -> float:
-        """Goodman and Kruskal's: the share of errors in guessing the column that knowing the row removes."""
+        """Goodman and Kruskal's tau: the share of errors in guessing the column that knowing the row removes."""
         return self._solution.tau
 
 
@@ -102,10 +102,10 @@ def nsca(
     base: Base = None,
     **ticks: Unpack[TickOptions],
 ) -> NSCAResult:
-    """Non-symmetric correspondence analysis, where the rows predict the columns.
+    """Non-symmetric correspondence analysis, for a table whose rows predict its columns.
 
-    It decomposes the numerator of tau: row profiles less their average, with every column weighted 1. Arguments are as
-    in `ca`.
+    It decomposes the numerator of tau, which is made of the row profiles less their average, with every column weighted
+    1. The arguments are as in `ca`.
     """
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
     cells = as_cells(table, exclude=(exclude_rows, exclude_columns))

@@ -88,13 +88,13 @@ class WithinSolution(SurveySolution):
 
 
 class WithinResult(SurveyResult):
-    """The analysis of a class of the individuals of an MCA."""
+    """The result of `MCAResult.within`, which is a class-specific analysis."""
 
     _solution: WithinSolution
 
     @property
     def eta2(self) -> pd.DataFrame:
-        """For each variable: the share of each dimension's variance that lies between its levels."""
+        """The share of each dimension's variance that lies between the levels of each variable."""
         return self._solution.factors.eta2
 
 

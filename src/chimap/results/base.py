@@ -56,10 +56,13 @@ def by_dimension(values: Vector, name: str) -> pd.Series:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """An immutable analysis. Print it for the summary.
+    """What every analysis returns. Print it to see the summary.
 
-    In every output, `individuals` says whether it holds single rows. By default it holds those of a table, and not the
-    individuals of an MCA, JCA, FAMD or PCA, whose coordinates would give their answers away.
+    A result is immutable, and can be pickled. A pickle holds the individuals, which a saved model need not.
+
+    The members that export take two common arguments. `extra` is a finding, or a list of findings, to include.
+    `individuals` says whether the output holds single rows. By default it holds the rows of a table, but not the
+    individuals of an MCA, JCA, FAMD, MFA or PCA, whose coordinates would give their answers away.
     """
 
     _solution: Solution
@@ -81,7 +84,7 @@ class Result:
 
     @property
     def singular_values(self) -> pd.Series:
-        """The roots of the eigenvalues. In CA, they are the canonical correlations."""
+        """The square roots of the eigenvalues. In CA, they are the canonical correlations."""
         return by_dimension(np.sqrt(self._solution.eigenvalues), "singular_value")
 
     @property
@@ -98,22 +101,28 @@ class Result:
 
     @property
     def total_inertia(self) -> float:
-        """Of the full space, however few dimensions are kept."""
+        """The inertia of the full space, however few dimensions are kept."""
         return self._solution.total_inertia
 
     @property
     def p_value(self) -> float | None:
-        """Of the overall test of association, under the way that the data were drawn. None where no test holds."""
+        """The p-value of the overall test of association, allowing for how the data were sampled.
+
+        It is None if no test holds.
+        """
         return self._solution.verdict.p_value
 
     @property
     def unit(self) -> Hashable:
-        """What tests and regions take as drawn independently: "cases", "rows", "columns", or a column of records."""
+        """What tests and regions take as sampled independently: "cases", "rows", "columns", or a column's name."""
         return self._solution.sampling.name
 
     @property
     def rows(self) -> Cloud:
-        """The active rows or individuals. Files that were streamed are read again; Dask's rows stay lazy."""
+        """The `Cloud` of the active rows or individuals.
+
+        Files that were streamed are read again to find them, and the rows of a Dask frame stay lazy.
+        """
         solution = self._solution
         if solution.lines is not None and not solution.rows_in_memory:
             lazy = lazy_cloud(Mapped(solution.lines, solution.detached.place), solution)
@@ -122,34 +131,39 @@ class Result:
 
     @property
     def columns(self) -> Cloud:
-        """The active columns or categories."""
+        """The `Cloud` of the active columns or categories."""
         return self._solution.columns
 
     @property
     def supplementary_rows(self) -> Cloud:
-        """Rows that were placed on the dimensions without shaping them."""
+        """The cloud of the rows that were placed on the dimensions without shaping them."""
         return self._or_empty(self._solution.supplementary_rows)
 
     @property
     def supplementary_columns(self) -> Cloud:
-        """Columns or categories that were placed on the dimensions without shaping them."""
+        """The cloud of the columns or categories that were placed in the same way."""
         return self._or_empty(self._solution.supplementary_columns)
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """Sentences on what was left out or deserves care. Each has a `code` and `fields` too."""
+        """Sentences on what was left out or deserves care. Each is a `Note`, with a `code` and `fields`."""
         return self._solution.notes
 
     @property
     def variable_labels(self) -> dict[str, str]:
-        """For SPSS and Stata files: the label that maps and tables show for each variable's name."""
+        """The label that maps and tables show for each variable of an SPSS or Stata file, by its name."""
         return variable_labels(self._solution)
 
     def _or_empty(self, cloud: Cloud | None) -> Cloud:
         return Cloud.empty(self._solution.eigenvalues) if cloud is None else cloud
 
     def coordinates(self, scaling: Scaling = "symmetric") -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The rows and the columns as a map in one of the eight scalings draws them."""
+        """Return two frames with the coordinates at which a map draws the rows and the columns.
+
+        Args:
+            scaling: One of "symmetric", "rowprincipal", "colprincipal", "symbiplot", "rowgab", "colgab", "rowgreen" and
+                "colgreen".
+        """
         check_choice("scaling", scaling, self._solution.scalings)
         rows, columns = (
             pd.DataFrame(scaled(cloud, scaling, side), cloud.labels.view(), dimension_index(len(cloud.eigenvalues)))
@@ -158,13 +172,13 @@ class Result:
         return rows, columns
 
     def flip(self, *dims: int) -> Self:
-        """A copy with these dimensions reversed. Signs carry no meaning, so nothing else changes."""
+        """Return a copy with these dimensions reversed. Signs carry no meaning, so nothing else changes."""
         signs = np.ones(len(self._solution.eigenvalues))
         signs[dimension_positions(dims, len(signs))] = -1
         return type(self)(self._solution.flipped(signs))
 
     def align(self, other: Result) -> Self:
-        """A copy whose dimensions point the same way as `other`'s, judged by the labels that they share."""
+        """Return a copy whose dimensions point the same way as those of `other`, judged by their common labels."""
         for side in ("columns", "rows"):
             mine, theirs = getattr(self._solution, side), getattr(other._solution, side)
             if theirs.labels.is_unique and (shared := (places := find(theirs.labels, mine.labels)) >= 0).any():
@@ -174,7 +188,7 @@ class Result:
         raise InputError("nothing_shared")
 
     def summary(self, dims: Iterable[int] | None = None, max_points: int = 50) -> Summary:
-        """The printed tables, for the first two dimensions or for `dims`. Longer ones are cut to `max_points`."""
+        """Return the printed summary of `dims`, by default the first two. Long tables are cut to `max_points`."""
         return Summary(sections(self._solution, dims, max_points))
 
     def __repr__(self) -> str:
@@ -186,10 +200,7 @@ class Result:
         return inline_map(self._solution) + self.summary()._repr_html_()
 
     def describe(self, dim: int = 1) -> Description:
-        """List what characterises a dimension, strongest first.
-
-        A survey gives `variables`, `categories` and `numeric`, and a table `rows` and `columns`.
-        """
+        """List what characterises a dimension, strongest first, as a `Description`."""
         from chimap.inference.describe import describe
 
         frames = describe(self._solution, dim)
@@ -203,14 +214,14 @@ class Result:
         *,
         of: Side = "rows",
     ) -> Clusters:
-        """Group points by Ward's method, with their masses and chi-square distances.
+        """Group points into `Clusters` by Ward's method, with their masses and chi-square distances.
 
         Args:
-            n_clusters: Where to cut the tree. By default, at the number that it suggests.
-            of: "rows" for rows or individuals, "columns" for columns or categories.
-            n_components: Measure distances in only so many dimensions. By default, in those that pass
-                `test_dimensions`, or in all that were kept where there is no such test.
-            consolidate: Then move each point to the nearest centre, until none moves (k-means).
+            n_clusters: How many clusters to cut the tree into. By default, the tree suggests the number.
+            n_components: How many dimensions to measure distances in. By default, those that pass `test_dimensions` are
+                used, or all that were kept if there is no such test.
+            consolidate: Afterwards, move each point to the nearest centre until none moves (k-means).
+            of: "rows" clusters the rows or individuals, and "columns" the columns or categories.
         """
         from chimap.inference.clusters import cluster
 
@@ -234,16 +245,16 @@ class Result:
         categorical: Labels = (),
         row_labels: Hashable | None = None,
     ) -> FittedVariables:
-        """Fit other variables to the map, as arrows and as the centres of levels, and test each by permutation.
+        """Fit other variables to the map, test each by permutation, and return them as `FittedVariables`.
+
+        Numbers become arrows, and the levels of categorical variables lie at the centres of their rows.
 
         Args:
-            data: A frame or path with a line for each row. Rows are matched by label, and weigh by their masses.
-            dims: The dimensions to fit them to.
-            scaling: That of the rows, as in `coordinates`.
+            data: A frame or path with a line for each row. Rows are matched by label, and weighted by their masses.
+            scaling: The scaling of the rows that they are fitted to, as in `coordinates`.
             n: The number of permutations.
-            seed: Of the permutations.
-            columns: The variables to fit. By default, all.
-            categorical: Columns of numbers that are codes.
+            columns: The variables to fit. By default, all are fitted.
+            categorical: Columns whose numbers are codes for categories.
             row_labels: The column of labels, if it is neither the index nor the first column.
         """
         shown = plane(self._solution, dims)
@@ -254,10 +265,16 @@ class Result:
     def findings(
         self, dims: Sequence[int] | None = None, scaling: Scaling | None = None, **asked: Unpack[FindingOptions]
     ) -> list[Finding]:
-        """Run tests and descriptions, to give as `extra` to `report`, `to_excel` or `to_json`.
+        """Run several tests and descriptions, and return a list of findings to give as `extra` to an output.
 
-        The options are those of the command line, such as `bootstrap=1000` or `test_dimensions=True`. `dims` is the
-        plane that `influence`, `associations` and `fit_variables` examine, and `scaling` is for the last of them.
+        Args:
+            dims: The plane that `influence`, `associations` and `fit_variables` examine.
+            scaling: The scaling for `fit_variables`.
+            **asked: What to run, named as on the command line. `test_dimensions`, `influence` and `associations` take
+                True. `bootstrap` and `permutations` take a number of draws, `describe` takes dimensions, and
+                `seriation` takes one. `cluster` takes "rows" or "columns", and goes with `n_clusters` and
+                `consolidate`. `fit_variables` takes data, and goes with `fitted_columns`. A CCA takes a list of
+                `tests`, and `blocks`. `seed` serves them all.
         """
         given = {
             name: value
@@ -296,20 +313,22 @@ class Result:
         """Draw the map, with equal units and labels that keep clear of each other at any size.
 
         Args:
-            dims: Two dimensions, or one. By default (1, 2). A result with only one is drawn along it.
-            scaling: How rows and columns share the map. By default "symmetric"; but in a CCA "colprincipal", which is
-                vegan's scaling 2.
-            ax: Where to draw. By default, a new figure as large as a slide, or less where the map would not fill it.
-            **view: See `MapOptions`.
+            dims: The two dimensions to draw, or one. The default is (1, 2), and a result that has only one dimension is
+                drawn along it.
+            scaling: How rows and columns share the map, as in `coordinates`. The default is "symmetric", except in a
+                CCA, where it is "colprincipal" (vegan's scaling 2).
+            ax: The axes to draw on. A new figure is as large as a slide, or smaller if the map would not fill it.
+            **view: Any of the `MapOptions`.
         """
         from chimap.render.maps import draw_view
 
         return draw_view(MapView.of(self._solution, {**view, "dims": dims, "scaling": scaling}), ax)
 
     def save_plot(self, path: FilePath, *, individuals: bool | None = None, **view: Unpack[PlotOptions]) -> None:
-        """Write the map as .svg, .pdf, .eps, .png, .tif, or an editable .pptx slide. The options are those of `plot`.
+        """Write the map as .svg, .pdf, .eps, .png, .tif, or an editable .pptx slide. It takes the options of `plot`.
 
-        A slide holds the individuals of a survey only with `individuals=True`. A picture does unless that is False.
+        A slide shows the individuals of a survey only if `individuals` is True. A picture shows them unless it is
+        False.
         """
         from chimap.render.views import save_map
 
@@ -324,14 +343,11 @@ class Result:
     def plot_contributions(
         self, dim: int = 1, ax: Axes | None = None, *, show: Show | None = None, top: int = 15, title: str | None = None
     ) -> Axes:
-        """Draw the points that make a dimension, on the side where they lie, with the average marked.
+        """Draw each point's contribution to a dimension, on the side where the point lies, with the average marked.
 
         Args:
-            dim: The dimension, numbered from 1.
-            ax: Where to draw. By default, a new figure.
-            show: "rows", "columns" or "both". By default both, but never individuals.
-            top: The most bars for each of the two.
-            title: A heading above the picture.
+            show: "rows", "columns" or "both". The default is both, but never individuals.
+            top: The most bars to draw for the rows, and the most for the columns.
         """
         from chimap.render.charts import draw_contributions
 
@@ -340,14 +356,13 @@ class Result:
     def report(
         self, path: FilePath, *, extra: Extra = (), individuals: bool | None = None, **view: Unpack[PlotOptions]
     ) -> None:
-        """Write one HTML file that works offline and prints, with an interactive map and all the tables.
+        """Write one HTML file with an interactive map and all the tables. It works offline, and prints.
 
         Args:
-            path: The file to write.
-            extra: What `findings`, `bootstrap`, `describe` or `cluster` gave, or its sections. The map shows the
-                regions of a bootstrap and the colours of clusters.
-            individuals: Whether to draw, name and list single rows. Otherwise individuals are only a density.
-            **view: The options of `plot`, for the map as it opens. `title` is the heading of the page.
+            extra: Findings to add, or their sections. The map shows the regions of a bootstrap and the colours of
+                clusters.
+            individuals: Whether to draw, name and list single rows. Otherwise, individuals appear only as a density.
+            **view: The options of `plot`, which set the map that the page opens with. `title` is the page's heading.
         """
         from chimap.render.report import write_report
 
@@ -356,9 +371,9 @@ class Result:
         write_report(self._solution, path, marked(parts, view, self._solution, individuals), listed, individuals)
 
     def contribution_table(self, dims: Dims = (1, 2)) -> pd.DataFrame:
-        """For a paper: each point's mass, coordinates and contributions, with shares in per cent.
+        """Make a table for a paper, of each point's mass, coordinates and contributions, with shares in per cent.
 
-        Of more than 40 rows or columns, it lists those that contribute most. It never lists individuals.
+        If there are more than 40 rows or columns, it lists those that contribute most. It never lists individuals.
         """
         return contribution_table(self._solution, plane(self._solution, dims))
 
@@ -369,7 +384,7 @@ class Result:
         write_latex(self._solution, path, plane(self._solution, dims))
 
     def to_dict(self, *, extra: Extra = (), individuals: bool | None = None) -> dict[str, Any]:
-        """Every figure, table and note, and any `extra` findings, in the types of JSON."""
+        """Return every figure, table and note, in the types of JSON."""
         shared = self._solution.shares_rows(individuals)
         return as_dict(self._solution.shared(individuals)) | {
             name: own.exported(shared) for name, own in by_name(extra).items()
@@ -386,7 +401,7 @@ class Result:
         extra: Extra | Mapping[str, pd.DataFrame] | None = None,
         individuals: bool | None = None,
     ) -> None:
-        """Write a workbook with a sheet for each table, those of `extra` too: findings, or frames by name."""
+        """Write a workbook with a sheet for each table. Here `extra` may also be a dict of frames by name."""
         from chimap.render.workbook import write_workbook
 
         solution, shared = self._solution.shared(individuals), self._solution.shares_rows(individuals)
@@ -408,10 +423,14 @@ class Result:
         row_labels: Hashable | None = None,
         extra: Extra = (),
     ) -> int:
-        """Write principal coordinates as .parquet or .csv, a batch at a time, and return the number of lines.
+        """Write the rows' principal coordinates as .parquet or .csv, in batches, and return the number of lines.
 
-        They are those of the fitted rows, or of `new` rows as `project_rows` places them. Records keep their
-        lines, so one that took no part is empty. With clusters in `extra` or in the model, each line has its `cluster`.
+        Records keep all their lines, so a line that took no part is written empty.
+
+        Args:
+            new: Rows to write in place of the fitted ones. They are placed by `project_rows`, which also takes `unseen`
+                and `row_labels`.
+            extra: Clusters, which give each line a `cluster`. A model that was saved with clusters does so unasked.
         """
         from chimap.render.scores import score_frame, write_batches
 
@@ -429,7 +448,10 @@ class Result:
         return write_batches(path, map(scores, clouds), solution.inputs + paths_of(new))
 
     def assign(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> pd.Series:
-        """For a model that was saved with clusters: the cluster of each of some new rows."""
+        """Find the cluster of each new row, for a model that was saved with clusters.
+
+        The arguments are as in `project_rows`.
+        """
         return self._solution.assign(new, unseen, row_labels)
 
     def _with(self, extra: Extra) -> Solution:
@@ -437,9 +459,9 @@ class Result:
         return reduce(lambda solution, finding: finding._kept(solution), findings, self._solution)
 
     def save(self, path: FilePath, *, extra: Extra = (), individuals: bool | None = None) -> None:
-        """Save the model, for `chimap.load`, with any clusters in `extra`.
+        """Save the model, with any clusters in `extra`, in a file that `load` opens.
 
-        By default it holds no rows of a table that was read in blocks either.
+        By default it holds neither individuals nor the rows of a table that was read in blocks.
         """
         from chimap.saved.archive import write_model
 

@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusters(Finding):
-    """Clusters, numbered from 1 along dimension 1. V-tests and p-values of active data only rank."""
+    """The result of `cluster`. Clusters are numbered from 1, in their order along dimension 1.
+
+    The v-tests and p-values of active data only rank what describes a cluster, and test nothing.
+    """
 
     _clustering: Clustering
     _solution: Solution
@@ -38,12 +41,12 @@ class Clusters(Finding):
 
     @property
     def n_clusters(self) -> int:
-        """How many there are."""
+        """The number of clusters."""
         return len(self._clustering.masses)
 
     @property
     def suggested(self) -> int:
-        """The number, from 2 to 10, after which the gain from one more cluster falls most steeply."""
+        """The number of clusters, from 2 to 10, after which the gain from one more falls most steeply."""
         return self._clustering.suggested
 
     @property
@@ -61,7 +64,7 @@ class Clusters(Finding):
 
     @property
     def typical(self) -> pd.DataFrame:
-        """For individuals: each cluster's commonest answer to each active question."""
+        """The commonest answer to each active question in each cluster of individuals."""
         answers = {at + 1: dict(typical_answers(self._clustering.traits, at)) for at in range(self.n_clusters)}
         frame, factors = pd.DataFrame(answers, columns=self._numbers, dtype=object), self._solution.factors
         known = factors.names if factors and not self._clustering.side else frame.index[:0]
@@ -69,7 +72,7 @@ class Clusters(Finding):
 
     @property
     def inertia_gains(self) -> pd.Series:
-        """The inertia that passes from within to between clusters on going up to each number of them."""
+        """The inertia that passes from within the clusters to between them, on going up to each number of clusters."""
         gains = self._clustering.linkage[::-1, 2]
         return pd.Series(gains, pd.RangeIndex(2, len(gains) + 2, name="clusters"), name="inertia_gain", copy=True)
 
@@ -80,28 +83,28 @@ class Clusters(Finding):
 
     @property
     def centroids(self) -> pd.DataFrame:
-        """In principal coordinates."""
+        """The centre of each cluster, in principal coordinates."""
         centroids = self._clustering.centroids
         return pd.DataFrame(centroids, self._numbers, dimension_index(centroids.shape[1]), copy=True)
 
     @property
     def v_test(self) -> pd.DataFrame:
-        """Positive where a cluster has more than its share of a category, or of a line of the table's other side.
+        """The v-test of each category, or each line of the table's other side, in each cluster.
 
-        A number is listed as `(variable, "(mean)")`.
+        It is positive if the cluster has more than its share. A numeric variable is listed as `(variable, "(mean)")`.
         """
         return self._by_trait(self._clustering.traits.v_tests)
 
     @property
     def p_value(self) -> pd.DataFrame:
-        """Two-sided, for `v_test`. NaN where the number of cases is not known."""
+        """The two-sided p-value of each v-test. It is NaN if the number of cases is not known."""
         from scipy.special import ndtr
 
         return self._by_trait(ndtr(-abs(self._clustering.traits.v_tests)) * (2 if self._clustering.counted else np.nan))
 
     @property
     def profiles(self) -> pd.DataFrame:
-        """For each line of `v_test`: its share of each cluster's cases, or its mean there."""
+        """The share of each cluster's cases that each line of `v_test` has, or a number's mean in the cluster."""
         return self._by_trait(self._clustering.traits.inside)
 
     @property
@@ -117,9 +120,9 @@ class Clusters(Finding):
         return pd.DataFrame(values, self._clustering.traits.labels.view(), self._numbers, copy=True)
 
     def assign(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> pd.Series:
-        """The cluster of each of some rows: its own if it was clustered, and otherwise the nearest.
+        """Find the cluster of each row in `new`. A row that was clustered keeps its own, and others get the nearest.
 
-        `new` and the options are as in `project_rows`. Clusters of columns cannot be assigned.
+        The arguments are as in `project_rows`. This works only for clusters of rows.
         """
         if self._clustering.side:
             raise InputError("clusters_of_columns")
@@ -147,7 +150,7 @@ class Clusters(Finding):
         return draw_view(MapView.of(self._solution, {**options, **self.marks(True)}), ax)
 
     def plot_dendrogram(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
-        """Draw the tree and its cut."""
+        """Draw the tree, and where it was cut."""
         from chimap.render.charts import draw_dendrogram
 
         tree = self._clustering
@@ -173,9 +176,10 @@ class Clusters(Finding):
         return {**parts, "centroids": self.centroids[shown], **frames}
 
     def to_dict(self, *, individuals: bool | None = None) -> dict[str, Any]:
-        """Every figure, table and note, in the types of JSON.
+        """Return every figure, table and note, in the types of JSON.
 
-        `labels` is None for more than 100,000 points, and where individuals are withheld, as small clusters then are.
+        `labels` is None if there are more than 100,000 points, or if individuals are withheld. Withholding them also
+        leaves out the figures of small clusters.
         """
         parts = self._parts(self._solution.shares_rows(individuals))
         return dict(plain(parts if len(self._clustering.labels) <= MOST_ROWS else parts | {"labels": None}))

@@ -51,7 +51,7 @@ RANDOM_FINDINGS = {"permutations", "tests", "blocks", "test_dimensions", "bootst
 
 
 class Finding(ABC):
-    """Something found about an analysis. Print it for a summary, or give it as `extra` to an output."""
+    """A test or a description of a result. Print it to see a summary, or give it as `extra` to an output."""
 
     @property
     @abstractmethod
@@ -71,7 +71,7 @@ class Finding(ABC):
         """Every figure, table and note. Without `rows`, none tells of single rows."""
 
     def to_dict(self, *, individuals: bool = True) -> dict[str, Any]:
-        """Every figure, table and note, in the types of JSON."""
+        """Return every figure, table and note in the types of JSON, with single rows only if `individuals`."""
         return dict(plain(self._parts(individuals)))
 
     def exported(self, rows: bool) -> object:
@@ -158,7 +158,11 @@ class TestResult(Finding):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description(Finding):
-    """What characterises a dimension, strongest first. P-values of active variables only rank them."""
+    """The result of `describe`: what characterises the dimension `dim`, strongest first.
+
+    A survey has `variables`, `categories` and `numeric`, and a table has `rows` and `columns`. The p-values of active
+    variables only rank them, and test nothing.
+    """
 
     dim: int
     _frames: dict[str, pd.DataFrame]
@@ -170,33 +174,34 @@ class Description(Finding):
 
     @property
     def variables(self) -> pd.DataFrame:
-        """Of categorical variables: `eta2`, the `p_value` of its F test, and the `role`.
+        """The categorical variables, each with its `eta2`, the `p_value` of its F test, and its `role`.
 
-        An active one has its `contribution`, and the parts of that which lie on the `negative` and `positive` sides.
+        An active one also has its `contribution`, and the parts of it that lie on the `negative` and `positive` sides.
         """
         return self._frame("variables")
 
     @property
     def categories(self) -> pd.DataFrame:
-        """Of their levels: `estimate`, `v_test`, `p_value`, `role`, `side` and, if active, `contribution`.
+        """The levels, each with its `estimate`, `v_test`, `p_value`, `role`, `side` and any `contribution`.
 
-        The estimate is the mean coordinate of the members, less the plain mean of those of the variable's levels.
+        The estimate is the mean coordinate of the level's members, less the unweighted mean of those means over all the
+        variable's levels.
         """
         return self._frame("categories")
 
     @property
     def numeric(self) -> pd.DataFrame:
-        """The `correlation` of each numeric variable and its `p_value`; and its `role`, where some are active."""
+        """The numeric variables, each with its `correlation` and `p_value`, and its `role` if some are active."""
         return self._frame("numeric")
 
     @property
     def rows(self) -> pd.DataFrame:
-        """Of a table: those that contribute at least the average, and the `side` on which they lie."""
+        """The rows of a table that contribute at least the average, and the `side` on which each lies."""
         return self._frame("rows")
 
     @property
     def columns(self) -> pd.DataFrame:
-        """Of a table: as `rows`."""
+        """The same for the columns of a table."""
         return self._frame("columns")
 
     def sections(self) -> list[Section]:

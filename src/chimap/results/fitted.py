@@ -28,7 +28,7 @@ from chimap.wording import listing, p_text, text
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedVariables(Finding):
-    """Variables beside an ordination that they did not shape. Give it to `plot` as `fitted`."""
+    """The result of `fit_variables`. To draw it, give it as `fitted` to `plot` of the result that made it."""
 
     fit: VariableFit
     _dims: list[int]
@@ -37,6 +37,7 @@ class FittedVariables(Finding):
     _p_values: Vector
     _permutations: int
     notes: tuple[Note, ...]
+    """Sentences on what was left out or deserves care."""
     name = "fitted"
 
     @classmethod
@@ -82,14 +83,20 @@ class FittedVariables(Finding):
 
     @property
     def numeric(self) -> pd.DataFrame:
-        """For each number: its direction, of length 1, under the dimensions' numbers; and its `r2` and `p_value`."""
+        """The numeric variables, each with its direction, its `r2` and its `p_value`.
+
+        The direction has length 1, and its parts are in the columns that bear the dimensions' numbers.
+        """
         arrows, count = self.fit.arrows(self._places), len(self.fit.numbers)
         frame = self._by_dimension(ratio(arrows, np.linalg.norm(arrows, axis=1, keepdims=True)), self.fit.number_labels)
         return frame.assign(r2=self._r2[:count], p_value=self._p_values[:count])
 
     @property
     def variables(self) -> pd.DataFrame:
-        """For each categorical variable: `r2`, the share of the sites' spread that lies between levels; `p_value`."""
+        """The categorical variables, each with its `r2` and its `p_value`.
+
+        Here `r2` is the share of the sites' spread that lies between the levels.
+        """
         count, labels = len(self.fit.numbers), object_index(own.name for own in self.fit.factors)
         return pd.DataFrame({"r2": self._r2[count:], "p_value": self._p_values[count:]}, labels)
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap(Finding):
-    """Confidence regions and intervals. Give it as `regions` to `plot` or `report` of the result that made it."""
+    """The result of `bootstrap`. To draw it, give it as `regions` to `plot` or `report` of the result that made it."""
 
     _regions: Regions
     name = "bootstrap"
@@ -53,26 +53,26 @@ class Bootstrap(Finding):
 
     @property
     def caption(self) -> str:
-        """What the regions mean, for a map."""
+        """A caption for a map, which says what the regions mean."""
         return region_caption(self._regions)
 
     @property
     def eigenvalues(self) -> pd.DataFrame:
-        """Each `eigenvalue`, with the `low` and `high` ends of an interval for that of the population."""
+        """Each `eigenvalue`, with the `low` and `high` ends of an interval for its value in the population."""
         values = self._regions.eigenvalues
         return pd.DataFrame(values, dimension_index(len(values)), ["eigenvalue", "low", "high"], copy=True)
 
     @property
     def rows(self) -> pd.DataFrame:
-        """`principal_1`, `low_1`, `high_1`, `principal_2`, ... with supplementary rows last.
+        """Each row's coordinates and their intervals, as `principal_1`, `low_1`, `high_1`, `principal_2` and so on.
 
-        It is empty where the rows are the units, as the individuals of an MCA are.
+        Supplementary rows come last. It is empty if the rows are the sampling units, as the individuals of an MCA are.
         """
         return self._frame("rows")
 
     @property
     def columns(self) -> pd.DataFrame:
-        """As `rows`. It holds passive and supplementary points too."""
+        """The same for the columns, including passive and supplementary ones."""
         return self._frame("columns")
 
     def _frame(self, side: Side) -> pd.DataFrame:
@@ -97,7 +97,7 @@ class Bootstrap(Finding):
     def outlines(
         self, side: Side, dims: tuple[int, int] = (1, 2), scaling: Scaling = "symmetric"
     ) -> dict[Hashable, Matrix]:
-        """Each point's ellipse as a closed curve, in the units of the map."""
+        """Return the ellipse of each of the "rows" or "columns" as a closed curve, in the units of the map."""
         if len(dims) != 2:
             raise InputError("outline_dims", dims=tuple(dims))
         if not (located := self._on_map(side, dims, scaling)):
@@ -108,7 +108,7 @@ class Bootstrap(Finding):
     def intervals(
         self, side: Side, dim: int = 1, scaling: Scaling = "symmetric"
     ) -> dict[Hashable, tuple[float, float]]:
-        """Each point's interval on one dimension, in the units of the map."""
+        """Return the interval of each of the "rows" or "columns" on one dimension, in the units of the map."""
         if not (located := self._on_map(side, [dim], scaling)):
             return {}
         labels, centres, covariances = located
@@ -129,7 +129,7 @@ class Bootstrap(Finding):
 
 
 class Resampling(Result):
-    """For a method that can be refitted under other weights."""
+    """The members that say how far to trust a map. The results of `ca`, `waves` and `mca` have them."""
 
     _offers = ("test_dimensions", "bootstrap", "influence", "associations", *Result._offers)
 
@@ -137,13 +137,12 @@ class Resampling(Result):
         raise NotImplementedError
 
     def test_dimensions(self, n: int = 999, seed: int = 0) -> pd.DataFrame:
-        """Test which dimensions are more than noise: `eigenvalue`, `percentage` and `p_value` for each.
+        """Test which dimensions are more than noise, and return each one's `eigenvalue`, `percentage` and `p_value`.
 
         Each test allows for the earlier dimensions being real, and p-values never fall from one to the next.
 
         Args:
-            n: How many times to simulate the noise. The least p-value is 1 / (n + 1).
-            seed: The same seed gives the same result, whatever the number of threads.
+            n: How many times to simulate the noise. The smallest possible p-value is 1 / (n + 1).
         """
         return test_dimensions(self._refit(), n, seed)
 
@@ -156,15 +155,14 @@ class Resampling(Result):
     def bootstrap(
         self, n: int = 1000, seed: int = 0, level: float = 0.95, *, n_components: Components = None
     ) -> Bootstrap:
-        """Find confidence regions for the points, to draw with `plot(regions=...)`, and intervals for eigenvalues.
+        """Find confidence regions for the points and intervals for the eigenvalues, as a `Bootstrap`.
 
         A region says where the point's profile in the population may lie on this map.
 
         Args:
-            n: How many times to redraw whatever the `unit` is.
-            seed: The same seed gives the same result, whatever the number of threads.
+            n: How many times to resample the sampling units.
             level: The share of samples in which a region should hold its point.
-            n_components: How many dimensions get regions, or "all". By default, up to 5.
+            n_components: How many dimensions get regions, or "all". By default, up to 5 do.
         """
         from chimap.inference.bootstrap import bootstrap
 
@@ -175,24 +173,26 @@ class Resampling(Result):
     def influence(self, dims: Iterable[int] | None = None, *, max_points: int = 50) -> pd.DataFrame:
         """Leave out each point in turn, and list how far the plane turns, most influential first.
 
-        The columns are `side`, `point`, `mass`, the largest `contribution` to one of the dimensions, the `angle` in
-        degrees, and the relative `inertia_change` of the plane. A category is left out by making it passive.
+        The frame gives each `point` with its `side` and `mass`, its largest `contribution` to one of the dimensions,
+        the `angle` of the turn in degrees, and the relative `inertia_change` of the plane. A category is left out by
+        making it passive.
 
         Args:
-            dims: The dimensions that span the plane. By default, the first two.
-            max_points: How many points of each side to try: those that contribute most.
+            dims: The dimensions that span the plane. The default is the first two.
+            max_points: How many rows, and how many columns, to try. Those that contribute most are chosen.
         """
         return influence(self._refit(), dims, max_points)
 
     def associations(self, dims: Iterable[int] | None = None, *, max_points: int = 300) -> pd.DataFrame:
-        """Check the map against the data, pair by pair, strongest first. In an MCA, the pairs are of categories.
+        """Check the map against the data for each pair of a row and a column, strongest first.
 
-        The columns are `row`, `column`, `observed`, `expected`, their `ratio`, the `adjusted_residual`, the
-        `implied_ratio` of the plane, and whether the plane is `misleading`.
+        In an MCA, the pairs are of categories. The frame gives the `row` and `column`, the `observed` and `expected`
+        counts, their `ratio`, the `adjusted_residual`, the `implied_ratio` that the plane shows, and whether the plane
+        is `misleading`.
 
         Args:
-            dims: The dimensions that span the plane. By default, the first two.
-            max_points: How many points of each side to pair: those that contribute most.
+            dims: The dimensions that span the plane. The default is the first two.
+            max_points: How many rows, and how many columns, to pair. Those that contribute most are chosen.
         """
         return associations(self._solution, self._refit().singular_values, dims, max_points)
 

@@ -19,12 +19,15 @@ if TYPE_CHECKING:
 
 
 class SurveyResult(Result):
-    """The analysis of one line per individual."""
+    """What the results of all analyses of individuals share."""
 
     def project_rows(self, new: Data, *, unseen: Unseen | None = None, row_labels: Hashable | None = None) -> Cloud:
-        """Place new individuals, matching their variables by name. One individual may be a Series or a dict.
+        """Place new individuals on the dimensions, as a `Cloud`.
 
-        A level that the analysis never saw is an error, unless `unseen` is "ignore".
+        Args:
+            new: Their records, whose variables are matched by name. One individual may be a Series or a dict.
+            unseen: A level that the analysis never saw is an error, unless this is "ignore".
+            row_labels: The column that labels the individuals.
         """
         return gathered(self._solution.projection(new, unseen, row_labels), self._solution)
 
@@ -40,12 +43,9 @@ class SurveyResult(Result):
         """Draw the individuals as dots, or as a density when there are more than 5,000.
 
         Args:
-            dims: Two dimensions, or one.
-            ax: Where to draw. By default, a new figure.
             color_by: The name of an active or supplementary variable, or a Series of groups by label.
-            ellipses: Whether to draw each group's concentration ellipse, which shows its spread and is not a
-                confidence region. By default, for up to 8 groups.
-            title: A heading above the map.
+            ellipses: Whether to draw each group's concentration ellipse, which shows its spread and is not a confidence
+                region. By default, they are drawn for up to 8 groups.
         """
         from chimap.render.maps import draw_map
 
@@ -53,7 +53,7 @@ class SurveyResult(Result):
         return draw_map(individuals_scene(self._solution, dims, selection), ax, title)
 
     def plot_variables(self, dims: Dims = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
-        """Draw how closely each variable follows the dimensions: by η² and r², or in PCA's correlation circle."""
+        """Draw how closely each variable follows the dimensions, by η² or r². A PCA draws its correlation circle."""
         from chimap.render.maps import draw_map
 
         return draw_map(variables_scene(self._solution, dims), ax, title)

@@ -28,33 +28,39 @@ if TYPE_CHECKING:
 
 
 class TableResult(Result):
-    """The analysis of a table of counts. Of a large table, each picture of its cells shows 30 rows and 30 columns."""
+    """What the results of all analyses of a table share.
+
+    Of a large table, the pictures of the mosaic, the profiles and the residuals show 30 rows and 30 columns.
+    """
 
     _solution: TableSolution
     _offers = (*Result._offers, "seriation")
 
     @property
     def bases(self) -> pd.Series | None:
-        """For tick-box questions: how many people were asked about each row."""
+        """How many people were asked about each row of a tick-box question. It is None for other tables."""
         people = self._solution.respondents
         if people is None or people.rows is None or people.asked is None:
             return None
         return pd.Series(people.asked.astype(int), people.rows.view(), name="base")
 
     def project_rows(self, new: Data) -> Cloud:
-        """Place new rows, matching their columns by label. One row may be a Series."""
+        """Place new rows on the dimensions, as a `Cloud`. Columns are matched by label, and one row may be a Series."""
         return gathered(self._solution.projection(new, None, None), self._solution)
 
     def project_columns(self, new: Data) -> Cloud:
-        """Place new columns, matching their rows by label. One column may be a Series."""
+        """Place new columns in the same way, matching their rows by label."""
         return self._solution.project(new, 1)
 
     def reconstruct(self, n_components: int | None = None) -> pd.DataFrame:
-        """The counts that the first dimensions imply. With 0, those of independence."""
+        """Rebuild the counts from the first `n_components` dimensions, by default all that were kept.
+
+        With 0, it gives the counts that independence implies.
+        """
         return self._reconstructed(n_components, self._solution.fitted)
 
     def seriation(self, dim: int = 1) -> pd.DataFrame:
-        """The table with its rows and its columns in the order of a dimension. It is sparse if it is very large."""
+        """Sort the rows and columns of the table along a dimension. A very large table comes back sparse."""
         table = in_order(self._solution, dim)
         values = table.dense() if np.prod(table.shape) <= DENSE_CELLS else table.cells.values * table.unit
         return as_frame(
@@ -77,13 +83,16 @@ class TableResult(Result):
         yield from super()._findings(asked, dims)
 
     def plot_mosaic(self, by: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
-        """Draw a band for each row, or column, with tiles whose area is the count and whose shade is the residual."""
+        """Draw a mosaic with a band for each row, or with `by="columns"` for each column.
+
+        A tile's area shows its count, and its shade shows its residual.
+        """
         from chimap.render.mosaic import draw_mosaic
 
         return draw_mosaic(table_mosaic(self._solution.sample, by), ax, title)
 
     def plot_profiles(self, of: Side = "rows", ax: Axes | None = None, *, title: str | None = None) -> Axes:
-        """Draw the profiles of the rows, or of the columns, as stacked bars beside the average profile."""
+        """Draw the profiles of the "rows" or the "columns" as stacked bars, beside the average profile."""
         from chimap.render.charts import draw_profiles
 
         return draw_profiles(profile_scene(self._solution, of), ax, title)

@@ -27,14 +27,14 @@ from chimap.wording import p_text
 
 
 class CAResult(TableResult, Resampling):
-    """A correspondence analysis."""
+    """The result of `ca`."""
 
     _solution: CASolution
     _offers = (*Resampling._offers, "seriation", "permutations")
 
     @property
     def chi2(self) -> float:
-        """Pearson's statistic for the whole active table."""
+        """Pearson's chi-square statistic for the whole active table."""
         return self._solution.test.chi2
 
     @property
@@ -43,7 +43,7 @@ class CAResult(TableResult, Resampling):
         return self._solution.test.df
 
     def permutation_p_value(self, n: int = 9999, seed: int = 0) -> float:
-        """Of the test of independence, from `n` random rearrangements of whatever the `unit` is."""
+        """Test independence with `n` random rearrangements of the sampling units, and return the p-value."""
         return self._solution.sample.permutation_p_value(n, seed)
 
     def _refit(self) -> CARefit:
@@ -95,38 +95,43 @@ def ca(
     """Correspondence analysis of a table of counts.
 
     Args:
-        table: A pandas, Polars or Arrow frame, an array, a SciPy sparse array, a Dask array or a path.
-            With `row` and `column`, it holds records: one line per case or per cell.
-        n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
-        row: For records: the variable down the side.
-        column: The variable across the top.
-        ticks: In place of `column`: a column of ticks for each answer, or an SPSS multiple-response set.
-        grid: For a line per respondent: how the names or labels of the columns of ticks are made, such as
-            "Q14_{row}_{column}". With only one of the two, each cell names those on the other side.
-        split: What separates several answers in a cell, such as ";".
+        table: The counts, as a pandas, Polars or Arrow frame, an array, a SciPy sparse array, a Dask array or a path.
+            With `row` and `column`, it holds records instead: one line per case or per cell.
+        n_components: How many dimensions to keep, or "all". By default, all are kept if there are at most 50, and
+            otherwise 10.
+        row: The variable of the records that goes down the side of the table.
+        column: The variable that goes across the top.
+        ticks: The columns of a tick-box question, one for each answer, or an SPSS multiple-response set. It takes the
+            place of `column`.
+        grid: The pattern of the names or labels of a grid's columns of ticks, such as "Q14_{row}_{column}", in records
+            with a line per respondent. If it has only one of the two fields, each cell names the answers on the other
+            side.
+        split: The text that separates several answers in one cell, such as ";".
         columns: The columns among which to look for the `grid`.
-        ticked: The values that are ticks, such as [4, 5]. By default 1, yes and the like, or a column's only text.
+        ticked: The values that count as ticks, such as `[4, 5]`. By default they are 1, yes and the like, or a column's
+            only text.
         percentages: Map the percentage of those asked who ticked each box, and not the number of ticks.
         counts: The column that says how many cases each line stands for.
         weights: The column of sampling weights.
-        missing: Whether a missing answer is the level "(missing)" or drops the line.
-        unit: What was drawn independently: "cases", "rows" (such as sites or documents) or "columns". By default,
-            rows if the cells do not look like counts of cases. For records it may name a column, such as a household.
-        strata: The column of the strata within which units were drawn.
-        supplementary_rows: Rows to place on the dimensions without letting them shape these.
-        supplementary_columns: Likewise for columns.
-        exclude_rows: Rows to leave out unread. In any option that takes labels, * stands for any characters.
-        exclude_columns: Likewise for columns, such as one of remarks.
+        missing: "level" counts a missing answer as the level "(missing)", and "drop" leaves its line out.
+        unit: What was sampled independently, for tests and regions: "cases", "rows" (such as sites or documents) or
+            "columns". By default it is cases, or rows if the cells do not look like counts of cases. For records it may
+            name a column, such as the household.
+        strata: The column of the strata within which units were sampled.
+        supplementary_rows: Rows to place on the map without letting them shape it.
+        supplementary_columns: Columns to place in the same way.
+        exclude_rows: Rows to leave out unread.
+        exclude_columns: Columns to leave out unread, such as one of remarks.
         subset_rows: Analyse only these rows, with the masses and profiles of the whole table.
-        subset_columns: Likewise for columns.
-        totals: "detect" leaves out totals, subtotals, nets and bases; "drop" also a total that does not add up;
-            "keep" analyses every line as it is.
-        sample_size: The number of cases that all the cells add up to, where they are not counts. For ticks, use `base`.
-        base: For percentages: the number of people asked, a Series with one for each column or row, or the label of
-            the line that holds them.
-        downweight: Give rare species less weight. The rows are then the units, unless `unit` says otherwise.
+        subset_columns: Analyse only these columns, in the same way.
+        totals: "detect" leaves out totals, subtotals, nets and bases. "drop" also leaves out a total that does not add
+            up. "keep" analyses every line as it is.
+        sample_size: The number of cases behind the whole table, if its cells are not counts. For ticks, use `base`.
+        base: The number of people behind a table of percentages. Give one number, a Series with one for each column or
+            row, or the label of the line that holds them.
+        downweight: Give rare species less weight. By default, the rows are then the sampling units.
         row_labels: Labels for the rows of an array.
-        column_labels: Labels for its columns.
+        column_labels: Labels for the columns of an array.
     """
     boxes = TickOptions(ticks=ticks, grid=grid, split=split, columns=columns, ticked=ticked, percentages=percentages)
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata, boxes).applied(table)

@@ -49,10 +49,10 @@ class Unconstrained:
 
 
 class CCAResult(TableResult):
-    """`eigenvalues` and the clouds belong to the constrained dimensions.
+    """The result of `cca`. Its `eigenvalues` and its clouds belong to the constrained dimensions.
 
-    `rows` are the sites as linear combinations of the constraints, and `columns` the species. New sites are
-    placed as weighted averages of their species, like `rows_wa`.
+    `rows` are the sites as linear combinations of the constraints, and `columns` are the species. New sites are placed
+    at the weighted averages of their species, like `rows_wa`.
     """
 
     _solution: CCASolution
@@ -60,7 +60,7 @@ class CCAResult(TableResult):
 
     @property
     def rows_wa(self) -> Cloud:
-        """The sites as weighted averages of their species."""
+        """The cloud of the sites at the weighted averages of their species."""
         return self._solution.rows_wa or self.rows
 
     @property
@@ -70,83 +70,88 @@ class CCAResult(TableResult):
 
     @property
     def centroids(self) -> pd.DataFrame:
-        """For each level of a categorical constraint, the weighted mean of its sites' standard scores."""
+        """The weighted mean of the sites' standard scores at each level of each categorical constraint."""
         return self._or_empty(self._solution.centroids).standard
 
     @property
     def unconstrained(self) -> Unconstrained:
-        """The `rows` and `columns` of the CA of what conditions and constraints leave."""
+        """The CA of what the conditions and constraints leave unexplained, as two clouds, `rows` and `columns`."""
         return Unconstrained(self._solution.residual_rows, self._solution.residual_columns)
 
     @property
     def unconstrained_eigenvalues(self) -> pd.Series:
-        """Of the unconstrained dimensions, as many as `n_components` keeps."""
+        """The eigenvalues of that CA, as many as `n_components` keeps."""
         return by_dimension(self.unconstrained.columns.eigenvalues, "eigenvalue")
 
     @property
     def conditional_inertia(self) -> float:
-        """What the conditions explain."""
+        """The inertia that the conditions explain."""
         return self._solution.conditional_inertia
 
     @property
     def constrained_inertia(self) -> float:
-        """What the constraints explain beyond the conditions."""
+        """The inertia that the constraints explain beyond the conditions."""
         return self._solution.constrained_inertia
 
     @property
     def unconstrained_inertia(self) -> float:
-        """What is left."""
+        """The inertia that neither the conditions nor the constraints explain."""
         return self._solution.unconstrained_inertia
 
     @property
     def df_model(self) -> int:
-        """The number of constraint columns that are not redundant."""
+        """The model's degrees of freedom: the number of columns of constraints that are not redundant."""
         return self._solution.df_model
 
     @property
     def df_residual(self) -> int:
-        """The number of sites, less 1 and the columns of conditions and constraints."""
+        """The residual degrees of freedom: the sites, less 1, less the columns of conditions and constraints."""
         return self._solution.df_residual
 
     @property
     def pseudo_f(self) -> float:
-        """Constrained over unconstrained inertia, each per degree of freedom."""
+        """The ratio of the constrained to the unconstrained inertia, each divided by its degrees of freedom."""
         return self._solution.pseudo_f(self.constrained_inertia, self.df_model)
 
     @property
     def r2(self) -> float:
-        """The constrained share of the total inertia."""
+        """The share of the total inertia that the constraints explain."""
         return self.constrained_inertia / (self.total_inertia or 1.0)
 
     @property
     def variance_inflation(self) -> pd.Series:
-        """Of each column of conditions and constraints. Above 10, the others nearly determine it."""
+        """The variance inflation factor of each column of the conditions and constraints.
+
+        Above 10, the other columns nearly determine it.
+        """
         return pd.Series(self._solution.variance_inflation, self._solution.predictors.view(), name="variance_inflation")
 
     @cached_property
     def adjusted_r2(self) -> float:
-        """`r2` less what random constraints would explain, by seeded permutations."""
+        """`r2` corrected for what random constraints would explain, which is found by seeded permutations."""
         return adjusted_r2(self._solution)
 
     @property
     def p_value(self) -> float | None:
-        """Of the permutation test of the whole model, as `test()` gives it."""
+        """The p-value of the permutation test of the whole model, as `test()` gives it."""
         return float(self.test()["p_value"].iloc[0]) if self.df_model else None
 
     def test(self, by: By = "model", n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
-        """Permutation tests, which stay calibrated when site totals vary widely: `df inertia pseudo_f p_value`.
+        """Test the constraints by permutation, and return a frame of `df`, `inertia`, `pseudo_f` and `p_value`.
+
+        The tests stay calibrated when the totals of the sites vary widely.
 
         Args:
-            by: The whole "model"; "terms", each after those before it; "margin", each after all the others; or
-                "dimensions", each after those before it.
+            by: "model" tests all the constraints together. "terms" tests each after those before it, and "margin" each
+                after all the others. "dimensions" tests each dimension after those before it.
             n: The number of permutations.
-            seed: Of the permutations.
-            blocks: Permute sites only within these groups: a Series by site, or a categorical variable of the model.
+            blocks: Permute the sites only within these groups. Give a Series by site, or the name of a categorical
+                variable of the model.
         """
         return permutation_tests(self._solution, by, n, seed, blocks)
 
     def test_dimensions(self, n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
-        """Which constrained dimensions are more than noise: `test` by "dimensions"."""
+        """Test which constrained dimensions are more than noise. It is the same as `test("dimensions")`."""
         return self.test("dimensions", n, seed, blocks=blocks)
 
     def plot_unconstrained(self, dims: Dims = (1, 2), ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -186,19 +191,19 @@ def cca(
     exclude_columns: Labels = (),
     totals: Totals = "detect",
 ) -> CCAResult:
-    """Canonical correspondence analysis: the part of a table that other variables explain.
+    """Canonical correspondence analysis, which maps the part of a table that other variables explain.
 
-    Other arguments are as in `ca`.
+    The other arguments are as in `ca`.
 
     Args:
-        table: Sites by species, as in `ca`. A sparse table stays sparse.
-        environment: A frame or path with a line for each site. Sites are matched by label. Without one, the
-            constraints and conditions are columns of the table, and its other columns are the species.
+        table: The sites by the species, in any form that `ca` takes. A sparse table stays sparse.
+        environment: A frame or path of the variables, with a line for each site. Sites are matched by label. Without
+            it, the constraints and conditions are columns of the table, whose other columns are the species.
         n_components: How many constrained dimensions to keep, and how many unconstrained ones, or "all".
-        constraints: The explanatory variables, and interactions such as "P:K". By default, all variables that are
-            not conditions. With none, the result is the CA of what the conditions leave.
+        constraints: The explanatory variables, and interactions such as "P:K". By default, they are all the variables
+            that are not conditions. If there are none, the result is the CA of what the conditions leave.
         conditions: Variables whose effect is removed first.
-        categorical: Columns of numbers that are codes.
+        categorical: Columns whose numbers are codes for categories.
         row_labels: The environment's column of site labels, if it is neither the index nor the first column.
     """
     file, left_out = as_file(table), as_list(exclude_columns)

@@ -84,9 +84,9 @@ class DCASolution(TableSolution):
 
 
 class DCAResult(TableResult):
-    """A detrended correspondence analysis. `principal` holds the scores, in standard deviations of turnover.
+    """The result of `dca`. The `principal` coordinates are the scores, in standard deviations of species turnover.
 
-    Its `eigenvalues` are the variances of the sites over those of the species. They do not add up, so there are no
+    Each eigenvalue is the variance of the sites over that of the species. They do not add up, so there are no
     percentages.
     """
 
@@ -94,7 +94,7 @@ class DCAResult(TableResult):
 
     @property
     def axis_lengths(self) -> pd.Series:
-        """The range of the sites' scores. At about 4, the sites at the two ends share no species."""
+        """The range of the sites' scores on each dimension. At about 4, the sites at the ends share no species."""
         return by_dimension(self._solution.lengths, "axis_length")
 
     @property
@@ -119,14 +119,14 @@ def dca(
 ) -> DCAResult:
     """Detrended correspondence analysis, which takes the arch out of a long gradient and measures its length.
 
-    Other arguments are as in `ca`.
+    The other arguments are as in `ca`.
 
     Args:
-        table: Sites by species, as in `ca`. A sparse table stays sparse.
+        table: The sites by the species, in any form that `ca` takes. A sparse table stays sparse.
         n_components: How many dimensions to find.
         downweight: Give rare species less weight.
-        segments: Into how many parts each dimension is cut, to take its trend out of the later ones.
-        rescaling_cycles: How often each dimension is stretched towards an even turnover of species. It may be 0.
+        segments: How many parts each dimension is cut into, to take its trend out of the later ones.
+        rescaling_cycles: How many times each dimension is stretched towards an even turnover of species. It may be 0.
     """
     check_whole("n_components", n_components)
     check_whole("segments", segments, 2)

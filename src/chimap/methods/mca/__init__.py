@@ -29,44 +29,48 @@ from chimap.tables.crosstab import DENSE_CELLS, as_frame
 
 
 class MCAResult(SurveyResult, Resampling):
-    """A multiple correspondence analysis. Categories are (variable, level) pairs."""
+    """The result of `mca`. Its `columns` are the categories, each labelled by its variable and its level."""
 
     _solution: MCASolution
 
     @property
     def passive_columns(self) -> Cloud:
-        """Categories of active variables that were placed on the dimensions without shaping them."""
+        """The cloud of the passive categories, which belong to active variables but did not shape the dimensions."""
         return self._or_empty(self._solution.passive_columns)
 
     @property
     def numeric(self) -> NumericCloud:
-        """Supplementary numbers: see its `correlation`."""
+        """The cloud of the supplementary numbers, with their `correlation` with each dimension."""
         return NumericCloud.of(self._or_empty(self._solution.numeric))
 
     @property
     def eta2(self) -> pd.DataFrame:
-        """For active and supplementary variables: the share of each dimension's variance between their levels."""
+        """The share of each dimension's variance that lies between the levels of each variable, active or not."""
         return self._solution.factors.eta2
 
     @property
     def rates(self) -> pd.Series:
-        """The adjusted percentages that the summary and the map show. Dimensions of little inertia have none."""
+        """The adjusted percentages that the summary and the map show. Dimensions with little inertia have none."""
         return by_dimension(self._solution.inertias()[0].shares, "rate")
 
     def within(
         self, chosen: Mapping[Hashable, Labels] | Iterable[bool], n_components: Components = None
     ) -> WithinResult:
-        """Class-specific analysis: the dimensions of some individuals, at the distances that they have in the whole.
+        """Analyse one class of the individuals, keeping the distances that they have among everyone.
 
         Args:
-            chosen: Levels of active or supplementary variables, as in `{"age": ["55-64"]}`: any level of each
-                variable. Or True or False for each individual.
+            chosen: The levels that define the class, as in `{"age": ["55-64"]}`. A member has one of the listed levels
+                of every listed variable, which may be active or supplementary. You may instead give True or False for
+                each individual.
             n_components: How many dimensions to keep, or "all".
         """
         return within(self._solution, n_components, chosen=chosen)
 
     def indicator(self) -> pd.DataFrame:
-        """The indicator table of the active variables, each line times its count or weight. Sparse when large."""
+        """Make the indicator table of the active variables, with each line multiplied by its count or weight.
+
+        A large one is sparse.
+        """
         survey, variables = self._solution.survey(), self._solution.active_variables
         check_memory(3 * len(survey) * len(variables), "indicator_too_large")
         values = survey.indicator.questions(slice(len(variables))).part(slice(0, len(survey)), np.int64)
@@ -75,7 +79,7 @@ class MCAResult(SurveyResult, Resampling):
         return as_frame(Cells(values.toarray() if small else values, survey.labels, category_index(variables)))
 
     def burt(self) -> pd.DataFrame:
-        """The Burt table of the active variables: all their two-way tables. Sparse when large."""
+        """Make the Burt table, which holds all the two-way tables of the active variables. A large one is sparse."""
         solution, variables = self._solution, self._solution.active_variables
         burt, size, labels = solution.held_burt, offsets_of(variables)[-1], category_index(variables)
         if isinstance(burt, ExplicitBurt):
@@ -119,28 +123,35 @@ def mca(
     """Multiple correspondence analysis of a survey.
 
     Args:
-        records: One line per individual: a pandas, Polars, Arrow or Dask frame, or a path or glob of any length.
-        n_components: How many dimensions to keep, or "all". By default all where there are at most 50, else 10.
-        columns: The active variables. By default, every column that no other option names.
+        records: The answers, with one line per individual, as a pandas, Polars, Arrow or Dask frame, or a path or glob.
+            Files may be of any length.
+        n_components: How many dimensions to keep, or "all". By default, all are kept if there are at most 50, and
+            otherwise 10.
+        columns: The active variables, which shape the map. By default, they are all that no other option names.
         counts: The column that says how many cases each line stands for.
         weights: The column of sampling weights. Their scale makes no difference.
-        unit: The column that says which lines were drawn together, such as a household. By default, each is one.
-        strata: The column of the strata within which units were drawn.
-        supplementary_rows: The labels of individuals to place on the dimensions without letting them shape these.
-        supplementary_columns: Likewise for categorical variables.
-        numeric: Numbers to correlate with the dimensions.
-        passive: Levels of active variables that should not shape the dimensions, as `{variable: [levels]}`.
-        missing: A missing answer is the level "(missing)", is that level made passive, or drops the line.
-        inertia: Whose eigenvalues: those of the indicator matrix, of the Burt table, or adjusted ones.
-        rates: Whose adjusted percentages are shown beside the raw ones. By default Greenacre's, or Benzécri's where
-            there are passive categories. Coordinates stay as they are.
-        min_share: Categories with a smaller share of the cases are passive.
-        bins: Classes for numbers, as `{variable: 4}` for quartiles or `{variable: [18, 30, 65, inf]}`.
-        split: What separates several answers in a cell, such as ";". Each answer becomes a variable of yes and no.
+        unit: The column that says which lines were sampled together, such as the household. By default, each line was
+            sampled on its own.
+        strata: The column of the strata within which units were sampled.
+        supplementary_rows: The labels of individuals to place on the map without letting them shape it.
+        supplementary_columns: Categorical variables to place in the same way.
+        numeric: Columns of numbers to correlate with the dimensions, without letting them shape the map.
+        passive: Levels of active variables that should not shape the map, as `{variable: [levels]}`.
+        missing: "level" counts a missing answer as the level "(missing)", "passive" makes that level passive, and
+            "drop" leaves the line out.
+        inertia: Which eigenvalues to report: those of the "indicator" matrix, those of the "burt" table, or those
+            adjusted by "benzecri" or "greenacre".
+        rates: Which adjusted percentages to show beside the raw ones, leaving the coordinates as they are. The default
+            is "greenacre", or "benzecri" if there are passive categories.
+        min_share: Make passive every category that has less than this share of the cases.
+        bins: How to cut numbers into classes, as `{variable: 4}` for quartiles or `{variable: [18, 30, 65, inf]}`.
+        split: The text that separates several answers in one cell, such as ";". Each answer becomes a variable of yes
+            and no.
         exclude: Columns to leave out.
-        categorical: Columns to analyse as they are, although they look like identifiers or measurements.
+        categorical: Columns to analyse as categories, although they look like identifiers or measurements.
         row_labels: The column that labels the individuals.
-        unseen: "ignore" places a supplementary individual who has a level that no active one has.
+        unseen: What to do if a supplementary individual has a level that no active one has. "error" refuses, and
+            "ignore" places the individual all the same.
     """
     # A mistyped option should not wait for a long pass over the data.
     adjustments.check(inertia, specific=False)

@@ -23,27 +23,27 @@ from chimap.tables import new_lines
 
 
 class PCAResult(SurveyResult):
-    """A principal component analysis. `columns.correlation` holds the variables' correlations with the dimensions."""
+    """The result of `pca`."""
 
     _solution: PCASolution
 
     @property
     def columns(self) -> NumericCloud:
-        """The active variables."""
+        """The cloud of the active variables, with their `correlation` with each dimension."""
         return NumericCloud.of(self._solution.columns)
 
     @property
     def supplementary_columns(self) -> NumericCloud:
-        """The supplementary variables that hold numbers."""
+        """The cloud of the supplementary variables that hold numbers."""
         return NumericCloud.of(super().supplementary_columns)
 
     @property
     def supplementary_categories(self) -> Cloud:
-        """The levels of the other supplementary variables, at the means of their members."""
+        """The cloud of the levels of the other supplementary variables, each at the mean of its members."""
         return self._or_empty(self._solution.category_positions)
 
     def reconstruct(self, n_components: int | None = None) -> pd.DataFrame:
-        """The data that the first dimensions imply, in their own units."""
+        """Rebuild the data, in their own units, from the first `n_components` dimensions or all that were kept."""
         solution = self._solution
         return self._reconstructed(n_components, lambda departures: solution.means + solution.scales * departures)
 
@@ -65,20 +65,22 @@ def pca(
     exclude: Labels = (),
     row_labels: Hashable | None = None,
 ) -> PCAResult:
-    """Principal component analysis with weights.
+    """Principal component analysis of measurements, with weights for rows and columns.
 
     Args:
-        data: Individuals by numeric variables: a frame, an array, a sparse array or a path.
+        data: A frame, an array, a sparse array or a path, with a row for each individual and a column for each numeric
+            variable.
         n_components: How many dimensions to keep, or "all".
-        weights: One for each row, or the name of their column.
-        unit: The column that says which rows were drawn together, such as a household. By default, each is one.
-        strata: The column of the strata within which units were drawn.
+        weights: A weight for each row, or the name of the column that holds them.
+        unit: The column that says which rows were sampled together, such as the household. By default, each row was
+            sampled on its own.
+        strata: The column of the strata within which units were sampled.
         row_weights: Another name for `weights`.
-        column_weights: One for each column. A Series or dict is matched by label.
+        column_weights: A weight for each column. A Series or dict is matched by label.
         standardize: Divide each variable by its standard deviation, with divisor n.
-        supplementary_rows: Rows to place on the dimensions without letting them shape these.
-        supplementary_columns: Likewise for variables, which may hold numbers or categories.
-        columns: The variables to analyse. By default, all.
+        supplementary_rows: Rows to place on the map without letting them shape it.
+        supplementary_columns: Variables to place in the same way. They may hold numbers or categories.
+        columns: The variables to analyse. By default, all are analysed.
         exclude: Columns to leave out.
         row_labels: The column that labels the rows.
     """

@@ -35,14 +35,14 @@ OFF_MAP_LEVEL, MOST_PROFILES = 0.005, 150
 
 
 class WavesResult(TableResult, Resampling):
-    """A tracker. Its `rows`, `columns` and dimensions are those of the waves pooled."""
+    """The result of `waves`. Its `rows`, `columns` and dimensions are those of all the waves pooled."""
 
     _solution: WavesSolution
     _offers = Resampling._offers
 
     @property
     def waves(self) -> pd.Index:
-        """Their names, in order."""
+        """The names of the waves, in order."""
         return self._solution.waves.view()
 
     @property
@@ -52,16 +52,17 @@ class WavesResult(TableResult, Resampling):
 
     @property
     def movement(self) -> pd.DataFrame:
-        """A line for each row and pair of waves: `row start end distance p_value p_adjusted towards away_from`.
+        """The tests of movement, with a line for each `row` and each pair of waves, `start` and `end`.
 
-        The distance and the test are on the tested dimensions. `p_adjusted` allows for all the comparisons.
-        A last column, `off_map`, is true where the row did not move there, but its whole profile changed.
+        The `distance` moved and its `p_value` are on the tested dimensions, and `p_adjusted` allows for all the
+        comparisons. `towards` and `away_from` name columns of the table. `off_map` is true if the row did not move on
+        those dimensions, but its whole profile changed.
         """
         return self._solution.movement.copy()
 
     @property
     def overall(self) -> pd.DataFrame:
-        """As `movement`, from each row's first wave to its last. It is empty where `movement` holds that already."""
+        """The same tests from each row's first wave to its last. It is empty if `movement` already holds them."""
         return self._solution.overall.copy()
 
     def _refit(self) -> CARefit:
@@ -100,17 +101,17 @@ def waves(
 ) -> WavesResult:
     """Put several waves, or any groups such as countries, on one map, and test which rows moved.
 
-    Other arguments are as in `ca`, those for tick-box questions too. Where the same people answer again, name them
-    in `unit`. `base` may also map each wave to its own.
+    The other arguments, including those for tick-box questions, are as in `ca`. If the same people answer in several
+    waves, give the column that identifies them as `unit`. `base` may also be a dict with a base for each wave.
 
     Args:
-        tables: A table or records for each wave, as a dict, a list of paths, a glob or the sheets of a workbook.
-            With `wave`, the records of them all.
-        n_components: How many dimensions to keep, or "all".
+        tables: A table, or records, for each wave. Give a dict, a list of paths, a glob, or a workbook with a sheet for
+            each. With `wave`, give the records of all the waves together.
         wave: The column of the records that says which wave a line belongs to.
-        compare: Each wave with the one before (and the last with the first), with the first, or with all the others.
-        tested_dimensions: On how many of the first dimensions movement is measured and tested.
-        exclude_waves: A wave to leave out.
+        compare: "successive" compares each wave with the one before, and the last with the first. "first" compares each
+            with the first, and "all" compares every pair.
+        tested_dimensions: How many of the first dimensions are used to measure and test movement.
+        exclude_waves: Waves to leave out.
     """
     check_choice("compare", compare, get_args(Compare))
     check_whole("tested_dimensions", tested_dimensions)
