@@ -45,18 +45,18 @@ _COLUMNS = ["label", "role", "reason", "levels", "gaps", "examples"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inspection:
-    """What `inspect` found. Print it to see it all.
+    """The result of `inspect`. Print it to see everything.
 
     Attributes:
         file: The file, with any options that reading it needs.
         sheets: The names of a workbook's visible sheets.
-        tables: The titles of the tables on the sheet, where there are several.
+        tables: The titles of the tables on the sheet, if there are several.
         about: A sentence on what was read.
         columns: Each column's `label`, `role` and `reason`, its numbers of `levels` and `gaps`, and some `examples`.
         rows: The `role` and `reason` of those rows of a table that hold no counts.
-        method: The analysis that fits, or None if there is none.
-        options: Its arguments.
-        notes: What reading the file met, and each question that the command answers by a guess.
+        method: The name of the analysis that fits, or None if there is none.
+        options: The arguments to give that analysis.
+        notes: Sentences on what was met in reading the file, and on each question that the command answers by a guess.
     """
 
     file: File
@@ -71,7 +71,7 @@ class Inspection:
 
     @property
     def command(self) -> str | None:
-        """The command line."""
+        """The command line that runs that analysis."""
         return self.method and command_line(self.method, self.file, **self.options)
 
     def sections(self) -> list[Section]:
@@ -91,7 +91,7 @@ class Inspection:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """In the types of JSON."""
+        """Return what was found, in the types of JSON."""
         names = ("sheets", "tables", "about", "columns", "rows", "method", "options", "command", "notes")
         return {name: plain(getattr(self, name)) for name in names}
 
@@ -105,7 +105,7 @@ class Inspection:
 def inspect(path: FilePath | File) -> Inspection:
     """Show what a file holds: its sheets and tables, the role of each column and why, and the command that fits it.
 
-    Of records that are too many to hold, only the first batch is looked at.
+    If the file has too many records to hold, only the first batch is examined.
     """
     file = as_file(path)
     if file is None:
@@ -124,9 +124,8 @@ def inspect(path: FilePath | File) -> Inspection:
             if (changed := _remedied(file, fault)) == file:
                 raise
             file = changed
-            questions += [Note("guessed_answer", question=fault)] * (
-                fault.code not in ("several_tables", "unclear_table")
-            )
+            if fault.code not in ("several_tables", "unclear_table"):
+                questions.append(Note("guessed_answer", question=fault))
 
 
 def _may_be_ticks(table: Inspection) -> bool:
@@ -167,9 +166,8 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
     while True:
         try:
             cells = as_cells(file, exclude=((), list(foreign)))
-            table = Delivered.of(
-                cells, [np.zeros(count, bool) for count in cells.values.shape], options.get("totals", "detect")
-            )
+            unmarked = [np.zeros(count, bool) for count in cells.values.shape]
+            table = Delivered.of(cells, unmarked, options.get("totals", "detect"))
             table.check_counts()
             break
         except InputError as error:
@@ -180,24 +178,15 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
                 raise
             if fault.code == "false_total" and not options:
                 options["totals"] = "drop"
-            elif fault.code in ("text_column", "repeated_rows", "not_counts") and not set(
-                fault.fields["columns"]
-            ) <= set(foreign):
-                reasons = [own.fields["reason"] for own in fault.fields.get("reasons", ())] or repeat(
-                    Note("holds_words")
-                )
-                kind: LineKind = "number" if fault.code == "not_counts" else "text"
-                foreign |= {
-                    name: LineRole(kind, reason) for name, reason in zip(fault.fields["columns"], reasons, strict=False)
-                }
+            elif (more := _foreign_columns(fault)).keys() - foreign.keys():
+                foreign |= more
             elif unused_options(file, records=True) or format_of(file) in ("mtx", "npz"):
                 raise
             else:
                 notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count" and fault.fields["others"] < 5)
                 return None
-    if any(note.code == "answer_codes" for note in table.notes) or (
-        3 * len(foreign) > table.table.shape[1] and file.table is None
-    ):
+    height, width = table.table.shape
+    if any(note.code == "answer_codes" for note in table.notes) or (3 * len(foreign) > width and file.table is None):
         return None
     labels = table.whole.rows, table.whole.columns
     roles = [{labels[side][at]: role for (axis, at), role in table.roles.items() if axis == side} for side in (0, 1)]
@@ -208,21 +197,18 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
         columns=["role", "reason"],
     )
     rows = pd.DataFrame.from_dict(roles[0], "index", columns=["role", "reason"])
-    about = Note(
-        "about_table", height=table.table.shape[0], width=table.table.shape[1], total=count_text(table.table.total)
-    )
-    options["exclude_columns"] = list(foreign)
-    return Inspection(
-        file,
-        [],
-        [],
-        about,
-        columns,
-        rows,
-        "ca",
-        {name: own for name, own in options.items() if own},
-        tuple(table.notes),
-    )
+    about = Note("about_table", height=height, width=width, total=count_text(table.table.total))
+    options |= {"exclude_columns": list(foreign)} if foreign else {}
+    return Inspection(file, [], [], about, columns, rows, "ca", options, tuple(table.notes))
+
+
+def _foreign_columns(fault: Note) -> dict[Hashable, LineRole]:
+    """The columns that a fault says hold no counts, if it is of that kind."""
+    if fault.code not in ("text_column", "repeated_rows", "not_counts"):
+        return {}
+    kind: LineKind = "number" if fault.code == "not_counts" else "text"
+    reasons = [own.fields["reason"] for own in fault.fields.get("reasons", ())] or repeat(Note("holds_words"))
+    return {name: LineRole(kind, reason) for name, reason in zip(fault.fields["columns"], reasons, strict=False)}
 
 
 def _are_counts(file: File, excluded: list[Hashable]) -> bool:
@@ -242,15 +228,13 @@ def as_records(file: File) -> Inspection:
     columns = pd.DataFrame(
         [(text(name) * (text(name) != name), *own) for name, own in described.items()], records.names, _COLUMNS
     )
-    doubts = lines.numeric(
-        name for name, own in described.items() if own.role in ("text", "category", "code", "number")
-    )[1]
+    answers = [name for name, own in described.items() if own.role in ("text", "category", "code", "number")]
+    _, doubts = lines.numeric(answers)
     signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{2}|\d", own.fields["cell"])}
     if signs and file.na is None:
         # A dot or a dash among numbers is no answer.
         return as_records(replace(file, na=["NA", *sorted(signs)]))
     method, options = fitting_analysis(lines, described)
     about = Note("about_records", lines=len(lines), columns=len(columns), first=records.held is None)
-    return Inspection(
-        file, [], [], about, columns, pd.DataFrame(), method, options, tuple(lines.log.notes(records.names))
-    )
+    notes = tuple(lines.log.notes(records.names))
+    return Inspection(file, [], [], about, columns, pd.DataFrame(), method, options, notes)

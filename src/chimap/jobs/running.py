@@ -37,7 +37,7 @@ _OF_RESULT = ("plot", "flip", "max_points")
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """The result of a job, with its findings."""
+    """What `run` returns. It holds the `job`, its `result`, and a list of its `findings`."""
 
     job: Job
     result: Result
@@ -65,11 +65,11 @@ class Outcome:
         return sorted([*own, *extra], key=lambda section: section.topic == "notes")
 
     def to_dict(self) -> dict[str, Any]:
-        """What the JSON output holds."""
+        """Return what the JSON output holds."""
         return self.result.to_dict(extra=self.findings, individuals=self.job.individuals)
 
     def write(self, path: FilePath) -> None:
-        """Write one file, in the format of its extension."""
+        """Write one more file, in the format of its extension."""
         WRITERS[check_suffix(path, WRITERS)](self, path)
 
     @property
@@ -109,25 +109,25 @@ def chosen_dims(view: View) -> list[int] | None:
     return None if (dims := view.get("dims")) is None else np.atleast_1d(dims).tolist()
 
 
-def _for(path: FilePath, options: PlotOptions) -> PlotOptions:
-    """Less those that only another kind of file takes."""
+def _for(suffix: str, options: PlotOptions) -> PlotOptions:
+    """The options without those that only another kind of file takes."""
     foreign = {".html": ("template", "size", "dpi"), ".pptx": ("dpi", *["size"] * ("template" in options))}
-    others = foreign.get(Path(path).suffix.lower(), ("template",))
+    others = foreign.get(suffix, ("template",))
     return cast(PlotOptions, {name: value for name, value in options.items() if name not in others})
 
 
 def _write_picture(outcome: Outcome, path: FilePath) -> None:
     from chimap.render.pictures import save_picture
 
-    job, result = outcome.job, outcome.result
-    if job.view.get("plot", "map") == "map" or Path(path).suffix.lower() == ".pptx":
-        return result.save_plot(path, individuals=job.individuals, **_for(path, outcome.map_options))
+    job, result, suffix = outcome.job, outcome.result, Path(path).suffix.lower()
+    if job.view.get("plot", "map") == "map" or suffix == ".pptx":
+        return result.save_plot(path, individuals=job.individuals, **_for(suffix, outcome.map_options))
     return save_picture(outcome.picture(), path, result._solution.inputs, job.view.get("size"), job.view.get("dpi"))
 
 
 WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
     ".html": lambda own, path: own.result.report(
-        path, extra=own.findings, individuals=own.job.individuals, **_for(path, own.plot_options)
+        path, extra=own.findings, individuals=own.job.individuals, **_for(".html", own.plot_options)
     ),
     **dict.fromkeys(MAPS, _write_picture),
     ".tex": lambda own, path: own.result.to_latex(path, chosen_dims(own.job.view) or (1, 2)),
@@ -139,10 +139,10 @@ WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
 
 
 def run(job: Job) -> Outcome:
-    """Analyse the source, run the findings and write the outputs."""
+    """Carry out a `Job`: analyse its source, run its findings and write its outputs."""
     job = replace(job, view=with_view_file(job.view, View.__optional_keys__))
     method = None if job.method is None else registered(job.method)
-    if job.method is not None and method is None:
+    if job.method is not None and not (method and method.command):
         raise unknown("method", job.method, METHODS)
     job.check_outputs(
         WRITERS, *map(job.options.get, method.sources[1:] if method else ()), job.findings.get("fit_variables")
@@ -154,7 +154,7 @@ def run(job: Job) -> Outcome:
     used = {"dims"}
     for suffix in suffixes & {*MAPS, ".html"}:
         other = suffix in PICTURES and job.view.get("plot", "map") != "map"
-        used |= {*outcome.picture().keywords, "size", "dpi"} if other else set(_for(f"f{suffix}", outcome.plot_options))
+        used |= {*outcome.picture().keywords, "size", "dpi"} if other else set(_for(suffix, outcome.plot_options))
     unused = {name: value for name, value in outcome.plot_options.items() if name not in used}
     refuse_unused("the report, a slide, or a picture that shows it", **unused)
     for path in job.outputs:
@@ -168,7 +168,7 @@ def _analysed(job: Job, method: Method | None) -> Result:
         return load(cast(FilePath, job.source))
     for name in job.options.keys() - {*method.parameters, *CROSSTAB * method.takes_table}:
         raise unknown("option", name, list(method.parameters))
-    for name in set(method.sources[1:]) - {*job.options, *method.optional}:
+    for name in method.parameters.keys() - {method.sources[0], *job.options, *method.optional}:
         raise InputError("missing_source", method=job.method, name=name)
     if not method.takes_table or "row" in method.parameters:
         return method.function(job.source, **job.options)
