@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from chimap.results.table import TableResult
     from chimap.scene.view import MapOptions
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Bootstrap",
     "CAResult",

@@ -203,3 +203,13 @@ def test_famd_places_supplementary_variables_as_it_does_active_ones():
     assert_allclose(result.variables.contribution.sum(), 1)
     assert_allclose(result.project_rows(records).principal, wanted.rows.principal, atol=1e-12)
     assert result.p_value == wanted.p_value and len(result.cluster(n_clusters=2).labels) == len(records)
+
+
+@pytest.mark.parametrize("method", [chimap.ca, chimap.nsca, chimap.lra])
+def test_a_table_with_no_dimensions_has_a_table_of_contributions_with_none(method):
+    table = method(np.outer([1, 2, 3], [2, 3, 4]), totals="keep").contribution_table()
+    assert len(table) == 6 and not any(name.startswith("contribution") for name in table)
+
+
+def test_a_saturated_cca_has_no_p_value():
+    assert chimap.cca(counts(3, 5), pd.DataFrame({"a": [1, 4, 2], "b": [5, 1, 1]}, counts(3, 5).index)).p_value is None

@@ -1,13 +1,16 @@
 """Trackers."""
 
+import html
 import json
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_allclose
+from pptx import Presentation
 from scipy import stats
 from support import counts, grid, ticks
 
@@ -118,3 +121,21 @@ def test_a_tracker_is_saved_drawn_and_exported():
 def test_one_wave_is_refused():
     with pytest.raises(InputError, match="wave"):
         chimap.waves({"a": counts(4, 5)})
+
+
+@pytest.mark.parametrize("holder", [tuple, list, lambda paths: MappingProxyType(dict(enumerate(paths)))])
+def test_no_wave_is_written_over(holder):
+    for at, path in enumerate(paths := ["a.csv", "b.csv"]):
+        counts(5, 6, at).to_csv(path)
+    with pytest.raises(InputError, match=r"b\.csv"):
+        chimap.waves(holder(paths)).write_rows("b.csv")
+
+
+def test_the_surest_move_leads_the_slide_and_the_report_under_its_new_name():
+    result = chimap.waves(tracker(), wave="year", **GRID)
+    rename = {result.movement.set_index("row")["p_value"].idxmin(): "Ours"}
+    result.save_plot("f.pptx", rename=rename)
+    result.report("f.html", rename=rename)
+    title = Presentation("f.pptx").slides[0].shapes.title.text
+    assert title.startswith("Ours moved from 2020 to 2021, towards ")
+    assert title in html.unescape(Path("f.html").read_text(encoding="utf-8"))

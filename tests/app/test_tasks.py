@@ -166,13 +166,13 @@ def test_a_range_is_chosen_by_clicking_and_a_note_is_a_choice(tabs):
 
 def test_tabs_keep_apart_a_reload_loses_nothing_and_settings_serve_another_file(tabs):
     first, second = (do(tabs(), "click", f'[data-example="{name}.csv"]') for name in ("tracker", "holidays"))
-    assert "Lantern Bay' moved" in first.inner_text("#finding")
+    assert "Lantern Bay moved" in first.inner_text("#finding")
     do(second, "select_option", "#point", label="Romantic")
     do(second, "click", "#point-aside")
     do(second, "select_option", "#plane", label="Dimensions 1 and 3")
     before = at_rest(second)["xy"]
     assert at_rest(do(second, "reload"))["xy"] == before
-    assert "Lantern Bay' moved" in do(first, "reload").inner_text("#finding")
+    assert "Lantern Bay moved" in do(first, "reload").inner_text("#finding")
     second.click("#tab-repeat")
     saved = downloaded(second, "#save-settings", "settings.json")
     assert "file" not in json.loads(Path(saved).read_text())

@@ -103,7 +103,9 @@ LAYOUTS = {
 def written(rows, suffix, saved, workbook):
     if suffix == "xlsx":
         return workbook(Data=rows)
-    return saved(pd.DataFrame(rows, dtype=object).to_csv(header=False, index=False))
+    width = max(map(len, rows))
+    padded = [[*row, *[None] * (width - len(row))] for row in rows]
+    return saved(pd.DataFrame(padded, dtype=object).to_csv(header=False, index=False))
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "csv"])

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import zipfile
+from dataclasses import fields
 from decimal import Decimal
 from pathlib import Path
 
@@ -221,3 +222,23 @@ def test_saving_warns_of_a_level_that_one_person_chose(tmp_path):
     result = chimap.mca(records)
     with pytest.warns(chimap.ChimapWarning, match="'A: only me' may stand for one person"):
         result.save(tmp_path / "model.chimap")
+
+
+def test_a_tracker_and_segments_of_format_2_open_whole_for_all_time():
+    folder = Path(__file__).parent / "format_2" / "findings"
+    loaded, fresh = chimap.load(folder / "waves.chimap"), chimap.waves({at: counts(5, 6, at) for at in range(3)})
+    for name in ("positions", "movement", "overall"):
+        pd.testing.assert_frame_equal(getattr(loaded, name), getattr(fresh, name))
+    records = survey()
+    assert (
+        chimap.load(folder / "segments.chimap")
+        .assign(records)
+        .equals(chimap.mca(records).cluster(3, n_components=3).labels)
+    )
+
+
+@pytest.mark.parametrize("method", FITS)
+def test_the_manual_names_every_entry(method):
+    page = (Path(__file__).parents[2] / "docs/model-format.md").read_text(encoding="utf-8")
+    names = [own.metadata["saved"] for own in fields(FITS[method]()._solution) if "saved" in own.metadata]
+    assert [name for name in names if f"`{name}`" not in page] == []

@@ -133,7 +133,7 @@ def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
     first = [section for section in own if section.topic == "reading"]
     return {
         "map": interactive_map(view, whole=False) if view.dims else None,
-        "told": for_reader(told, solution)._asdict(),
+        "told": for_reader(told)._asdict(),
         "scaling": view.scaling,
         "trust": told.trust,
         "turn": float(np.angle(view.plane(view.dims, view.scaling).turn, deg=True)) if view.dims else 0,

@@ -26,17 +26,21 @@ Exclusion: TypeAlias = "Callable[[list[str] | pd.Index, int], Vector]"
 
 @dataclass(frozen=True)
 class File:
-    """A path, or a glob of record files, with whatever should override the reader's own findings.
+    """A path, or a glob of record files, with options that say how to read it.
 
     Any analysis takes one in place of a plain path.
     """
 
     path: str | os.PathLike[str]
-    """"-" is standard input."""
+    """The file, or "-" for standard input."""
     sheet: str | int | None = None
+    """The sheet of a workbook, by its name or its number from 1."""
     encoding: str | None = None
+    """The encoding of a text, SPSS or Stata file, such as "cp1250"."""
     delimiter: str | None = None
+    """What separates the cells of a text file: one character, "tab" or "space"."""
     decimal: Literal[".", ","] | None = None
+    """The decimal mark. The other mark then separates thousands."""
     empty: Literal["missing", "zero"] = "missing"
     """What an empty cell of a table means."""
     case: Literal["detect", "merge", "keep"] = "detect"

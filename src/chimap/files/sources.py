@@ -5,10 +5,11 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -70,10 +71,10 @@ def anchored(file: File) -> File:
 
 def paths_of(*inputs: object) -> tuple[str, ...]:
     """The files behind those of a user's inputs that are paths or hold paths, with "-" for standard input."""
-    several = [
-        list(own.values()) if isinstance(own, dict) else own if isinstance(own, list) else [own] for own in inputs
-    ]
-    files = filter(None, (as_file(one) for own in several for one in own[:1000]))
+    several = (
+        own.values() if isinstance(own, Mapping) else own if isinstance(own, list | tuple) else [own] for own in inputs
+    )
+    files = filter(None, (as_file(one) for own in several for one in islice(own, 1000)))
     return tuple(path for file in files for path in (("-",) if file.path == "-" else matches(file)))
 
 

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from chimap.engine import EPSILON, Cloud, Matrix, Vector, costs, ratio
+from chimap.engine import EPSILON, Cloud, Matrix, Vector, ratio
 from chimap.engine.axes import Spectrum, dimensions_wanted, orientation, solve, tie_notes
 from chimap.engine.codes import DENSE_CATEGORIES
 from chimap.errors import ConvergenceError, InputError, check_choice, check_whole
@@ -158,7 +158,7 @@ def refill(
         matrix[own] = blocks
         # Adding a multiple of the identity makes it a Gram matrix.
         matrix[np.diag_indices_from(matrix)] += (shift := float(np.linalg.norm(matrix)))
-        solved = solve(HeldGram(matrix, 16 * EPSILON, costs.gram_pass(len(matrix))), count)
+        solved = solve(HeldGram(matrix, 16 * EPSILON), count)
         values = solved.values[:count] - shift
         kept = values > max(1e-9 * scale, 1e-14)
         spectrum = Spectrum(values[kept], solved.vectors[:, :count][:, kept], solved.solver)

@@ -257,7 +257,7 @@ def _fit(
     questions = sum(variable.name in roles.active for variable in tally.variables)
     wanted = dimensions_wanted(n_components, min(tally.lines - 1, int(kept.sum()) - questions))
     every = numbers.append(labels.to_flat_index())
-    scatter = HeldGram(gram[np.ix_(kept, kept)], noise=64 * EPSILON, pass_seconds=1.0)
+    scatter = HeldGram(gram[np.ix_(kept, kept)], noise=64 * EPSILON)
     axes, ties, solver = column_axes(scatter, wanted, weights[kept], every[kept])
     eigenvalues, singular = axes.eigenvalues, np.sqrt(axes.eigenvalues)
     # The covariance of each column with the standard coordinates of the rows.

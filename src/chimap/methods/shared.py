@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Matrix, Vector
+from chimap.engine import Matrix, Vector, costs
 from chimap.notes import Note
 
 
@@ -15,12 +15,15 @@ class HeldGram:
 
     matrix: Matrix
     noise: float
-    pass_seconds: float
     gram_seconds = 0.0
 
     @property
     def width(self) -> int:
         return len(self.matrix)
+
+    @property
+    def pass_seconds(self) -> float:
+        return costs.gram_pass(self.width)
 
     def gram(self) -> Matrix:
         return self.matrix.copy()

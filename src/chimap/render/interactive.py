@@ -184,16 +184,13 @@ def _described(view: MapView, layer: Layer) -> dict[str, object]:
     }
 
 
-def for_reader(told: Interpretation, solution: Solution) -> Interpretation:
-    """With no advice on options. A method's own first finding leads."""
+def for_reader(told: Interpretation) -> Interpretation:
+    """With no advice on options."""
 
     def plain(words: str) -> str:
         return words.for_reader() if isinstance(words, Note) else words
 
-    finding = next((own.paragraphs[0] for own in solution.own_reading()), told.finding)
-    return told._replace(
-        finding=plain(finding), evidence=plain(told.evidence), directions=list(map(plain, told.directions))
-    )
+    return told._replace(evidence=plain(told.evidence), directions=list(map(plain, told.directions)))
 
 
 def page_view(solution: Solution, options: Mapping[str, object], named: bool) -> MapView:

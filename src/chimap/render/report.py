@@ -77,7 +77,7 @@ def write_report(
             title=options.get("title") or short(shared.subject(), 125) or _as_heading(source) or solution.title,
             method=solution.title,
             source=source,
-            told=for_reader(told, shared),
+            told=for_reader(told),
             topics=topics,
             counts=counts_table(shared),
             tables=full_tables(shared),

@@ -1,7 +1,7 @@
 """What every method finds, and what it declares."""
 
 import dataclasses
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self, TypeVar, get_args
@@ -137,6 +137,10 @@ class Solution:
     def figures(self) -> dict[str, object]:
         """Single numbers to export, by the names that the result gives them."""
         return {"method": self.method, "total_inertia": self.total_inertia, "row_count": self.row_count}
+
+    def headline(self, name: Callable[[Hashable, int], str]) -> str:
+        """A finding that should lead in place of the main contrast. `name` shows a label, given its side."""
+        return ""
 
     def own_reading(self) -> list[Section]:
         """Findings in sentences that come before the usual reading."""

@@ -285,9 +285,7 @@ class SurveySolution(Solution):
 
 def answer_counts(survey: Survey) -> pd.Series:
     """The number of lines in each category."""
-    counts = (
-        np.bincount(codes, minlength=len(own.levels)) for own, codes in zip(survey.variables, survey.codes, strict=True)
-    )
+    counts = (own.counts(codes) for own, codes in zip(survey.variables, survey.codes, strict=True))
     return pd.Series(np.concatenate([[], *counts]), category_index(survey.variables))
 
 

@@ -35,7 +35,7 @@ def contributors(solution: Solution, dims: list[int]) -> Iterator[Contributors]:
         kept = cloud.leading(dims, MOST_LINES)
         levels = bool(own.side) and solution.factors is not None
         pairs = [label if levels and isinstance(label, tuple) else (own.title, label) for label in cloud.labels[kept]]
-        figures = pd.DataFrame(columns).iloc[kept].set_axis([text(label) for _, label in pairs])
+        figures = pd.DataFrame(columns, range(len(cloud))).iloc[kept].set_axis([text(label) for _, label in pairs])
         for heading, part in figures.groupby(np.array([text(own) for own, _ in pairs], object), sort=False):
             yield Contributors(str(heading), part, len(cloud))
 

@@ -68,8 +68,9 @@ def reading(solution: Solution, plane: Plane | None = None, name: Namer = own_na
     skipped = doubtful or not association.pairings or (solution.sampling.designed and not solution.rows_in_memory)
     shown = f"{_shown(inertias, plane, whole)} {association.remark}".strip()
     poor = _poorly_shown(clouds, plane, POOR_QUALITY * association.quality_scale, name)
+    noise = "These data show no clear pattern, and the map may be only noise."
     return Interpretation(
-        "These data show no clear pattern, and the map may be only noise." if doubtful else ends.finding(),
+        solution.headline(name) or (noise if doubtful else ends.finding()),
         "doubtful" if doubtful else "clear" if verdict.found else "untested",
         _evidence(association, verdict, solution.sampling),
         [own for axis in range(len(plane.dims)) if (own := _direction(solution, ends, plane, axis, whole))],

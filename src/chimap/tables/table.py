@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine import Compressed, DenseOrSparse, Matrix, Vector, Weighted
-from chimap.engine.held import Dense, Sparse
+from chimap.engine.held import COMPILED_TYPES, Dense, Sparse
 from chimap.engine.storage import BLOCK_CELLS
 from chimap.engine.threads import sum_blocks
 from chimap.errors import check_memory
@@ -232,7 +232,7 @@ def _compact(fetch: Callable[[slice], Matrix], shape: tuple[int, ...], whole: Ma
     """
     cells = int(np.prod(shape))
     step = max(1, BLOCK_CELLS // 4 * shape[0] // max(1, cells))
-    for kind in (np.uint8, np.uint16, np.float32, np.float64):
+    for kind in COMPILED_TYPES:
         if whole is not None and whole.dtype == kind:
             return whole
         copy, misfits = np.empty(shape, kind), list[slice]()

@@ -133,8 +133,8 @@ class CCAResult(TableResult):
 
     @property
     def p_value(self) -> float | None:
-        """The p-value of the permutation test of the whole model, as `test()` gives it."""
-        return float(self.test()["p_value"].iloc[0]) if self.df_model else None
+        """The p-value of the permutation test of the whole model, as `test()` gives it, or None if it has none."""
+        return float(self.test()["p_value"].iloc[0]) if self.df_model and self.df_residual else None
 
     def test(self, by: By = "model", n: int = 999, seed: int = 0, *, blocks: Strata = None) -> pd.DataFrame:
         """Test the constraints by permutation, and return a frame of `df`, `inertia`, `pseudo_f` and `p_value`.

@@ -38,7 +38,7 @@ class WavesResult(TableResult, Resampling):
     """The result of `waves`. Its `rows`, `columns` and dimensions are those of all the waves pooled."""
 
     _solution: WavesSolution
-    _offers = Resampling._offers
+    _offers = (*Resampling._offers, "seriation")
 
     @property
     def waves(self) -> pd.Index:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,6 +71,15 @@ class WavesSolution(CASolution):
 
     def about(self) -> list[str]:
         return [*super().about(), f"The map is that of {len(self.waves):,} waves pooled: {listing(self.waves, 12)}."]
+
+    def headline(self, name: Callable[[Hashable, int], str]) -> str:
+        if self.positions is None or not len(self.comparisons) or self.comparisons["p_value"].isna().all():
+            return ""
+        if not len(self._moves):
+            return "Nothing moved on the map by more than chance."
+        row, start, end, *_ = self.comparisons.iloc[at := self._moves[0]]
+        towards = listing([name(own, 1) for own in self._columns_of(at, 0)])
+        return f"{name(row, 0)} moved from {text(start)} to {text(end)}{f', towards {towards}' * bool(towards)}."
 
     def own_reading(self) -> list[Section]:
         if self.positions is None or not len(self.eigenvalues):
