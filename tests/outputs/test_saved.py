@@ -229,12 +229,8 @@ def test_a_tracker_and_segments_of_format_2_open_whole_for_all_time():
     loaded, fresh = chimap.load(folder / "waves.chimap"), chimap.waves({at: counts(5, 6, at) for at in range(3)})
     for name in ("positions", "movement", "overall"):
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(fresh, name))
-    records = survey()
-    assert (
-        chimap.load(folder / "segments.chimap")
-        .assign(records)
-        .equals(chimap.mca(records).cluster(3, n_components=3).labels)
-    )
+    segments = chimap.mca(survey()).cluster(3, n_components=3)
+    assert chimap.load(folder / "segments.chimap").assign(survey()).equals(segments.labels)
 
 
 @pytest.mark.parametrize("method", FITS)
