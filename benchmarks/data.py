@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import re
-import sysconfig
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,23 +29,6 @@ def corpus(documents: int, words: int, length: int = 140, topics: int = 30, seed
     table = sparse.csr_array((np.ones(drawn.size), drawn.ravel(), np.arange(0, drawn.size + 1, length, np.int32)))
     table.sum_duplicates()
     return table[:, table.sum(axis=0) > 0]
-
-
-def standard_library() -> Any:
-    """A real sparse table: the files of Python's standard library by the words that are in at least 3 of them."""
-    files = sorted(
-        path for path in Path(sysconfig.get_path("stdlib")).rglob("*.py") if "site-packages" not in path.parts
-    )
-    words: dict[bytes, int] = {}
-    cells = [
-        (at, words.setdefault(word, len(words)), count)
-        for at, path in enumerate(files)
-        for word, count in Counter(re.findall(rb"[a-z]{3,}", path.read_bytes().lower())).items()
-    ]
-    rows, columns, values = np.array(cells, np.int32).T
-    table = sparse.csr_array((values.astype(float), (rows, columns)))
-    table = table[:, (table > 0).sum(axis=0) >= 3]
-    return table[table.sum(axis=1) > 0]
 
 
 def survey(people: int, levels: Sequence[int], seed: int = 0) -> pd.DataFrame:
