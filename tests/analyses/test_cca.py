@@ -154,3 +154,25 @@ def test_conditions_alone_leave_what_the_same_constraints_do():
     assert len(model.plot_unconstrained().texts) == len(found.plot().texts) > 9
     with pytest.raises(chimap.InputError, match="only conditions"):
         found.test()
+
+
+def test_the_margin_of_terms_that_share_a_level_does_not_depend_on_their_order():
+    sites = SITES.assign(a=list("pppqqqrrrqqqrrrqrq"), b=list("uuuvwvwvwwvvwvwvww"))
+    first, second = (chimap.cca(TABLE, sites, constraints=list(own)).test("margin", 19) for own in ("ab", "ba"))
+    after = chimap.cca(TABLE, sites, constraints="a", conditions="b")
+    assert first["df"].tolist() == [1, 1]
+    assert first.loc["a", "inertia"] == pytest.approx(after.constrained_inertia)
+    assert_allclose(first[["inertia", "pseudo_f"]], second[["inertia", "pseudo_f"]][::-1])
+
+
+def test_a_term_that_another_holds_has_no_margin():
+    sites = SITES.assign(region=list("nnnnnnnnnsssssssss"), farm=list("aaaabbbbbccccddddd"))
+    found = chimap.cca(TABLE, sites, constraints=["region", "farm"]).test("margin", 19)
+    assert found["df"].tolist() == [0, 2]
+    assert found["p_value"].isna().tolist() == [True, False]
+
+
+def test_a_factor_of_one_level_has_no_centroid_and_hides_no_term():
+    result = chimap.cca(TABLE, SITES.assign(one="a"), constraints=["wet", "one", "wet:one"])
+    assert result.centroids.empty
+    assert result.test("margin", 19).index.tolist() == ["wet"]

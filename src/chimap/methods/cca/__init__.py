@@ -143,7 +143,8 @@ class CCAResult(TableResult):
 
         Args:
             by: "model" tests all the constraints together. "terms" tests each after those before it, and "margin" each
-                after all the others. "dimensions" tests each dimension after those before it.
+                after all the others. "dimensions" tests each dimension after those before it. A term that the others
+                determine has 0 `df`, and no p-value.
             n: The number of permutations.
             blocks: Permute the sites only within these groups. Give a Series by site, or the name of a categorical
                 variable of the model.
@@ -166,7 +167,12 @@ class CCAResult(TableResult):
         for by in asked.get("tests", implied):
             frame = self.test(by, asked.get("permutations", 999), asked.get("seed", 0), blocks=asked.get("blocks"))
             rows = [
-                [text(label), str(df), inertia_text(inertia), f"{pseudo_f:.2f}", f"{p_value:.3g}"]
+                [
+                    text(label),
+                    str(df),
+                    inertia_text(inertia),
+                    *([f"{pseudo_f:.2f}", f"{p_value:.3g}"] if df else ["", ""]),
+                ]
                 for label, df, inertia, pseudo_f, p_value in frame.itertuples()
             ]
             title = f"Permutation test of {_TESTED[by]}"

@@ -26,7 +26,7 @@ def fit(
     r, c = table.row_masses, table.column_masses
     with own_threads(table.cells.stored):
         terms = [*conditions, *constraints]
-        labels, owners, basis, factor, notes = _predictors(terms, r)
+        labels, owners, basis, factor, spans, notes = _predictors(terms, r)
         if (cut := int((owners < len(conditions)).sum())) == len(labels) and (constraints or not cut):
             raise InputError("no_constraint", notes=notes)
         effects = matrix.T.coordinates(basis)
@@ -63,6 +63,8 @@ def fit(
         conditions=cut,
         basis=basis,
         factor=factor,
+        redundant=spans[0],
+        redundant_owners=spans[1],
         rows_wa=Cloud(table.rows, averages, eigenvalues),
         biplot=NumericCloud(labels[cut:], correlations, eigenvalues, np.ones(len(correlations))),
         centroids=_centroids(constraints, sites),
@@ -81,16 +83,20 @@ def _unconstrained(rest: Weighted, table: Table, n_components: Components) -> De
     return decompose(rest, dimensions_wanted(n_components, most), table.rows, table.columns)
 
 
-def _predictors(terms: Sequence[Term], masses: Vector) -> tuple[pd.Index, Vector, Matrix, Matrix, list[Note]]:
+def _predictors(
+    terms: Sequence[Term], masses: Vector
+) -> tuple[pd.Index, Vector, Matrix, Matrix, tuple[Matrix, Vector], list[Note]]:
     """Gram-Schmidt in the order given, so that it is the later of two redundant columns that goes.
 
-    It gives the labels, terms, basis and factor of the predictors, and any notes.
+    It gives the labels, terms, basis and factor of the predictors; the factor and terms of the redundant columns; and
+    any notes.
     """
     width = sum(len(term.labels) for term in terms)
     check_memory(2 * len(masses) * width, "too_many_constraints", count=width)
     basis, factor = np.empty((width, len(masses))), np.zeros((width, width))
     labels: list[Hashable] = []
     owners: list[int] = []
+    overlaps, their_owners = [], []
     constant, redundant = [term.name for term in terms if not term.labels], []
     for owner, term in enumerate(terms):
         for label, raw in zip(term.labels, term.columns.T, strict=True):
@@ -108,6 +114,8 @@ def _predictors(terms: Sequence[Term], masses: Vector) -> tuple[pd.Index, Vector
                 column, overlap = column - more @ basis[:held], overlap + more
             if (length := np.sqrt(masses @ column**2)) < 1e-7:
                 redundant.append(label)
+                overlaps.append(np.pad(overlap, (0, width - held)))
+                their_owners.append(owner)
                 continue
             basis[held], factor[:held, held], factor[held, held] = column / length, overlap, length
             labels.append(label)
@@ -116,13 +124,14 @@ def _predictors(terms: Sequence[Term], masses: Vector) -> tuple[pd.Index, Vector
     notes = [Note("constant_terms", names=constant)] if constant else []
     notes += [Note("redundant_terms", names=redundant)] if redundant else []
     notes += [Note("saturated")] if held == len(masses) - 1 else []
-    return object_index(labels), np.array(owners, int), basis[:held].T.copy(), factor[:held, :held], notes
+    spans = np.reshape(overlaps, (len(overlaps), width))[:, :held].T, np.array(their_owners, int)
+    return object_index(labels), np.array(owners, int), basis[:held].T.copy(), factor[:held, :held], spans, notes
 
 
 def _centroids(constraints: Sequence[Term], sites: Cloud) -> Cloud | None:
     clouds = []
     for term in constraints:
-        if term.levels is not None and sites.masses is not None:
+        if term.levels is not None and term.labels and sites.masses is not None:
             sums = np.zeros((len(term.levels), len(sites.eigenvalues)))
             np.add.at(sums, term.values, sites.masses[:, None] * sites.coordinates)
             labels = category_index([Variable(term.name, term.levels)])

@@ -103,15 +103,24 @@ def _hypotheses(solution: CCASolution, by: By) -> Iterator[Hypothesis]:
         for dim in range(len(solution.eigenvalues)):
             yield Hypothesis(dim + 1, turned[:, : cut + dim], turned[:, cut + dim :], first_axis=True)
     else:
-        for term in np.unique(owners[cut:]):
+        kept, factor = np.unique(owners), solution.factor
+        crossed = [set(parts) for at, parts in enumerate(solution.interactions) if at in kept]
+        tested = np.unique(owners[cut:])
+        if solution.redundant is not None and solution.redundant_owners is not None:
+            # A level that the tested term made redundant still belongs to the term that it is tested after.
+            factor, owners = np.hstack([factor, solution.redundant]), np.append(owners, solution.redundant_owners)
+        for term in tested:
             # What a variable adds to an interaction that holds it depends on where the other's 0 lies.
             own = set(solution.interactions[term] if solution.interactions else ()) or {solution.terms[term]}
-            if by == "margin" and any(own < set(parts) for parts in solution.interactions):
+            if by == "margin" and any(own < set(parts) for parts in crossed):
                 continue
-            before = owners < term if by == "terms" else owners != term
-            order = np.concatenate([np.flatnonzero(before), np.flatnonzero(owners == term)])
-            turned = basis @ np.linalg.qr(solution.factor[:, order]).Q
-            yield Hypothesis(solution.terms[term], turned[:, : before.sum()], turned[:, before.sum() :])
+            if by == "terms":
+                mine = solution.owners
+                yield Hypothesis(solution.terms[term], basis[:, mine < term], basis[:, mine == term])
+                continue
+            turn, lengths, _ = np.linalg.svd(factor[:, (owners != term) & np.isin(owners, kept)])
+            given, added = np.split(basis @ turn, [int((lengths > 1e-8).sum())], axis=1)
+            yield Hypothesis(solution.terms[term], given, added)
 
 
 def permutation_tests(solution: CCASolution, by: By, n: int, seed: int, blocks: Strata) -> pd.DataFrame:
@@ -121,6 +130,9 @@ def permutation_tests(solution: CCASolution, by: By, n: int, seed: int, blocks: 
         raise InputError("no_residual_df" if solution.df_model else "no_constrained_part")
     response, groups, tests = Response.of(solution), _block_codes(solution, blocks), {}
     for hypothesis in _hypotheses(solution, by):
+        if not hypothesis.tested.shape[1]:
+            tests[hypothesis.label] = 0, 0.0, np.nan, np.nan
+            continue
         observed = response.explained(hypothesis, np.arange(solution.row_count)[None])
         both = np.vstack([observed, response.simulate(hypothesis, n, seed, groups)])
         left = response.total - (response.effects(hypothesis.given) ** 2).sum()

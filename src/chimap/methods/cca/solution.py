@@ -48,6 +48,9 @@ class CCASolution(TableSolution):
     """The predictors, centred and orthonormal under the site masses."""
     factor: Matrix = saved("predictor_factor")
     """Upper triangular: the standardised predictors are `basis` @ `factor`."""
+    redundant: Matrix | None = saved("redundant_factor", None)
+    """Like `factor`, for the columns that those before them determine."""
+    redundant_owners: Vector | None = saved("redundant_terms", None)
     rows_wa: Cloud | None = saved("rows_wa", None, of_rows=True)
     biplot: NumericCloud = saved("biplot")
     """The constraints, at their correlations with the linear-combination scores."""
