@@ -96,3 +96,13 @@ def test_a_scale_of_answers_makes_an_arch_too():
 def test_what_a_dca_cannot_give_is_refused(call):
     with pytest.raises(InputError):
         call(chimap.dca(gradient()))
+
+
+@pytest.mark.parametrize("method", [chimap.ca, chimap.dca])
+@pytest.mark.parametrize("kind", [int, pd.SparseDtype(int, 0)])
+def test_downweighting_is_stated_and_a_seriation_keeps_the_counts(method, kind, tmp_path):
+    table = gradient().assign(rare=[9, 2] + [0] * 38)
+    method(table.astype(kind), downweight=True).save(tmp_path / "model.chimap")
+    result = chimap.load(tmp_path / "model.chimap")
+    assert "after downweighting" in str(result)
+    assert result.seriation().loc[table.index, table.columns].equals(table.astype(np.int64))

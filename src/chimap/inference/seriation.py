@@ -7,6 +7,7 @@ import numpy as np
 from chimap.engine import dimension_positions
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table
+from chimap.tables.downweighting import unweighted
 
 
 def in_order(solution: TableSolution, dim: int) -> Table:
@@ -16,4 +17,4 @@ def in_order(solution: TableSolution, dim: int) -> Table:
     for axis, cloud in enumerate((solution.rows, solution.columns)):
         places = np.arange(table.shape[axis])[solution.shown(axis)]
         orders.append(places[np.argsort(cloud.coordinates[:, at].round(12), kind="stable")])
-    return table.take(*orders)
+    return unweighted(table, solution.downweights).take(*orders)

@@ -66,6 +66,7 @@ class TableSolution(Solution):
     cell_sizes: Matrix | None = saved("cell_sample_sizes", None, of_rows=True)
     respondents: Respondents | None = saved("respondents", None)
     questions: tuple[Table, ...] | None = saved("banner_questions", None, of_rows=True)
+    downweights: Vector | None = saved("downweights", None)
 
     @classmethod
     def of(cls, active: Active, axes: Decomposition, notes: Sequence[Note] = (), **own: Any) -> Self:
@@ -86,6 +87,7 @@ class TableSolution(Solution):
             records=active.lines,
             questions=active.questions,
             respondents=active.respondents,
+            downweights=active.downweights,
             supplementary_tables=active.supplementary if any(active.supplementary) else None,
             notes=(*active.notes, *notes, *(axes.notes if len(axes.rows.eigenvalues) else [cls.no_dimensions()])),
             **own,
@@ -173,6 +175,8 @@ class TableSolution(Solution):
             return [f"{' by '.join(sizes)}, {self.respondents.sentence(self.sampling.weighted, self.sample_size)}"]
         counted = self.sample_size == self.total
         size = "" if counted or self.sample_size is None else f", sample size {count_text(self.sample_size)}"
+        if self.downweights is not None and (rare := int((self.downweights < 1).sum())):
+            size += f", after downweighting {rare:,} of the {self.nouns[1]}"
         return [f"{' by '.join(sizes)}, {'n =' if counted else 'total'} {count_text(self.total)}{size}."]
 
     def sides(self) -> str:

@@ -47,6 +47,8 @@ class Active:
     bases: tuple[Vector | None, Vector | None] = (None, None)
     """For percentages: the count that 1 stood for in each row, or in each column."""
     respondents: Respondents | None = None
+    downweights: Vector | None = None
+    """What each column was multiplied by, where rare ones count for less."""
 
 
 def active_part(

@@ -33,7 +33,20 @@ def downweighted(active: Active) -> Active:
         supplementary=(extra and _scaled(extra, weights), active.supplementary[1]),
         sample_size=active.sample_size if weights.min() == 1 else None,
         bases=(active.bases[0], weights if active.bases[1] is None else weights * active.bases[1]),
+        downweights=weights,
     )
+
+
+def unweighted(table: Table, weights: Vector | None) -> Table:
+    """The cells as they were before `downweighted`. Whole numbers come back whole."""
+    if weights is None:
+        return table
+    table = _scaled(table, 1 / weights)
+    values: Any = table.cells.values
+    cells = values.data if is_sparse(values) else values
+    if np.allclose(cells, cells.round(), rtol=1e-12, atol=0):
+        return Table.of(np.rint(values), table.rows, table.columns, table.unit)
+    return table
 
 
 def _scaled(table: Table, weights: Vector) -> Table:
