@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -10,6 +11,7 @@ from support import SEEDS, assert_same_result, counts, gradient
 
 import chimap
 from chimap import InputError
+from chimap.cli.main import main
 
 
 @given(SEEDS)
@@ -106,3 +108,26 @@ def test_downweighting_is_stated_and_a_seriation_keeps_the_counts(method, kind, 
     result = chimap.load(tmp_path / "model.chimap")
     assert "after downweighting" in str(result)
     assert result.seriation().loc[table.index, table.columns].equals(table.astype(np.int64))
+
+
+def test_the_few_types_of_a_long_seriation_keep_large_labels():
+    assert chimap.ca(gradient(200, 12)).plot_seriation().get_xticklabels()[0].get_size() == 10
+
+
+def drawn(folder, options):
+    gradient().rename("who{}".format).to_csv(folder / "table.csv")
+    ran = CliRunner().invoke(main, ["ca", str(folder / "table.csv"), *options.split(), "-o", str(folder / "p.svg")])
+    return (folder / "p.svg").read_text("utf-8") if ran.exit_code == 0 else ran.stderr
+
+
+def test_the_command_draws_the_seriation_that_it_prints(tmp_path):
+    assert "order of dimension 2" in drawn(tmp_path, "--seriation 2 --plot seriation")
+
+
+@pytest.mark.parametrize(
+    "plot", ["seriation", "mosaic", "profiles", "residuals", "contributions", "scree", "dendrogram --cluster rows"]
+)
+def test_no_picture_names_rows_that_are_withheld(plot, tmp_path):
+    found = drawn(tmp_path, f"--no-individuals --plot {plot}")
+    assert ">who" not in found
+    assert ("<svg" if plot in ("contributions", "scree") else "shows single rows") in found

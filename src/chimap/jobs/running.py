@@ -79,12 +79,13 @@ class Outcome:
     @property
     def map_options(self) -> PlotOptions:
         """With the regions and colours of the findings."""
-        return marked(self.findings, self.plot_options, self.result._solution, True)
+        return marked(self.findings, self.plot_options, self.result._solution, self.job.individuals is not False)
 
     def picture(self) -> partial[Axes]:
         """What draws a picture other than the map, with those of the view's options that it takes."""
         draw, options = self._drawing(self.job.view["plot"]), dict(self.map_options)
-        options["dim"] = (chosen_dims(self.job.view) or [1])[0]
+        usual = self.job.findings.get("seriation") if self.job.view["plot"] == "seriation" else None
+        options["dim"] = (chosen_dims(self.job.view) or [usual or 1])[0]
         taken = inspect.signature(draw).parameters
         return partial(draw, **{name: value for name, value in options.items() if name in taken})
 
@@ -122,7 +123,17 @@ def _write_picture(outcome: Outcome, path: FilePath) -> None:
     job, result, suffix = outcome.job, outcome.result, Path(path).suffix.lower()
     if job.view.get("plot", "map") == "map" or suffix == ".pptx":
         return result.save_plot(path, individuals=job.individuals, **_for(suffix, outcome.map_options))
-    return save_picture(outcome.picture(), path, result._solution.inputs, job.view.get("size"), job.view.get("dpi"))
+    solution = result._solution
+    if job.individuals is False and not solution.personal:
+        if job.view["plot"] == "dendrogram" and job.findings.get("cluster") != "columns":
+            raise InputError("plot_shows_rows", name="dendrogram")
+        outcome = replace(outcome, result=type(result)(solution.shared(False)))
+    try:
+        return save_picture(outcome.picture(), path, solution.inputs, job.view.get("size"), job.view.get("dpi"))
+    except InputError as error:
+        if error.note.code == "needs_rows" and not solution.rows_withheld:
+            raise InputError("plot_shows_rows", name=job.view["plot"]) from None
+        raise
 
 
 WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {

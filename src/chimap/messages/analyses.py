@@ -12,6 +12,7 @@ WORDS = {
     "not_converged": "The solver had not converged after {passes:,} passes. Ask for another number of dimensions.",
     "needs_rows": "This needs the {nouns}, and the model was saved without them. Place new ones with `project_rows`, "
     "or save the model again with `individuals=True`.",
+    "plot_shows_rows": "The picture {name:quote} shows single rows, so it does not go with `individuals=False`.",
     "needs_table": "This needs the whole table, which was read in chunks. Analyse a table that is in memory.",
     "too_many_rows": "The coordinates of {count:,} rows {too_large}. Write them to a file with `write_rows`, or ask "
     "for fewer dimensions with `n_components`.",
@@ -105,7 +106,7 @@ WORDS = {
     "pca_weight_count": "{option:option} holds {given:count number} for {count:count {noun}}.",
     "pca_bad_weight": "The weight of {noun} {label:quote} is {value:g}, but must be a number from 0 up.",
     "site_identifier": "Variable {name:quote} has a different level at every site ({levels:list 3}), so it would "
-    "explain everything. Leave it out of the constraints, or name it in `row_labels` if it labels the sites.",
+    "explain everything. Leave that variable out, or name it in `row_labels` if it labels the sites.",
     "constraint_and_condition": "{names:list} cannot be both a constraint and a condition.",
     "nothing_explained": "The constraints explain nothing, so there are no constrained dimensions.",
     "partial_new_sites": "New sites cannot be placed in a partial analysis, since their conditions are unknown.",
@@ -139,6 +140,7 @@ WORDS = {
     "residuals_of_units": "The cells are not independent cases, so the residuals are scaled to the table's own "
     "spread, and test nothing.",
     "no_overall_test": "This analysis has no overall test.",
+    "untested_model": "Only a permutation test can show whether the constraints explain more than chance.",
     "both_tests": "Both p-values come from {taken}.",
     "weak_test": "The test could not have seen much in these data, so that does not show that there is no association.",
     "weak_evidence": "{evidence} {weak}{hint:if  }{hint}",
@@ -154,6 +156,7 @@ WORDS = {
     "by_questions": "By the strongest of the banner's {count:,} comparisons, allowing for their number",
     "environment_sheet": "Took {source} for the environment, since it has a line for each site.",
     "fill_or_omit_site": "Fill it in, name the site in `exclude_rows`, or choose other `constraints`.",
+    "fill_or_omit_fitted": "Fill it in, or fit only the other variables.",
     "no_numbers": "There are no numbers in {names:named column}. Name such columns in `exclude` or "
     "`supplementary_columns`, or analyse numbers and categories together with `famd`.",
     "needs_waves": "A tracker needs two or more waves. Give a table for each, or records with `wave`.",
