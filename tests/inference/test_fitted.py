@@ -58,3 +58,30 @@ def test_the_command_fits_and_draws_them(tmp_path):
     printed = CliRunner().invoke(main, ["dca", *map(str, arguments)]).stdout
     assert f"{chimap.dca(TABLE).fit_variables(SITES).numeric.loc['wet', 'r2']:.3f}" in printed
     assert ">wet<" in (tmp_path / "map.svg").read_text("utf-8")
+
+
+def test_a_series_is_one_variable_and_a_gap_names_no_option_of_cca():
+    result = chimap.ca(TABLE)
+    assert result.fit_variables(SITES["wet"]).numeric.equals(result.fit_variables(SITES[["wet"]]).numeric)
+    with pytest.raises(InputError, match="fit only the other"):
+        result.fit_variables(SITES["wet"].mask(SITES.index == "site03"))
+
+
+def test_a_cca_is_fitted_in_the_scaling_of_its_map():
+    result = chimap.cca(TABLE, SITES, constraints=["wet", "block"])
+    assert result.fit_variables(SITES).variables.equals(result.findings(fit_variables=SITES)[0].variables)
+
+
+def test_the_terms_of_a_cca_are_no_findings_and_have_one_arrow():
+    result = chimap.cca(TABLE, SITES, constraints=["wet", "soil"], conditions="block")
+    fitted = result.fit_variables(SITES[["wet", "block"]].assign(again=SITES["wet"]))
+    assert "'wet' and 'block' shaped" in fitted.notes[-1]
+    assert "the closest first: 'again'." in str(fitted)
+    labels = [own.get_text() for own in result.plot(fitted=fitted).texts]
+    assert labels.count("wet") == labels.count("again") == 1
+
+
+def test_the_command_withholds_the_rows_of_a_fit(tmp_path):
+    arguments = [REFERENCE / "table.csv", "--fit-variables", REFERENCE / "environment.csv", "-o", tmp_path / "map.svg"]
+    assert CliRunner().invoke(main, ["ca", *map(str, arguments), "--no-individuals"]).exit_code == 0
+    assert "site03" not in (tmp_path / "map.svg").read_text("utf-8")

@@ -86,9 +86,8 @@ def site_lines(
     return replace(records, names=names, batches=batch)
 
 
-def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
+def term(lines: Lines, name: Hashable, categorical: bool, remedy: Note) -> Term:
     """Read one variable. A missing value is an error."""
-    remedy = Note("fill_or_omit_site")
     if not categorical and lines[name].holds_numbers():
         values = lines[name].numbers()
         check_complete(lines, (name,), values[:, None], remedy)
@@ -100,12 +99,14 @@ def term(lines: Lines, name: Hashable, categorical: bool) -> Term:
     return Term(name, codes, final.levels)
 
 
-def terms_of(lines: Lines, names: Sequence[Hashable], codes: Sequence[Hashable], chosen: bool) -> list[Term]:
+def terms_of(
+    lines: Lines, names: Sequence[Hashable], codes: Sequence[Hashable], chosen: bool, remedy: Note | None = None
+) -> list[Term]:
     """Read some variables, and report all that cannot be. Unless they were `chosen`, line numbers are none."""
     terms, faults = [], []
     for name in names:
         try:
-            terms.append(term(lines, name, name in codes))
+            terms.append(term(lines, name, name in codes, remedy or Note("fill_or_omit_site")))
         except InputError as error:
             faults.append(error.note)
     numbers = [] if chosen else [own for own in terms if own.levels is None]

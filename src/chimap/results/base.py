@@ -237,7 +237,7 @@ class Result:
         self,
         data: Data,
         dims: Dims = (1, 2),
-        scaling: Scaling = "symmetric",
+        scaling: Scaling | None = None,
         n: int = 999,
         seed: int = 0,
         *,
@@ -251,13 +251,13 @@ class Result:
 
         Args:
             data: A frame or path with a line for each row. Rows are matched by label, and weighted by their masses.
-            scaling: The scaling of the rows that they are fitted to, as in `coordinates`.
+            scaling: The scaling of the rows that they are fitted to, as in `coordinates`. By default, it is the map's.
             n: The number of permutations.
             columns: The variables to fit. By default, all are fitted.
             categorical: Columns whose numbers are codes for categories.
             row_labels: The column of labels, if it is neither the index nor the first column.
         """
-        shown = plane(self._solution, dims)
+        shown, scaling = plane(self._solution, dims), scaling or self._solution.scalings[0]
         fitted = FittedVariables.of(self._solution, data, shown, scaling, n, seed, columns, categorical, row_labels)
         warn(fitted.notes)
         return fitted
@@ -292,7 +292,7 @@ class Result:
         if "fit_variables" not in wanted:
             refuse_unused("`fit_variables`", scaling=scaling, fitted_columns=wanted.get("fitted_columns"))
             return found
-        view, columns = (dims or (1, 2), scaling or self._solution.scalings[0]), wanted.get("fitted_columns")
+        view, columns = (dims or (1, 2), scaling), wanted.get("fitted_columns")
         return [*found, self.fit_variables(wanted["fit_variables"], *view, seed=wanted.get("seed", 0), columns=columns)]
 
     def _findings(self, asked: FindingOptions, dims: Sequence[int] | None) -> Iterator[Finding]:

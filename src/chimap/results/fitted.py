@@ -36,6 +36,7 @@ class FittedVariables(Finding):
     _r2: Vector
     _p_values: Vector
     _permutations: int
+    _circular: tuple[Hashable, ...]
     notes: tuple[Note, ...]
     """Sentences on what was left out or deserves care."""
     name = "fitted"
@@ -56,11 +57,11 @@ class FittedVariables(Finding):
         check_choice("scaling", scaling, solution.scalings)
         if not dims:
             raise InputError("no_such_dimension", number=1, kept=0)
-        rows = solution.rows
+        rows, data = solution.rows, data.to_frame() if isinstance(data, pd.Series) else data
         sites = site_lines(open_records(data, whole=True), rows.labels, rows.labels, row_labels, complete=False)
         assert sites.held is not None
         chosen = list(sites.names if columns is None else sites.named(columns))
-        terms = terms_of(sites.held, chosen, sites.named(categorical), chosen=True)
+        terms = terms_of(sites.held, chosen, sites.named(categorical), chosen=True, remedy=Note("fill_or_omit_fitted"))
         constant = [own.name for own in terms if own.values.min() == own.values.max()]
         if len(constant) == len(terms):
             raise InputError("nothing_to_fit")
@@ -70,13 +71,13 @@ class FittedVariables(Finding):
         shaping = {
             label[0] if isinstance(label, tuple) else label
             for own in solution.point_sets()
-            if own.explanatory or (own.side and own.role == "active" and solution.personal)
+            if own.side and own.role == "active" and solution.personal
             for label in own.cloud.labels
-        }
-        if circular := [name for name in chosen if name in shaping]:
+        } | set(solution.model_variables())
+        if circular := [own.name for own in varying if own.name in shaping]:
             notes.append(Note("fitted_constraints", names=circular))
         places = fit.places(dims, scaling)
-        return cls(fit, dims, places, *fit.tests(places, n, seed), n, tuple(notes))
+        return cls(fit, dims, places, *fit.tests(places, n, seed), n, tuple(circular), tuple(notes))
 
     def _by_dimension(self, values: Matrix, labels: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(values, labels, pd.Index([dim + 1 for dim in self._dims], dtype=object))
@@ -107,8 +108,11 @@ class FittedVariables(Finding):
 
     def sections(self) -> list[Section]:
         both = pd.concat([own for own in (self.numeric, self.variables) if len(own)]).sort_values("r2", ascending=False)
+        tested = both[[name not in self._circular for name in both.index]]
         sentence = "No variable is related to the map by more than chance."
-        if len(found := both.index[both["p_value"] <= 0.05]):
+        if self._circular:
+            sentence = "No variable but those that shaped the map is related to it by more than chance."
+        if len(found := tested.index[tested["p_value"] <= 0.05]):
             sentence = f"Related to the map by more than chance, the closest first: {listing(found, 12)}."
         directions = [dim + 1 for dim in self._dims] * bool(self.fit.numbers)
         rows = [

@@ -24,10 +24,11 @@ def fitted_layers(fit: VariableFit, solution: Solution, *, named: bool) -> Itera
     sites = fit.sites
     if not np.array_equal(sites.coordinates, solution.rows.coordinates):
         raise InputError("foreign_fit")
-    if fit.numbers:
+    arrowed = [name for own in solution.point_sets() if own.explanatory and own.arrows for name in own.cloud.labels]
+    if len(new := np.flatnonzero([own.name not in arrowed for own in fit.numbers])):
         cloud = Cloud(fit.number_labels, fit.arrows(sites.coordinates), sites.eigenvalues)
-        arrows = Layer.of("Fitted numbers", "arrows", 1, cloud, INK, "arrow")
-        yield replace(arrows, positions=np.arange(len(cloud)), placed=lambda *view: fit.arrows(fit.places(*view)))
+        arrows = Layer.of("Fitted numbers", "arrows", 1, cloud.take(new), PALETTE[-1] if arrowed else INK, "arrow")
+        yield replace(arrows, positions=new, placed=lambda *view: fit.arrows(fit.places(*view)))
     centres = Cloud(fit.level_labels, fit.centres(sites.coordinates), sites.eigenvalues)
     owners = np.repeat(np.arange(len(fit.factors)), [len(own.levels) for own in fit.variables])
     masses = np.concatenate([[], *(np.bincount(own.values, fit.masses) for own in fit.factors)])

@@ -200,6 +200,8 @@ class MapView:
             if not hasattr(fitted, "fit"):
                 raise InputError("foreign_fit")
             layers = [*layers, *fitted_layers(fitted.fit, self.solution, named=self.selection.individuals)]
+            if self.options.get("sites") == "wa":
+                remarks = [*remarks, "The variables were fitted to the LC scores, and not to the sites as drawn."]
         return self.styling.applied(layers, self.solution), remarks
 
     def scene(self) -> MapScene:

@@ -332,6 +332,10 @@ class Solution:
         """A copy that holds its rows, and does not refer to files or a cluster."""
         return replace(self, held_rows=self.rows, lines=None)
 
+    def model_variables(self) -> list[Hashable]:
+        """The variables from outside the data that shaped the dimensions."""
+        return []
+
     def head_counts(self) -> pd.Series:
         """How many people stand behind each category or group that outputs show."""
         return pd.Series(dtype=float)

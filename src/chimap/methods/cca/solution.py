@@ -103,13 +103,15 @@ class CCASolution(TableSolution):
         return sentences
 
     def overall_test(self) -> Verdict:
-        return Verdict(None, Note("no_overall_test"))
+        return Verdict(None, Note("untested_model" if self.df_model else "no_overall_test"))
 
     def association(self) -> Association:
-        kind, part = (
-            ("constraints", self.constrained_inertia) if self.df_model else ("conditions", self.conditional_inertia)
+        total = self.total_inertia or 1
+        remark = (
+            f"The constraints explain {self.constrained_inertia / total:.0%} of it in all."
+            if self.df_model
+            else f"Another {self.conditional_inertia / total:.0%} was removed with the conditions."
         )
-        remark = f"The {kind} explain {part / (self.total_inertia or 1):.0%} of it in all."
         return Association("the species and the constraints", remark=remark, arch="gradient", pairings=False)
 
     def figures(self) -> dict[str, object]:
@@ -184,6 +186,9 @@ class CCASolution(TableSolution):
     def value_tables(self) -> list[ValueTable]:
         frame = pd.DataFrame({"variance_inflation": self.variance_inflation}, self.predictors)
         return [ValueTable("variance_inflation", frame)]
+
+    def model_variables(self) -> list[Hashable]:
+        return [*self.terms, *(name for parts in self.interactions for name in parts)]
 
     def head_counts(self) -> pd.Series:
         if self.centroids is None or self.site_levels is None:

@@ -57,9 +57,10 @@ class DCASolution(TableSolution):
 
     def inertias(self) -> list[Inertias]:
         length = self.lengths[0] if len(self.lengths) else 0
-        ends = "few or no species" if length > 4 else "some species" if length > 2 else "most species"
+        ends = "few or no" if length > 3 else "only some" if length > 2 else "many"
         words = (
-            f"The first gradient is {length:.1f} standard deviations (SD) long, so sites at its two ends share {ends}."
+            f"The first gradient is {length:.1f} standard deviations (SD) long, "
+            f"so sites at its two ends tend to share {ends} species."
         )
         return [Inertias(self.ratios, self.total_inertia, "Eigenvalues", lengths=self.lengths, footnote=words)]
 
