@@ -18,7 +18,7 @@ def test_a_mix_of_the_dimensions_fits_wholly_and_points_along_itself(method):
     result = FITS[method]()
     places = result.coordinates()[0]
     data = pd.DataFrame({"mix": 3 * places[1] - 4 * places[2], "side": np.where(places[1] > 0, "right", "left")})
-    fitted = result.fit_variables(data[::-1], n=99)
+    fitted = result.fit_variables(data[::-1], scaling="symmetric", n=99)
     assert_allclose(fitted.numeric.loc["mix"].astype(float), [0.6, -0.8, 1, 0.01])
     assert fitted.categories.loc[("side", "left"), 1] < 0 < fitted.categories.loc[("side", "right"), 1]
     assert "mix" in [own.get_text() for own in result.plot(fitted=fitted).texts]

@@ -27,7 +27,7 @@ def fitted_layers(fit: VariableFit, solution: Solution, *, named: bool) -> Itera
     arrowed = [name for own in solution.point_sets() if own.explanatory and own.arrows for name in own.cloud.labels]
     if len(new := np.flatnonzero([own.name not in arrowed for own in fit.numbers])):
         cloud = Cloud(fit.number_labels, fit.arrows(sites.coordinates), sites.eigenvalues)
-        arrows = Layer.of("Fitted numbers", "arrows", 1, cloud.take(new), PALETTE[-1] if arrowed else INK, "arrow")
+        arrows = Layer.of("Fitted numbers", "arrows", 1, cloud.take(new), PALETTE[-3] if arrowed else INK, "arrow")
         yield replace(arrows, positions=new, placed=lambda *view: fit.arrows(fit.places(*view)))
     centres = Cloud(fit.level_labels, fit.centres(sites.coordinates), sites.eigenvalues)
     owners = np.repeat(np.arange(len(fit.factors)), [len(own.levels) for own in fit.variables])
