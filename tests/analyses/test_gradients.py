@@ -131,3 +131,12 @@ def test_no_picture_names_rows_that_are_withheld(plot, tmp_path):
     found = drawn(tmp_path, f"--no-individuals --plot {plot}")
     assert ">who" not in found
     assert ("<svg" if plot in ("contributions", "scree") else "shows single rows") in found
+
+
+def test_the_reading_of_a_long_sequence_names_its_ends_and_doubts_no_point():
+    band = pd.DataFrame(1 * (abs(np.subtract.outer(range(60), range(60))) < 4)).rename("g{}".format)
+    band.iloc[[12, 47]] *= 6
+    result = chimap.ca(band)
+    words, order = " ".join(str(result).split()), result.seriation().index
+    assert f"({', '.join(order[:3])})" in words
+    assert "says little" not in words

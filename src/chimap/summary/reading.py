@@ -18,6 +18,8 @@ from chimap.tables.units import Sampling
 from chimap.wording import joined, p_text
 
 MOST_NAMED = 3
+LONG_SEQUENCE = 20
+"""In a longer one, the points that contribute most may be far from its ends, so the outermost are named."""
 POOR_QUALITY, CLEAR_CORRELATION = 0.3, 0.4
 SEARCHED_CELLS, SEARCHED_LINES = 200_000, 100
 """Pairings are sought only along the lines with most inertia, so that printing a large result stays quick."""
@@ -66,8 +68,10 @@ def reading(solution: Solution, plane: Plane | None = None, name: Namer = own_na
     whole = association.inertia or f"what sets the {solution.row_noun()} apart"
     clouds = {solution.row_noun(): ends.rows, solution.nouns[1]: association.judged or solution.columns}
     skipped = doubtful or not association.pairings or (solution.sampling.designed and not solution.rows_in_memory)
-    shown = f"{_shown(inertias, plane, whole)} {association.remark}".strip()
-    poor = _poorly_shown(clouds, plane, POOR_QUALITY * association.quality_scale, name)
+    # A long sequence spreads its inertia over many curves of dimension 1, and yet that dimension places every point.
+    ordered = ends.sequence and 0 in plane.dims
+    poor = "" if ordered else _poorly_shown(clouds, plane, POOR_QUALITY * association.quality_scale, name)
+    shown = f"{_shown(inertias, plane, whole, ordered)} {association.remark}".strip()
     noise = "These data show no clear pattern, and the map may be only noise."
     return Interpretation(
         solution.headline(name) or (noise if doubtful else ends.finding()),
@@ -97,14 +101,14 @@ def _amount(share: float) -> str:
     return "all" if share > 100 - 1e-7 else "over 99%" if share > 99 else "under 1%" if share < 1 else f"{share:.0f}%"
 
 
-def _shown(inertias: Inertias, plane: Plane, whole: str) -> str:
+def _shown(inertias: Inertias, plane: Plane, whole: str, ordered: bool) -> str:
     if inertias.lengths is not None:
         return inertias.footnote
     if inertias.joint_share is not None:
         return f"All the dimensions together show {_amount(100 * inertias.joint_share)} of the pattern in the answers."
     share = plane.shares(inertias.shares).sum()
     which = "The map" if plane.dims in ([0], [0, 1]) else f"The map of {dimension_words(plane.dims)}"
-    rest = " Most of it lies in other dimensions." * bool(share < 50 and inertias.part is None)
+    rest = " Most of it lies in other dimensions." * bool(share < 50 and inertias.part is None and not ordered)
     whole += f", by {inertias.adjustment}'s adjusted rates" * inertias.is_adjusted
     return f"{which} shows {_amount(share)} of {whole}.{rest}"
 
@@ -139,6 +143,7 @@ class _Ends:
         self.name, self.rows = name, None if solution.personal else solution.held_rows
         self.columns = None if solution.columns.kind == "numbers" else solution.columns or None
         self.numbers = [own for own in solution.point_sets() if own.arrows and np.any(own.drawn)]
+        self.sequence = solution.association().arch == "gradient" and is_arch(solution)
 
     def points(self, cloud: Cloud | None, plane: Plane, axis: int, sign: int, most: int) -> list[str]:
         """Those at one end that contribute at least the average. The first needs only half of that."""
@@ -148,6 +153,9 @@ class _Ends:
         parts = cloud.mass.to_numpy() * along**2
         parts = np.where(sign * along > 0, parts / parts.sum(), 0).round(12)
         best = largest(parts, most)
+        if self.sequence and len(cloud) > LONG_SEQUENCE and not plane.is_oblique and plane.nearest(axis) == 0:
+            best = largest((sign * along).round(12), most)
+            return [self.name(own, int(cloud is not self.rows)) for own in cloud.labels[best[parts[best] > 0]]]
         least = np.where(np.arange(len(best)), 1, 0.5) / len(cloud)
         return [self.name(own, int(cloud is not self.rows)) for own in cloud.labels[best[parts[best] > least - 1e-9]]]
 
