@@ -79,9 +79,15 @@ def test_the_terms_of_a_cca_are_no_findings_and_have_one_arrow():
     assert "the closest first: 'again'." in str(fitted)
     labels = [own.get_text() for own in result.plot(fitted=fitted).texts]
     assert labels.count("wet") == labels.count("again") == 1
+    assert not any(own.startswith("block") for own in labels)
 
 
 def test_the_command_withholds_the_rows_of_a_fit(tmp_path):
     arguments = [REFERENCE / "table.csv", "--fit-variables", REFERENCE / "environment.csv", "-o", tmp_path / "map.svg"]
-    assert CliRunner().invoke(main, ["ca", *map(str, arguments), "--no-individuals"]).exit_code == 0
-    assert "site03" not in (tmp_path / "map.svg").read_text("utf-8")
+    assert (
+        CliRunner()
+        .invoke(main, ["ca", *map(str, arguments), "--no-individuals", "-o", str(tmp_path / "map.tex")])
+        .exit_code
+        == 0
+    )
+    assert not any("site03" in own.read_text("utf-8") for own in tmp_path.iterdir())

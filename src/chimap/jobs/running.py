@@ -117,6 +117,14 @@ def _for(suffix: str, options: PlotOptions) -> PlotOptions:
     return cast(PlotOptions, {name: value for name, value in options.items() if name not in others})
 
 
+def _shared(outcome: Outcome) -> Result:
+    """For outputs with no switch of their own: the result, without the rows of a table if they are withheld."""
+    result, solution = outcome.result, outcome.result._solution
+    return (
+        type(result)(solution.shared(False)) if outcome.job.individuals is False and not solution.personal else result
+    )
+
+
 def _write_picture(outcome: Outcome, path: FilePath) -> None:
     from chimap.render.pictures import save_picture
 
@@ -127,7 +135,7 @@ def _write_picture(outcome: Outcome, path: FilePath) -> None:
     if job.individuals is False and not solution.personal:
         if job.view["plot"] == "dendrogram" and job.findings.get("cluster") != "columns":
             raise InputError("plot_shows_rows", name="dendrogram")
-        outcome = replace(outcome, result=type(result)(solution.shared(False)))
+        outcome = replace(outcome, result=_shared(outcome))
     try:
         return save_picture(outcome.picture(), path, solution.inputs, job.view.get("size"), job.view.get("dpi"))
     except InputError as error:
@@ -141,7 +149,7 @@ WRITERS: dict[str, Callable[[Outcome, FilePath], object]] = {
         path, extra=own.findings, individuals=own.job.individuals, **_for(".html", own.plot_options)
     ),
     **dict.fromkeys(MAPS, _write_picture),
-    ".tex": lambda own, path: own.result.to_latex(path, chosen_dims(own.job.view) or (1, 2)),
+    ".tex": lambda own, path: _shared(own).to_latex(path, chosen_dims(own.job.view) or (1, 2)),
     ".xlsx": lambda own, path: own.result.to_excel(path, extra=own.findings, individuals=own.job.individuals),
     ".json": lambda own, path: own.result.to_json(path, extra=own.findings, individuals=own.job.individuals),
     **dict.fromkeys((".parquet", ".csv"), lambda own, path: own.result.write_rows(path, extra=own.findings)),

@@ -24,15 +24,18 @@ def fitted_layers(fit: VariableFit, solution: Solution, *, named: bool) -> Itera
     sites = fit.sites
     if not np.array_equal(sites.coordinates, solution.rows.coordinates):
         raise InputError("foreign_fit")
-    arrowed = [name for own in solution.point_sets() if own.explanatory and own.arrows for name in own.cloud.labels]
-    if len(new := np.flatnonzero([own.name not in arrowed for own in fit.numbers])):
+    # The map already shows the terms of its model. They are drawn again only if nothing else was fitted.
+    model = solution.model_variables()
+    skipped = model if any(own.name not in model for own in (*fit.numbers, *fit.factors)) else []
+    if len(new := np.flatnonzero([own.name not in skipped for own in fit.numbers])):
         cloud = Cloud(fit.number_labels, fit.arrows(sites.coordinates), sites.eigenvalues)
-        arrows = Layer.of("Fitted numbers", "arrows", 1, cloud.take(new), PALETTE[-3] if arrowed else INK, "arrow")
+        arrows = Layer.of("Fitted numbers", "arrows", 1, cloud.take(new), PALETTE[-3] if model else INK, "arrow")
         yield replace(arrows, positions=new, placed=lambda *view: fit.arrows(fit.places(*view)))
     centres = Cloud(fit.level_labels, fit.centres(sites.coordinates), sites.eigenvalues)
     owners = np.repeat(np.arange(len(fit.factors)), [len(own.levels) for own in fit.variables])
     masses = np.concatenate([[], *(np.bincount(own.values, fit.masses) for own in fit.factors)])
     between = np.bincount(owners, masses * (centres.coordinates[:, :2] ** 2).sum(axis=1))
+    between = between * [own.name not in skipped for own in fit.factors]
     for at, term in enumerate(fit.factors):
         counts, colour = np.bincount(term.values), PALETTE[(at + 2) % len(PALETTE)]
         shown = np.flatnonzero(large_enough(counts) | (named or not solution.personal))
@@ -44,4 +47,4 @@ def fitted_layers(fit: VariableFit, solution: Solution, *, named: bool) -> Itera
         if at == between.argmax() and len(counts) <= MOST_ELLIPSES:
             members = [np.flatnonzero(term.values == level) for level in shown]
             layer = replace(layer, crowd=Crowd(sites, np.ones(len(sites)), members, ellipses=True, hidden=False))
-        yield from [layer] * bool(len(layer))
+        yield from [layer] * bool(len(layer) and term.name not in skipped)
