@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
 
 import numpy as np
@@ -17,6 +18,14 @@ from chimap.wording import joined, listing, plural, quote, text
 MOST_TRAITS = 6
 
 
+def _told_apart(here: float, overall: float, digits: int) -> list[str]:
+    """Two means with the same decimals, which are enough for `digits` of the larger and two of their difference."""
+    sizes = [(max(abs(here), abs(overall)), digits), (abs(here - overall), 2)]
+    places = [count - 1 - math.floor(math.log10(size)) for size, count in sizes if 0 < size < math.inf] or [0]
+    decimals = max(0, min(max(places), places[0] + 2))
+    return [f"{value:z,.{decimals}f}" if abs(places[0]) < 10 else f"{value:.{digits}g}" for value in (here, overall)]
+
+
 def portrait(clustering: Clustering, at: int) -> str:
     """What sets one cluster apart, in a sentence. Each figure stands against that of all the clusters."""
     traits, tests, parts = clustering.traits, clustering.traits.v_tests[:, at], []
@@ -25,7 +34,7 @@ def portrait(clustering: Clustering, at: int) -> str:
         for k in (k for k in largest(sign * tests, count) if sign * tests[k] > 2):
             here, overall = traits.inside[k, at], traits.overall[k]
             if traits.means[k]:
-                means.append(f"{quote(traits.labels[k][0])} ({here:.3g} against {overall:.3g})")
+                means.append(f"{quote(traits.labels[k][0])} ({' against '.join(_told_apart(here, overall, 3))})")
             else:
                 shares.append(f"{quote(traits.labels[k])} ({here:.0%} against {overall:.0%})")
         parts += [
@@ -64,7 +73,7 @@ def cluster_sections(clustering: Clustering, personal: bool) -> list[Section]:
         rows = []
         for k in (*most[tests[most] > 0], *least[tests[least] < 0]):
             values = traits.inside[k, at], traits.overall[k]
-            cells = [f"{value:.4g}" if traits.means[k] else f"{100 * value:.3g}%" for value in values]
+            cells = _told_apart(*values, 4) if traits.means[k] else [f"{100 * value:.3g}%" for value in values]
             rows.append([text(traits.labels[k]) + " *" * bool(traits.supplementary[k]), *cells, f"{tests[k]:z.1f}"])
         share = clustering.masses[at] / clustering.masses.sum()
         title = f"Cluster {at + 1}: {own.sum():,} of the {clustering.nouns}, {share:.1%} of the mass"
