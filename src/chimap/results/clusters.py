@@ -184,5 +184,8 @@ class Clusters(Finding):
         parts = self._parts(self._solution.shares_rows(individuals))
         return dict(plain(parts if len(self._clustering.labels) <= MOST_ROWS else parts | {"labels": None}))
 
+    def _marks_map(self, show: str | None) -> bool:
+        return show in (None, "both", ("rows", "columns")[self._clustering.side])
+
     def marks(self, rows: bool) -> PlotOptions:
         return {"color_by": self.labels.rename("Cluster")} if rows or self._clustering.side else {}

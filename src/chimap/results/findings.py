@@ -83,6 +83,10 @@ class Finding(ABC):
         frames = {name: part for name, part in self._parts(rows).items() if isinstance(part, pd.DataFrame)}
         return [(f"{self.name}_{name}".rstrip("_"), frame) for name, frame in frames.items() if len(frame)]
 
+    def _marks_map(self, show: str | None) -> bool:
+        """Whether a map that shows these points has any for `marks` to mark."""
+        return True
+
     def marks(self, rows: bool) -> PlotOptions:
         """What it adds to a map, which may not show single `rows`."""
         return {}
@@ -122,7 +126,7 @@ def marked(
     """A view with the regions and colours of any findings, unless it has its own."""
     marks: PlotOptions = {}
     for part in parts:
-        if isinstance(part, Finding):
+        if isinstance(part, Finding) and part._marks_map(view.get("show")):
             marks |= part.marks(solution.personal or solution.shares_rows(individuals))
     return marks | view
 
