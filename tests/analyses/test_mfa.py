@@ -92,3 +92,11 @@ def test_supplementary_variables_leave_a_famd_alone_and_lie_where_their_active_c
     assert_allclose(found.supplementary_columns.principal, found.columns.principal.loc["A"], atol=1e-10)
     assert_allclose(found.supplementary_numeric.correlation.loc["v"], found.numeric.correlation.loc["x"], atol=1e-10)
     assert_allclose(found.rows.principal, chimap.famd(records).rows.principal, atol=1e-10)
+
+
+def test_unrelated_groups_are_not_said_to_agree():
+    records = pd.DataFrame({"x": [0, 1, 0, 1] * 10 + [0], "y": [0, 0, 1, 1] * 10 + [0]})
+    words = " ".join(str(chimap.mfa(records, groups={"one": "x", "two": "y"})).split())
+    assert "The groups, 'one' and 'two', have an RV of 0.00." in words
+    assert "agree" not in words
+    assert "common" not in words

@@ -81,12 +81,14 @@ class MFASolution(FAMDSolution):
         sentences = []
         for dim, own in enumerate(shares[:, :2].T, 1):
             strong = own > 0.5 * own.max()
-            who = "is common to all the groups" if strong.all() else f"comes mostly from {listing(names[strong])}"
+            who = "draws on all the groups" if strong.all() else f"comes mostly from {listing(names[strong])}"
             sentences.append(f"Dimension {dim} {who}.")
         rv = np.triu(self.rv[np.ix_(self.active_groups, self.active_groups)], 1)
         pair = np.unravel_index(rv.argmax(), rv.shape)
+        most = "The groups that agree most" if len(names) > 2 else "The groups"
         sentences.append(
-            f"The groups that agree most are {listing(names[list(pair)])} (RV = {rv[pair]:.2f}, out of 1)."
+            f"{most}, {listing(names[list(pair)])}, have an RV of {rv[pair]:.2f}. "
+            "That is 0 for unrelated groups, and 1 for groups that place the individuals alike."
         )
         return [Section("reading", "Groups", sentences, bullets=True)] if rv.any() else []
 
