@@ -55,13 +55,15 @@ def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, active: Cloud) 
     others, tests = 1 - factors.shares, np.broadcast_to(cloud.test_factors, cloud.coordinates.shape)[:, at]
     n = 1 + ratio(tests**2 * others, factors.shares)
     eta2, starts, sizes = factors.eta2.to_numpy()[:, at], factors.offsets[:-1], np.diff(factors.offsets)
+    # In a class of the individuals, a level may have no members.
+    levels = np.add.reduceat(1 * (given := factors.shares > 0), starts)
     roles = np.where(np.arange(len(sizes)) < factors.active_count, "active", "supplementary")
-    pooled = ratio(sizes - 1.0, np.add.reduceat(others / n, starts))
-    variables = pd.DataFrame({"eta2": eta2, "p_value": _f_tail(eta2, sizes - 1, pooled), "role": roles}, factors.names)
+    pooled = ratio(levels - 1.0, np.add.reduceat(given * others / n, starts))
+    variables = pd.DataFrame({"eta2": eta2, "p_value": _f_tail(eta2, levels - 1, pooled), "role": roles}, factors.names)
     means = cloud.coordinates[:, at] * np.sqrt(cloud.eigenvalues[at])
     r2 = ratio(factors.shares * cloud.coordinates[:, at] ** 2, 1 - factors.shares)
     columns = {
-        "estimate": means - np.repeat(np.add.reduceat(means, starts) / sizes, sizes),
+        "estimate": means - np.repeat(np.add.reduceat(means, starts) / levels, sizes),
         "v_test": cloud.v_test[at + 1].to_numpy(),
         "p_value": _f_tail(r2, 1, n),
         "role": factors.roles,
@@ -72,7 +74,8 @@ def _of_factors(factors: Factors, cloud: CategoryCloud, at: int, active: Cloud) 
         columns |= {"side": np.where(low, "negative", "positive"), "contribution": parts}
         for name, side in (("contribution", True), ("negative", low), ("positive", ~low)):
             variables[name] = np.where(roles == "active", np.add.reduceat(np.nan_to_num(parts) * side, starts), np.nan)
-    categories = pd.DataFrame(columns, cloud.labels.view()).iloc[np.argsort(-r2.round(12), kind="stable")]
+    order = np.argsort(-r2.round(12), kind="stable")
+    categories = pd.DataFrame(columns, cloud.labels.view()).iloc[order[given[order]]]
     return {"variables": _ranked(variables, eta2), "categories": categories}
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -24,13 +25,14 @@ from chimap.engine import (
 )
 from chimap.errors import InputError
 from chimap.labels import Labels, is_mask, lined_up, mask, object_index, position
+from chimap.notes import Note
 from chimap.records.burt import burt_of
-from chimap.records.survey import Survey, line_weights
+from chimap.records.survey import Omitted, Survey, line_weights
 from chimap.records.variables import category_index, offsets_of
 from chimap.results import method
 from chimap.results.survey import SurveyResult
 from chimap.sampling.designs import IndependentUnits
-from chimap.solutions import Association, Factors, PointSet, ValueTable, saved
+from chimap.solutions import Association, Factors, PointSet, ValueTable, rare_points, saved
 from chimap.solutions.indicator import IndicatorSolution
 from chimap.solutions.survey import SurveySolution, padded, test_factors
 from chimap.solutions.survey_data import sizes_on_dimensions
@@ -86,9 +88,24 @@ class WithinSolution(SurveySolution):
     def head_counts(self) -> pd.Series:
         return (counts := super().head_counts())[counts > 0]
 
+    def restored(self) -> Self:
+        """A file may hold the supplementary categories on the scale of the active ones."""
+        extra = _supplementary(self.categories, self.shares, len(self.whole_shares))
+        return replace(super().restored(), supplementary_columns=extra)
+
+
+def _supplementary(means: Cloud, shares: Vector, first: int) -> Cloud | None:
+    """The categories from `first` on that divide the class, at the means of their members."""
+    cloud = Cloud(means.labels, means.coordinates, means.eigenvalues, distances := ratio(1 - shares, shares))
+    return cloud.take(places) if len(places := first + np.flatnonzero(distances[first:])) else None
+
 
 class WithinResult(SurveyResult):
-    """The result of `MCAResult.within`, which is a class-specific analysis."""
+    """The result of `MCAResult.within`, which is a class-specific analysis.
+
+    A supplementary category lies at the mean standard coordinates of its members in the class. It is left out if it
+    holds none of the class, or all of it.
+    """
 
     _solution: WithinSolution
 
@@ -144,7 +161,7 @@ def within(
     axes = decompose(matrix, dimensions_wanted(n_components, most), survey.labels, labels[active])
     eigenvalues, standard = axes.rows.eigenvalues, axes.rows.standard_coordinates
 
-    sums = survey.indicator.transposed_product(masses[:, None] * standard)
+    sums = survey.indicator.transposed_product(masses[:, None] * standard) * (shares < 1)[:, None]
     sample_size = float(weights.sum() ** 2 / (weights @ weights) if whole.roles.sampling else weights.sum())
     sizes = (
         sizes_on_dimensions(IndependentUnits.of(survey, count), survey, standard)[0]
@@ -155,9 +172,10 @@ def within(
         labels, ratio(sums, shares[:, None]), eigenvalues, None, shares, test_factors=test_factors(shares, sizes)
     )
     points = Cloud(labels, sums / whole.shares[:, None], eigenvalues, shares * (1 - shares) / whole.shares**2)
+    columns = replace(points.take(active), masses=p / questions)
     solution = WithinSolution(
-        columns=replace(points.take(active), masses=p / questions),
-        supplementary_columns=points.take(slice(size, None)) if size < len(shares) else None,
+        columns=columns,
+        supplementary_columns=_supplementary(means, shares, size),
         total_inertia=axes.total_inertia,
         row_count=count,
         solver=axes.solver,
@@ -171,7 +189,8 @@ def within(
         sampling=whole.sampling,
         reading=whole.reading,
         inputs=whole.inputs,
-        notes=tuple(axes.notes),
+        omitted=Omitted.of(everyone.labels, members).within(whole.omitted),
+        notes=(*axes.notes, *(Note("rare_categories", **fields) for fields in rare_points(columns, p))),
         whole_shares=whole.shares[:size],
         active=active,
         categories=means,
