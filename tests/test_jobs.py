@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import REFERENCE
+from support import REFERENCE, survey
 
 import chimap
 from chimap.cli.main import main
@@ -86,3 +86,13 @@ def test_every_output_takes_one_finding_or_two_of_a_kind():
 )
 def test_the_command_names_the_flag_that_is_wrong(flags, words):
     assert words in CliRunner().invoke(main, ["ca", TABLE, *flags.split()]).stderr
+
+
+@pytest.mark.parametrize("plot", ["individuals", "partial", "dendrogram"])
+def test_no_picture_shows_people_who_are_withheld(plot, tmp_path):
+    records, path = survey(), tmp_path / "picture.svg"
+    options = {"groups": {"one": ["A", "B"], "two": ["C", "D"]}}
+    job = chimap.Job(records, "mfa", options, {"n_clusters": 2}, {"plot": plot}, [path], individuals=False)
+    with pytest.raises(chimap.InputError, match="shows single rows"):
+        chimap.run(job)
+    assert not path.exists()

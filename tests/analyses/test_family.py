@@ -213,3 +213,10 @@ def test_a_table_with_no_dimensions_has_a_table_of_contributions_with_none(metho
 
 def test_a_saturated_cca_has_no_p_value():
     assert chimap.cca(counts(3, 5), pd.DataFrame({"a": [1, 4, 2], "b": [5, 1, 1]}, counts(3, 5).index)).p_value is None
+
+
+def test_a_pca_of_a_frame_refuses_line_numbers_as_that_of_a_file_does():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=list("xyz")).assign(no=range(1, 31))
+    with pytest.raises(chimap.InputError, match="'no'"):
+        chimap.pca(frame)
+    assert len(chimap.pca(frame, columns=list(frame)).columns) == 4

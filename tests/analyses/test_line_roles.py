@@ -1,5 +1,7 @@
 """Bases, nets, subtotals and columns that count nothing; and ordinary lines that only look like them."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -196,3 +198,22 @@ def test_a_line_outside_the_total_makes_no_banner():
     cells = pd.DataFrame(np.random.default_rng(0).poisson(50, (5, 3)), ["Ash", "Oak", "Elm", "Fir", "Ideal"])
     with pytest.raises(chimap.InputError, match="looks like a total"):
         chimap.ca(pd.concat([cells, cells[:4].sum().to_frame("Total").T]))
+
+
+def test_two_questions_side_by_side_over_three_rows_count_each_person_once():
+    records = pd.read_csv(Path(__file__).parents[2] / "examples/survey.csv")
+    table = pd.concat([pd.crosstab(records["stay"], records[name]) for name in ("region", "days")], axis=1)
+    assert "banner" in [note.code for note in chimap.ca(table).notes]
+    assert chimap.independence(table).n == pytest.approx(len(records))
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_new_rows_may_still_hold_the_columns_that_were_excluded(as_file, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).poisson(50, (5, 4)), list("vwxyz"), ["a", "b", "c", "other 1"])
+    table.assign(remarks="fine").to_csv(path := tmp_path / "table.csv")
+    given = path if as_file else table.assign(remarks="fine")
+    result = chimap.ca(given, exclude_columns=["other*", "remarks"])
+    result.save(tmp_path / "model.chimap")
+    for new in (given, table[["c", "b", "a"]]):
+        placed = chimap.load(tmp_path / "model.chimap").project_rows(new)
+        np.testing.assert_allclose(placed.principal, result.rows.principal, atol=1e-12)

@@ -279,3 +279,8 @@ def test_only_a_title_too_long_for_its_template_is_made_smaller():
         RESULT.save_plot("m.pptx", template="own.pptx", title=title)
         sizes.append(Presentation("m.pptx").slides[0].shapes.title.text_frame.paragraphs[0].runs[0].font.size)
     assert sizes[0] is None and 12 < sizes[1].pt < 26
+
+
+def test_a_variable_with_no_name_leaves_its_levels_bare():
+    records = pd.DataFrame({"A": list("abab" * 5), "B": list("xxyz" * 5)})
+    assert {"a", "b", "B: x"} <= {own.get_text() for own in chimap.mca(records).plot(rename={"A": ""}).texts}

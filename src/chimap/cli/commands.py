@@ -73,7 +73,10 @@ def _method_command(name: str, method: Method, about: str) -> Command:
     reading = [option for option in o.READING if method.takes_table or option.name not in ("empty", "which_table")]
     reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
     sections = {
-        "Analysis": [option for option in own if option] + design + [o.WITHIN] * hasattr(method.result, "within"),
+        "Analysis": [option for option in own if option]
+        + design
+        + [o.WITHIN] * hasattr(method.result, "within")
+        + [o.NO_CONSTRAINTS] * ("constraints" in method.parameters),
         "Output": o.output_options(plot_names(method.result, Clusters)),
         "The map": o.MAP,
         "Meaning and trust": [option for option in o.FINDINGS if option.name in method.result._offers],
@@ -115,6 +118,9 @@ def _source(path: str, given: Given) -> File | OnCluster:
 
 def _analyse(name: str, method: Method, /, **given: Any) -> None:
     path = given.pop(method.sources[0])
+    if given.pop("no_constraints", False):
+        refuse_unused("constraints, which --no-constraints turns off", constraints=given.get("constraints"))
+        given["constraints"] = ()
     for source in method.sources[1:]:
         if (other := given.get(source)) is None:
             refuse_unused("a second file", **_take(given, [f"{source}_sheet"]))

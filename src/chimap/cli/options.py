@@ -202,6 +202,7 @@ MAP = [
     one("template", "FILE", "A PowerPoint deck to add the slide to.", type=click.Path()),
     one("view", "FILE", "A .json file of these options, as the report saves it.", type=click.Path()),
 ]
+NO_CONSTRAINTS = flag("no_constraints", "Only remove the conditions, and map what they leave.")
 WITHIN = many("within", callback=_lists)
 SCHEDULER = one("scheduler", "ADDRESS", "Read the files on the workers of this Dask scheduler.")
 LEFT_OUT = [many("exclude_rows"), many("exclude_columns"), choice("totals", TOTALS)]

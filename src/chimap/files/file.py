@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine import Matrix, Vector
+from chimap.errors import InputError
 from chimap.notes import Note
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ class File:
     """Whether the weight variable that an SPSS file declares is used."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.path, str | os.PathLike):
+            raise InputError("not_a_path", kind=type(self.path).__name__)
         if self.na is not None:
             several = isinstance(self.na, Iterable) and not isinstance(self.na, str)
             object.__setattr__(self, "na", tuple(map(str, self.na if several else [self.na])))  # type: ignore[arg-type]
@@ -90,6 +93,8 @@ class Cells:
     """A cell's place as the user's editor shows it, such as "sales.xlsx, sheet 'Q1', cell C7"."""
     excerpt: bool = field(default=False, kw_only=True)
     """Whether lines were excluded, which any totals may still count."""
+    excluded_columns: tuple[str, ...] = field(default=(), kw_only=True)
+    """The names and patterns by which columns were left out. New rows leave them out too."""
     percentages: bool = field(default=False, kw_only=True)
     """Whether the cells were written with per cent signs."""
 

@@ -118,11 +118,9 @@ def _for(suffix: str, options: PlotOptions) -> PlotOptions:
 
 
 def _shared(outcome: Outcome) -> Result:
-    """For outputs with no switch of their own: the result, without the rows of a table if they are withheld."""
-    result, solution = outcome.result, outcome.result._solution
-    return (
-        type(result)(solution.shared(False)) if outcome.job.individuals is False and not solution.personal else result
-    )
+    """For outputs with no switch of their own: the result, without its rows if they are withheld."""
+    result = outcome.result
+    return type(result)(result._solution.shared(False)) if outcome.job.individuals is False else result
 
 
 def _write_picture(outcome: Outcome, path: FilePath) -> None:
@@ -132,7 +130,7 @@ def _write_picture(outcome: Outcome, path: FilePath) -> None:
     if job.view.get("plot", "map") == "map" or suffix == ".pptx":
         return result.save_plot(path, individuals=job.individuals, **_for(suffix, outcome.map_options))
     solution = result._solution
-    if job.individuals is False and not solution.personal:
+    if job.individuals is False:
         if job.view["plot"] == "dendrogram" and job.findings.get("cluster") != "columns":
             raise InputError("plot_shows_rows", name="dendrogram")
         outcome = replace(outcome, result=_shared(outcome))

@@ -74,8 +74,8 @@ WORDS = {
     "zero_cell": "Row {row:quote}, column {column:quote} holds 0, which has no logarithm ({count:count such cell} in "
     "all). Set `pseudo_count` to add a small number, such as 0.5, to every cell.",
     "bad_pseudo_count": "`pseudo_count` must be a number from 0 up, not {value!r}.",
-    "greenacre_specific": "Greenacre's adjustment is not defined with passive categories. Set `inertia` to "
-    '"benzecri" or "indicator".',
+    "greenacre_specific": "Greenacre's adjustment is not defined with passive categories. Set {option:option} to "
+    '"benzecri", or leave it out.',
     "benzecri_limit": "Benzécri's rates need every eigenvalue above 1/Q, which chimap finds for at most {most:,} "
     'active categories, and there are {count:,}. Set `inertia` to "indicator", or raise `min_share`.',
     "rates_not_shown": "Raw percentages are pessimistic. With so many categories, Benzécri's rates need `inertia` "

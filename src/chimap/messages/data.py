@@ -75,7 +75,7 @@ WORDS = {
     "unused_levels": "Left out the {cells:named level}, which no line in the analysis has.",
     "constant_answers": "Left out {variables:named variable}: every line gives the same answer.",
     "unseen_levels": "Variable {column:quote} has the {cells:named level}, which the analysis never saw. Correct it, "
-    'or set `unseen` to "ignore" to place such lines by their other answers.',
+    'or set `unseen` to "ignore" in this call, to place such lines by their other answers.',
     "burt_too_large": "The Burt table {too_large}. Analyse fewer variables, or hold the records in memory.",
     "blank_lines": "Left out {count:count line} with no answer at all.",
     "not_finite": "{place} holds {cell:quote}, which is not a finite "

@@ -5,6 +5,7 @@ _NEW_WORKBOOK = "Save the data as CSV, or copy them to a new workbook."
 _RAREST = "{too_large}. Leave out its rarest rows or columns."
 
 WORDS = {
+    "not_a_path": "This needs a path, and not a {kind}. Give any options for reading it as arguments beside the path.",
     # Finding and opening
     "no_file": "There is no file {source}. Check its name and its folder.",
     "no_match": "No file matches {source}.",

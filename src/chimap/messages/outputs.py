@@ -35,7 +35,8 @@ WORDS = {
     "output_is_input": "Cannot write {path}: it is the input. Choose another name.",
     "bad_suffix": "Cannot write {path}. End its name in {suffixes:one |one of }{suffixes:list 10}.",
     "cannot_write": "Cannot write {path}: {reason}. Choose another place.",
-    "not_nested": "These dimensions were fitted together, so none has a percentage of its own. Read `explained`.",
+    "not_nested": "The eigenvalues of this method are no shares of a total, so its dimensions have no percentages. "
+    "For a JCA, read `explained`, and for a DCA, `axis_lengths`.",
     "nothing_shared": "The two results share no row or column label, so there is nothing to align them by.",
     "finding_not_offered": "{title} does not offer {option:option}. It offers {offered:list 12}.",
     "bad_rank": "`n_components` must be from 0 to {kept}, the number of dimensions kept, not {value!r}.",

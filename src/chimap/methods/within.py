@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -87,11 +86,6 @@ class WithinSolution(SurveySolution):
 
     def head_counts(self) -> pd.Series:
         return (counts := super().head_counts())[counts > 0]
-
-    def restored(self) -> Self:
-        """A file may hold the supplementary categories on the scale of the active ones."""
-        extra = _supplementary(self.categories, self.shares, len(self.whole_shares))
-        return replace(super().restored(), supplementary_columns=extra)
 
 
 def _supplementary(means: Cloud, shares: Vector, first: int) -> Cloud | None:

@@ -211,7 +211,7 @@ def _equal_runs(values: Matrix, sums: Matrix, slack: float) -> list[slice]:
             continue
         gaps = abs(np.diff(sums[ends], axis=0) - sums[-1] / count).max(axis=0)
         if (gaps <= 1.75 * slack * lengths.max() ** 0.5).all() and not _proportional(values):
-            chance = _by_chance(np.rint(sums[-1] / count), 2 * gaps + 1, 25) ** (count - 1)
+            chance = _by_chance(np.rint(sums[-1] / count), 2 * gaps + gaps.any(), 25) ** (count - 1)
             return [slice(*pair) for pair in pairwise(ends.tolist())] if chance * len(values) < CHANCE / 10 else []
     return []
 

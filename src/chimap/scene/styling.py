@@ -106,7 +106,11 @@ class Styling:
         for pattern in filter(is_wildcard, self._renamed):
             if len(matching([label], pattern)):
                 return self._renamed[pattern]
-        return ": ".join(self.name(part, side) for part in label) if isinstance(label, tuple) else text(label)
+        if not isinstance(label, tuple):
+            return text(label)
+        # A category may lose the name of its variable, but is nothing without its level.
+        parts = [self.name(part, side) for part in label]
+        return ": ".join(filter(None, parts)) * bool(parts[-1])
 
     def applied(self, layers: list[Layer], solution: Solution) -> list[Layer]:
         if self.colors or self.rename or self.label_positions:

@@ -66,6 +66,7 @@ class TableSolution(Solution):
     cell_sizes: Matrix | None = saved("cell_sample_sizes", None, of_rows=True)
     respondents: Respondents | None = saved("respondents", None)
     questions: tuple[Table, ...] | None = saved("banner_questions", None, of_rows=True)
+    excluded_columns: tuple[str, ...] = saved("excluded_columns", ())
     downweights: Vector | None = saved("downweights", None)
 
     @classmethod
@@ -87,6 +88,7 @@ class TableSolution(Solution):
             records=active.lines,
             questions=active.questions,
             respondents=active.respondents,
+            excluded_columns=active.excluded_columns,
             downweights=active.downweights,
             supplementary_tables=active.supplementary if any(active.supplementary) else None,
             notes=(*active.notes, *notes, *(axes.notes if len(axes.rows.eigenvalues) else [cls.no_dimensions()])),
@@ -154,7 +156,7 @@ class TableSolution(Solution):
     def project(self, new: Data, axis: int) -> Cloud:
         """A user's new rows or columns, matched by label. They are percentages if the fitted cells were."""
         other = self.margin(1 - axis)
-        lines = new_counts(new, axis, other.labels, other.given)
+        lines = new_counts(new, axis, other.labels, other.given, self.excluded_columns)
         if other.bases is not None:
             lines = Table.of(lines.dense() * other.bases, lines.rows, lines.columns)
         return self.placed(lines, axis)

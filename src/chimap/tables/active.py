@@ -47,6 +47,7 @@ class Active:
     bases: tuple[Vector | None, Vector | None] = (None, None)
     """For percentages: the count that 1 stood for in each row, or in each column."""
     respondents: Respondents | None = None
+    excluded_columns: tuple[str, ...] = ()
     downweights: Vector | None = None
     """What each column was multiplied by, where rare ones count for less."""
 
@@ -90,7 +91,7 @@ def active_part(
         sample_size = table.total * delivered.people
     sampling = table_sampling(crossed.sampling, unit, sample_size, partial(table_not_cases, table))
     if sampling.designed:
-        sample_size = crossed.sample_size and crossed.sample_size * table.total / whole.total
+        sample_size = crossed.sample_size and crossed.sample_size * (table.total / whole.total)
     elif not delivered.people and (percentages := percentage_note(table)) is not None:
         notes.append(percentages)
     elif sample_size is None and sampling.unit == "cases" and table.whole and not delivered.percentages:
@@ -109,6 +110,7 @@ def active_part(
         delivered.questions or None,
         (bases[0], bases[1]),
         crossed.respondents,
+        cells.excluded_columns,
     )
 
 
@@ -128,10 +130,11 @@ def check_sample_size(sample_size: object) -> None:
         raise InputError("bad_sample_size", value=sample_size)
 
 
-def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
+def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index, excluded: Labels = ()) -> Cells:
     """New rows (axis 0) or columns (axis 1), as rows over the `active` labels of the other side, in order.
 
-    Labels that were `given` to the analysis but took no part are passed over. Data without labels go by position.
+    Labels that were `given` to the analysis but took no part are passed over, and so are `excluded` columns. Data
+    without labels go by position.
     """
     if type(new) is dict and not any(np.ndim(value) for value in new.values()):
         new = pd.Series(new)
@@ -139,7 +142,7 @@ def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
         new = new.to_frame() if axis else new.to_frame().T
     elif isinstance(new, list | tuple | np.ndarray) and len(new) and np.ndim(new[0]) == 0:
         new = np.asarray(new)[:, None] if axis else np.asarray(new)[None]
-    cells = as_cells(new)
+    cells = as_cells(new, exclude=((), () if axis else excluded), partly=True)
     values, rows, columns, where = cells.values, cells.rows, cells.columns, cells.where
     if axis:
         values, rows, columns = values.T, columns, rows
@@ -156,9 +159,9 @@ def new_lines(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Cells:
     return Cells(values, rows, active, cells.notes, where and (lambda row, column: where(row, order[column])))
 
 
-def new_counts(new: Data, axis: int, active: pd.Index, given: pd.Index) -> Table:
+def new_counts(new: Data, axis: int, active: pd.Index, given: pd.Index, excluded: Labels = ()) -> Table:
     """`new_lines`, checked as counts, with the new lines as rows."""
-    table = checked(new_lines(new, axis, active, given)).side(axis)
+    table = checked(new_lines(new, axis, active, given, excluded)).side(axis)
     if not table.row_sums.all():
         raise InputError("no_profile", side=SIDE_NOUNS[axis], labels=table.rows[table.row_sums == 0])
     return table

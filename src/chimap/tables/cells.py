@@ -41,6 +41,7 @@ def as_cells(
         named = known_labels(distinct, own) if partly or only_some else own
         return np.asarray(mask(object_index(distinct), named, noun)[codes])
 
+    by_name = tuple(own for own in as_list(exclude[1]) if isinstance(own, str))
     if (file := as_file(data)) is not None:
         from chimap.files.table import load_table
 
@@ -62,7 +63,7 @@ def as_cells(
             raise InputError("not_two_way", kind=type(data).__name__, count=values.ndim)
         cells = Cells(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]))
     rows, columns = _relabelled(cells.rows, row_labels, "row"), _relabelled(cells.columns, column_labels, "column")
-    cells = replace(cells, rows=rows, columns=columns)
+    cells = replace(cells, rows=rows, columns=columns, excluded_columns=cells.excluded_columns + by_name)
     if any(map(as_list, exclude)):
         whole, cells = cells, without(cells, excluded)
         if isinstance(cells, CrossedCells) and cells.sample_size:

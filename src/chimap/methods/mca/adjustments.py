@@ -17,11 +17,11 @@ BENZECRI_SHOWN, BENZECRI_ASKED = 2_500, 10_000
 """The most categories for which every eigenvalue is found: for the summary alone, and when the user asks."""
 
 
-def check(inertia: str, *, specific: bool) -> None:
+def check(inertia: str, *, specific: bool, option: str = "inertia") -> None:
     """Refuse an adjustment that does not exist, or is not defined for this analysis."""
     check_choice("inertia", inertia, NAMES)
     if inertia == "greenacre" and specific:
-        raise InputError("greenacre_specific")
+        raise InputError("greenacre_specific", option=option)
 
 
 def adjusted(indicator: Vector, questions: int, inertia: Inertia) -> Vector:

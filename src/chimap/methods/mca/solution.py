@@ -109,7 +109,7 @@ def fit(
     if active.sum() < 2:
         raise InputError("all_passive")
     whole = np.logical_and.reduceat(active[own], offsets[:-1])
-    adjustments.check(rates or inertia, specific=not whole.all())
+    adjustments.check(rates or inertia, specific=not whole.all(), option="rates" if rates else "inertia")
     count = dimensions_wanted(n_components, min(int(active.sum() - whole.sum()), tally.lines - 1))
     scatter = IndicatorGram(tally.burt, shares, active, questions, tally.weight)
     with own_threads(len(shares) ** 2):

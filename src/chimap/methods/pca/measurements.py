@@ -54,7 +54,8 @@ def read_measurements(
     chosen = columns is not None or row_labels is not None or as_list(exclude) or as_list(extra) or by_name
     grouped = unit is not None or strata is not None
     if as_file(data) is None and not grouped and (not chosen or is_sparse(data)):
-        return _of_array(as_cells(data), columns, exclude, weights, extra)
+        given = _of_array(as_cells(data), columns, exclude, weights, extra)
+        return _screened(given) if fitted is None else given
     records = open_records(data, whole=True)
     if fitted is not None and records.reading is not None:
         records = replace(records, reading=records.reading.like(fitted))
@@ -92,6 +93,16 @@ def read_measurements(
     weights = weights if roles.weight is None else lines[roles.weight].numbers()
     cells = Cells(values, labels, names, tuple(notes), where and (lambda row, at: where(row, names[at])))
     return Measurements(cells, weights, extras, object_index(numeric), design, Sampling.of(roles), reading, omitted)
+
+
+def _screened(given: Measurements) -> Measurements:
+    """A frame that is analysed whole, checked for identifiers and weights as a file is."""
+    cells = given.cells
+    if not isinstance(cells.values, pd.DataFrame):
+        return given
+    notes, identifiers = screen_numbers(list(cells.columns), as_numbers(cells.values), Roles((), every_column=True))
+    refuse_all(identifiers)
+    return given._replace(cells=replace(cells, notes=(*cells.notes, *notes * (given.weights is None))))
 
 
 def _not_numbers(lines: Lines, names: tuple[Hashable, ...]) -> list[Note]:
