@@ -36,6 +36,15 @@ RESAMPLES, DRAWS = 200, 99
 LEAST_COVERAGE, MOST_COVERAGE = 92, 98
 
 
+def told_as_fact(result: chimap.Result, axis: int) -> bool:
+    """Whether the reading describes an axis as that of "the map", and not of "the map of this sample"."""
+    words, ends = " ".join(str(result).split()), ("left|right", "top|bottom")[axis]
+    return re.search(f"({ends}), the map (runs|sets|only bends)", words) is not None
+
+
+assert all(told_as_fact(chimap.ca(chimap.datasets.hair_eye()), axis) for axis in (0, 1)), "the reading has new words"
+
+
 @dataclass(frozen=True)
 class Case:
     """A table, if it has two variables, or a survey."""
@@ -176,7 +185,7 @@ def measured(at: int) -> list[str]:
         found["rival false"] += theirs[case.real : case.real + 1]
         found["rival power"] += theirs[case.real - 1 : case.real] if case.real else []
         if case.real < 2 and sample < 500:
-            found["told"].append(re.search(f"Dimension {case.real + 1} (opposes|sets)", str(result)) is not None)
+            found["told"].append(told_as_fact(result, case.real))
         if "segments" in case.name:
             found["clusters"].append(result.cluster().suggested == case.real + 1)
         if sample < case.mapped and len(kept) > 1:
