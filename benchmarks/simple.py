@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 
 import chimap
 
-REPORTED_SEED = 2
-"""The solver was tuned on the tables of seed 1."""
+REPORTED_SEED = 3
+"""The solver was tuned on the tables of seeds 1 and 2."""
 BUDGET = 0.25
 FIGURES = ["kind", "scipy", "prince", "met", "error", "prince_error", "memory"]
 
@@ -83,9 +83,11 @@ def measured(case: drawn.Drawn) -> dict[str, Any]:
     error = gap(ours(), exact)
     assert error < 1e-7, f"{case}: chimap and SciPy differ by {error}"
     own, peer = seconds(ours, BUDGET), scipy_seconds(table, count)
-    found = {"kind": case.kind, "scipy": peer / own, "met": own <= target(case, peer), "error": error}
+    kind = case.kind + (", fractions" if case.fractions else ", counts") * (case.size > 5e6 and not is_sparse)
+    found = {"kind": kind, "scipy": peer / own, "met": own <= target(case, peer), "error": error}
     if not is_sparse:
         found["prince"] = seconds(partial(with_prince, given, count), BUDGET) / own
+        found["met"] &= found["prince"] >= 3 or case.size > 1e6
         found["prince_error"] = gap(with_prince(given, count), exact)
     if case.size > 1e6:
         found["memory"] = extra_bytes(ours) / (table.data.nbytes + table.indices.nbytes if is_sparse else table.nbytes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,8 +84,9 @@ class Table:
         """How many cells are not 0."""
         if isinstance(self.cells, Sparse):
             return self.cells.stored
-        values = self.cells.values
-        return int(np.count_nonzero(values if values.dtype.kind == "u" else values != 0))
+        return sum(
+            _by_block(self.cells.values, lambda own: np.count_nonzero(own if own.dtype.kind == "u" else own != 0))
+        )
 
     def take(self, rows: Vector | slice = EVERY, columns: Vector | slice = EVERY) -> Table:
         """Some rows and columns, by mask or position, with their own margins."""
@@ -134,12 +136,21 @@ def _takes_all(which: Vector | slice, length: int) -> bool:
     return bool(which.all()) if which.dtype == bool else np.array_equal(which, np.arange(length))
 
 
+def _by_block(values: Matrix, work: Callable[[Matrix], Any]) -> list[Any]:
+    """What `work` gives for each part of a contiguous array. Parts fit in the cache, and are shared among threads."""
+    cells = values.ravel("K")
+    return sum_blocks(lambda part: [work(cells[part])], cells.size, BLOCK_CELLS // 2, cells.size / 4)
+
+
 def _margins(cells: Dense | Sparse) -> tuple[Vector, Vector]:
     if cells.values.format == "csc" if isinstance(cells, Sparse) else np.isfortran(cells.values):
         return _margins(cells.T)[::-1]
     along, ones = np.empty(cells.shape[0]), np.ones(max(cells.shape))
     if cells.compiled:
-        return cells.product(ones[: cells.shape[1]]), cells.transposed_product(ones[: cells.shape[0]])
+        # One reading gives both: the first vector sums the rows, and the second becomes all ones on its way back.
+        down, first = ones[: cells.shape[0]], np.outer(ones[: cells.shape[1]], [1, 0])
+        back, middle = cells.round_trip(first, down, down[:, None], np.array([[0.0, -1.0]]))
+        return middle[:, 0].copy(), back[:, 1].copy()
 
     def work(rows: slice) -> Vector:
         part = cells.part(rows)
@@ -161,7 +172,8 @@ def checked(cells: Cells, unread: tuple[Vector, Vector] | None = None) -> Table:
         values = _dense_copy(values)
     numbers, unit = values.data if is_sparse(values) else values, 1.0
     if numbers.dtype.kind == "f" and numbers.size:
-        least, most = float(numbers.min()), float(numbers.max())
+        extremes = np.array(_by_block(numbers, lambda own: (own.min(), own.max())), float)
+        least, most = float(extremes.min()), float(extremes.max())
         if not (least >= 0 and most < np.inf):
             raise _first_bad_cell(cells, values)
         if most and not 1e-60 < most < 1e60:
