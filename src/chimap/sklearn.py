@@ -181,8 +181,10 @@ class MCA(_Transformer):
     def transform(self, X: Data) -> Matrix:
         # scikit-learn has checked any names, and otherwise goes by position.
         records = self._records(X, reset=False).set_axis(self._columns, axis=1)
+        scores = self._output(self.result_.project_rows(records, unseen=self._unseen))
         # A sample with no answer goes to the centre, since later steps would refuse NaN.
-        return np.nan_to_num(self._output(self.result_.project_rows(records, unseen=self._unseen)), copy=False)
+        scores[np.isnan(scores[:, 0])] = 0
+        return scores
 
     def _records(self, X: Data, *, reset: bool) -> pd.DataFrame:
         """In a sparse matrix of codes, 0 is an answer like any other."""
