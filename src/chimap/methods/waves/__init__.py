@@ -16,7 +16,15 @@ from chimap.frames import Data, Weights
 from chimap.labels import Labels, as_list, find, known_labels, mask, object_index
 from chimap.methods.ca.refit import CARefit
 from chimap.methods.ca.solution import CASolution, fit
-from chimap.methods.waves.movement import Compare, RowWaves, directions, holm, movement_p_values, whole_space
+from chimap.methods.waves.movement import (
+    MOST_NAMED,
+    Compare,
+    RowWaves,
+    directions,
+    holm,
+    movement_p_values,
+    whole_space,
+)
 from chimap.methods.waves.reading import Aligned, Tables, WaveData, read_waves
 from chimap.methods.waves.solution import WavesSolution
 from chimap.notes import Note
@@ -197,7 +205,11 @@ def _with_movement(pooled: CASolution, aligned: Aligned, compare: Compare, teste
     )
     # A change that the map does not show is described on all the columns.
     off_map = (holm(p_values) > LEVEL) & (holm(profile_p_values) <= OFF_MAP_LEVEL)
-    on, off = (directions(places, pairs, own, masses) for own in (standard, whole))
+    named = np.empty((len(pairs), 2, MOST_NAMED), int)
+    for which, own in ((~off_map, standard), (off_map, whole)):
+        # In blocks, since each takes several arrays as large as its part of the table.
+        for part in np.array_split(np.flatnonzero(which), 1 + len(pairs) * len(masses) // 2**17):
+            named[part] = directions(places, pairs[part], own, masses)
     return WavesSolution(
         **{own.name: getattr(pooled, own.name) for own in fields(pooled)},
         waves=aligned.names,
@@ -207,5 +219,5 @@ def _with_movement(pooled: CASolution, aligned: Aligned, compare: Compare, teste
         overall_count=len(overall),
         p_values=p_values,
         off_map=off_map,
-        named_columns=np.where(off_map[:, None, None], off, on),
+        named_columns=named,
     )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import combinations, pairwise
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise, starmap
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -18,7 +20,8 @@ PRIOR_UNITS = 3
 MOST_NAMED, MOST_COLUMNS = 3, 60
 
 
-class RowWaves(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class RowWaves:
     """The rows in the waves that have them, ordered by row and then by wave."""
 
     rows: Vector
@@ -26,14 +29,14 @@ class RowWaves(NamedTuple):
     counts: Matrix
     """Over the active columns."""
 
-    @property
+    @cached_property
     def profiles(self) -> Matrix:
         return np.asarray(self.counts / self.counts.sum(axis=1, keepdims=True))
 
     def pairs(self, compare: Compare | Literal["overall"]) -> Matrix:
         """The start and the end of each comparison. Overall ones are of a first wave with a last that is not next."""
         pairs: list[tuple[int, int]] = []
-        for own in np.split(np.arange(len(self.rows)), np.flatnonzero(np.diff(self.rows)) + 1):
+        for own in starmap(range, pairwise([0, *(np.flatnonzero(np.diff(self.rows)) + 1).tolist(), len(self.rows)])):
             every = {
                 "successive": pairwise(own),
                 "first": ((own[0], at) for at in own[1:]),
