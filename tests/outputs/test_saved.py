@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from dateutil.tz import tzoffset
 from models import FITS, PERSONAL, new_rows
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -91,9 +92,9 @@ def test_labels_keep_their_types(labels, tmp_path):
 @pytest.mark.parametrize(
     "labels",
     [
-        pd.date_range("2020-03-28", periods=4, tz="dateutil/Europe/Paris"),
+        pd.date_range("2020-03-28", periods=4, tz=tzoffset("Office", 3600)),
         pd.date_range("2020-03-28", periods=4, tz=dt.timezone(dt.timedelta(hours=1), "Office")),
-        pd.interval_range(pd.Timestamp("2020-01-01", tz="dateutil/Europe/Paris"), periods=4),
+        pd.interval_range(pd.Timestamp("2020-01-01", tz=tzoffset("Office", 3600)), periods=4),
         pd.Index(map(Decimal, "1234"), dtype=pd.ArrowDtype(pa.decimal128(5, 2))),
         pd.Index(pd.arrays.ArrowExtensionArray(pa.array(list("abcd")).dictionary_encode())),
     ],
