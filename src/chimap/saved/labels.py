@@ -77,7 +77,7 @@ def _index(values: tuple[Hashable, ...], kind: str, name: Hashable) -> pd.Index:
     """pandas infers the type of text, and any type whose name it cannot parse, such as a time zone of dateutil."""
     try:
         dtype = None if kind == "str" else pd.api.types.pandas_dtype(kind)
-    except (TypeError, NotImplementedError):
+    except (TypeError, ValueError, NotImplementedError):
         dtype = None
     return pd.Index(list(values), dtype=dtype, name=name, tupleize_cols=False)
 
