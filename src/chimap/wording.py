@@ -98,6 +98,11 @@ def p_text(p_value: float) -> str:
     return f"p = {p_value:.2g}" if p_value < 0.04 or p_value > 0.06 else f"p = {p_value:.3f}"
 
 
+def p_cell(p_value: float) -> str:
+    """The same for a column that is headed "p": "0.17", "< 0.0001"."""
+    return p_text(p_value)[2:].removeprefix("= ")
+
+
 def count_text(count: float) -> str:
     """A total that may be whole, fractional, huge or tiny."""
     return f"{count:,.1f}".removesuffix(".0") if 10 <= count < 1e15 else f"{count:.4g}"

@@ -20,7 +20,7 @@ from chimap.app.examples import examples
 from chimap.app.fields import FIELDS, KINDS
 from chimap.app.settings import Settings
 from chimap.app.sheet import sheet
-from chimap.errors import Coded, InputError, unknown
+from chimap.errors import Coded, InputError
 from chimap.jobs.job import Job
 from chimap.jobs.running import Outcome, run
 from chimap.labels import as_list, spelling
@@ -29,6 +29,7 @@ from chimap.notes import Note
 from chimap.render.interactive import for_reader, interactive_map, page_view
 from chimap.results import Result, registered
 from chimap.results.findings import OF_A_PLANE, Finding
+from chimap.scene.styling import check_keys
 
 
 def perform(name: str, *arguments: Any) -> Any:
@@ -117,9 +118,7 @@ def _shown(settings: Settings, notes: list[str]) -> dict[str, Any]:
     options.pop("template", None)
     view = page_view(solution, options, solution.shares_rows(settings.individuals))
     if view.dims and (hidden := as_list(options.get("hide"))):
-        keys = [key.name for layer in view.layers()[0] for key in layer.keys]
-        for name in set(hidden) - set(keys):
-            raise unknown("entry of the legend", name, keys)
+        check_keys(view.layers()[0], hidden)
     told, sections = view.reading(), outcome.sections()
     notes = [*notes, *(own for section in sections if section.topic == "notes" for own in section.paragraphs)]
     notes += (own for own in (told.evidence, *told.directions) if isinstance(own, Note) and own != own.for_reader())

@@ -74,8 +74,7 @@ def _table(settings: Settings) -> dict[str, Any]:
     ]
     cells, found = as_cells(settings.file, exclude=(aside[0], aside[1])), {}
     with suppress(InputError):
-        nothing = [np.zeros(count, bool) for count in cells.values.shape]
-        found = Delivered.of(cells, nothing, options.get("totals", "detect")).roles
+        found = Delivered.of(cells, options.get("totals", "detect")).roles
     sides, counts = {}, (MOST_LINES, MOST_COLUMNS)
     for axis, (side, labels) in enumerate((("rows", cells.rows), ("columns", cells.columns))):
         labels = object_index([*labels[: counts[axis]], *aside[axis]])

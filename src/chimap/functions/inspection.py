@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from chimap.errors import InputError, first_fault
@@ -166,8 +165,7 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
     while True:
         try:
             cells = as_cells(file, exclude=((), list(foreign)))
-            unmarked = [np.zeros(count, bool) for count in cells.values.shape]
-            table = Delivered.of(cells, unmarked, options.get("totals", "detect"))
+            table = Delivered.of(cells, options.get("totals", "detect"))
             table.check_counts()
             break
         except InputError as error:

@@ -10,7 +10,7 @@ from chimap.scene.captions import axis_titles
 from chimap.scene.style import short
 from chimap.solutions import Solution
 from chimap.solutions.display import Plane
-from chimap.summary.contributions import MOST_LINES, contribution_table, contributors
+from chimap.summary.contributions import MOST_LINES, as_table, contributors
 from chimap.wording import printable
 
 _ESCAPES = str.maketrans(
@@ -28,8 +28,9 @@ def _escaped(words: str) -> str:
 
 def write_latex(solution: Solution, path: FilePath, dims: list[int]) -> None:
     check_suffix(path, (".tex",))
-    table, inertias = contribution_table(solution, dims), solution.inertias()[0]
-    parts, wide = list(contributors(solution, dims)), max(len(own[1]) for own in table.index) > 30
+    parts, inertias = list(contributors(solution, dims)), solution.inertias()[0]
+    table = as_table(parts)
+    wide = max(len(own[1]) for own in table.index) > 30
     is_cut = max(own.among for own in parts) > MOST_LINES
     cut = f" Only the {MOST_LINES} points of a kind that contribute most are listed." * is_cut
     lead, width = 1 + ("mass" in table), 1 + table.shape[1]

@@ -23,7 +23,7 @@ from chimap.solutions import Solution
 from chimap.solutions.display import Scaling
 from chimap.solutions.members import large_enough
 from chimap.summary.reading import dimension_words
-from chimap.wording import listing, p_text, text
+from chimap.wording import listing, p_cell, text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +120,7 @@ class FittedVariables(Finding):
                 text(name),
                 *("" if np.isnan(own[dim]) else f"{own[dim]:z.3f}" for dim in directions),
                 f"{own['r2']:.3f}",
-                p_text(own["p_value"])[2:].removeprefix("= "),
+                p_cell(own["p_value"]),
             ]
             for name, own in both.iterrows()
         ]

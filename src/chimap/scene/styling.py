@@ -199,11 +199,16 @@ def _greyed(layers: list[Layer]) -> list[Layer]:
     return changed
 
 
-def without_keys(layers: list[Layer], names: Sequence[Hashable]) -> list[Layer]:
-    """The layers without the points of these entries of the legend."""
+def check_keys(layers: list[Layer], names: Iterable[Hashable]) -> None:
+    """Refuse a name that is no entry of the legend."""
     every = [key.name for layer in layers for key in layer.keys]
     for name in set(map(str, names)) - set(every):
         raise unknown("entry of the legend", name, every)
+
+
+def without_keys(layers: list[Layer], names: Sequence[Hashable]) -> list[Layer]:
+    """The layers without the points of these entries of the legend."""
+    check_keys(layers, names)
     kept = []
     for layer in layers:
         shown = np.array([key.name not in map(str, names) for key in layer.keys], bool)

@@ -42,5 +42,8 @@ def contributors(solution: Solution, dims: list[int]) -> Iterator[Contributors]:
 
 def contribution_table(solution: Solution, dims: list[int]) -> pd.DataFrame:
     """By set or variable, and by point: the mass, coordinates and contributions, with shares in per cent."""
-    parts = list(contributors(solution, dims))
+    return as_table(list(contributors(solution, dims)))
+
+
+def as_table(parts: list[Contributors]) -> pd.DataFrame:
     return pd.concat([own.figures for own in parts], keys=[own.heading for own in parts], names=["set", "point"])

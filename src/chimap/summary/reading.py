@@ -69,7 +69,7 @@ def reading(solution: Solution, plane: Plane | None = None, name: Namer = own_na
     clouds = {solution.row_noun(): ends.rows, solution.nouns[1]: association.judged or solution.columns}
     skipped = doubtful or not association.pairings or (solution.sampling.designed and not solution.rows_in_memory)
     # A long sequence spreads its inertia over many curves of dimension 1, and yet that dimension places every point.
-    ordered = ends.sequence and 0 in plane.dims
+    ordered = ends.arch == "gradient" and 0 in plane.dims
     poor = "" if ordered else _poorly_shown(clouds, plane, POOR_QUALITY * association.quality_scale, name)
     shown = f"{_shown(inertias, plane, whole, ordered)} {association.remark}".strip()
     noise = "These data show no clear pattern, and the map may be only noise."
@@ -78,7 +78,7 @@ def reading(solution: Solution, plane: Plane | None = None, name: Namer = own_na
         "doubtful" if doubtful else "clear" if verdict.found else "untested",
         _evidence(association, verdict, solution.sampling),
         [own for axis in range(len(plane.dims)) if (own := _direction(solution, ends, plane, axis, whole))],
-        list(filter(None, [shown, _noise(solution, plane), poor])),
+        list(filter(None, [shown, _noise(solution, plane, bool(ends.arch)), poor])),
         list(filter(None, ["" if skipped else _pairings(solution, name)])),
     )
 
@@ -124,10 +124,10 @@ def _is_real(solution: Solution, dim: int) -> bool | None:
     return solution.second_is_real if dim < 2 or solution.second_is_real is False else None
 
 
-def _noise(solution: Solution, plane: Plane) -> str:
+def _noise(solution: Solution, plane: Plane, arched: bool) -> str:
     if solution.second_is_real is not False or plane.dims == [0]:
         return ""
-    if sorted(plane.dims) == [0, 1] and is_arch(solution):
+    if sorted(plane.dims) == [0, 1] and arched:
         return ""
     if plane.is_oblique or 0 not in plane.dims:
         return "Only dimension 1 is shown to be more than noise, and no axis of this map is that dimension."
@@ -143,7 +143,7 @@ class _Ends:
         self.name, self.rows = name, None if solution.personal else solution.held_rows
         self.columns = None if solution.columns.kind == "numbers" else solution.columns or None
         self.numbers = [own for own in solution.point_sets() if own.arrows and np.any(own.drawn)]
-        self.sequence = solution.association().arch == "gradient" and is_arch(solution)
+        self.arch = solution.association().arch if is_arch(solution) else None
 
     def points(self, cloud: Cloud | None, plane: Plane, axis: int, sign: int, most: int) -> list[str]:
         """Those at one end that contribute at least the average. The first needs only half of that."""
@@ -152,12 +152,14 @@ class _Ends:
         along = plane.of(cloud)[:, axis]
         parts = cloud.mass.to_numpy() * along**2
         parts = np.where(sign * along > 0, parts / parts.sum(), 0).round(12)
-        best = largest(parts, most)
-        if self.sequence and len(cloud) > LONG_SEQUENCE and not plane.is_oblique and plane.nearest(axis) == 0:
+        along_sequence = self.arch == "gradient" and not plane.is_oblique and plane.nearest(axis) == 0
+        if along_sequence and len(cloud) > LONG_SEQUENCE:
             best = largest((sign * along).round(12), most)
-            return [self.name(own, int(cloud is not self.rows)) for own in cloud.labels[best[parts[best] > 0]]]
-        least = np.where(np.arange(len(best)), 1, 0.5) / len(cloud)
-        return [self.name(own, int(cloud is not self.rows)) for own in cloud.labels[best[parts[best] > least - 1e-9]]]
+            enough = parts[best] > 0
+        else:
+            best = largest(parts, most)
+            enough = parts[best] > np.where(np.arange(len(best)), 1, 0.5) / len(cloud) - 1e-9
+        return [self.name(own, int(cloud is not self.rows)) for own in cloud.labels[best[enough]]]
 
     def rising(self, plane: Plane, axis: int, sign: int, most: int) -> list[str]:
         """The numeric variables that are clearly higher at one end."""
@@ -189,9 +191,9 @@ class _Ends:
 
 def _direction(solution: Solution, ends: _Ends, plane: Plane, axis: int, whole: str) -> str:
     known = [_is_real(solution, dim) for dim in (plane.dims if plane.is_oblique else [plane.nearest(axis)])]
-    if not plane.is_oblique and plane.nearest(axis) == 1 and 0 in plane.dims and is_arch(solution):
-        of_scale = solution.association().arch == "scale"
-        return Note("arch_of_scale" if of_scale else "arch_of_gradient", start=_WAYS[axis][0], end=_WAYS[axis][1])
+    if not plane.is_oblique and plane.nearest(axis) == 1 and 0 in plane.dims and ends.arch:
+        start, end = _WAYS[axis][:2]
+        return Note("arch_of_scale" if ends.arch == "scale" else "arch_of_gradient", start=start, end=end)
     if known == [False] and plane.nearest(axis) and 0 in plane.dims:
         return ""
     phrases = []

@@ -69,7 +69,7 @@ def active_part(
     extra = [mask(cells.rows, supplementary_rows, "row"), mask(cells.columns, supplementary_columns, "column")]
     if base is not None:
         refuse_unused("cells with no `base`", sample_size=sample_size)
-    delivered = Delivered.of(cells, extra, totals, base)
+    delivered = Delivered.of(cells, totals, extra, base)
     if totals != "keep" and not isinstance(cells, CrossedCells):
         delivered.check_counts()
     whole, active, table, notes = delivered.whole, delivered.active, delivered.table, delivered.notes
@@ -171,7 +171,7 @@ def without_totals(cells: Cells, totals: Totals) -> Cells:
     """Cells as they were read, less the lines that are no counts. What is no table of counts is left as it is."""
     check_choice("totals", totals, TOTALS)
     try:
-        delivered = Delivered.of(cells, [np.zeros(len(own), bool) for own in (cells.rows, cells.columns)], totals)
+        delivered = Delivered.of(cells, totals)
     except InputError as error:
         if error.note.code == "false_total":
             raise

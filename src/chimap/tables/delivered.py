@@ -83,8 +83,11 @@ class Delivered:
         self.table = self.whole.take(*self.active)
 
     @classmethod
-    def of(cls, cells: Cells, supplementary: list[Vector], totals: Totals, base: Base = None) -> Delivered:
+    def of(
+        cls, cells: Cells, totals: Totals, supplementary: list[Vector] | None = None, base: Base = None
+    ) -> Delivered:
         """Check the cells, and leave out every line that is empty or no counts."""
+        supplementary = supplementary or [np.zeros(count, bool) for count in cells.values.shape]
         whole = checked(cells, (supplementary[0], supplementary[1]))
         own = cls(whole, supplementary, cells.percentages, [*cells.notes])
         check_size(own.table.shape, own.table.total)

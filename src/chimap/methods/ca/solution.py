@@ -111,7 +111,7 @@ def fit(
     most = min(size - (side is None) for size, side in zip(matrix.shape, (row_mask, column_mask), strict=True))
     axes = decompose(matrix, dimensions_wanted(n_components, most), table.rows[rows], table.columns[columns])
     whole = row_mask is None and column_mask is None
-    blocks = block_notes(table) if whole and (axes.rows.eigenvalues > 1 - 1e-8).any() else []
+    blocks = block_notes(table, axes.rows.eigenvalues) if whole else []
     rare = blocks or [*rare_lines(axes.rows, "row"), *rare_lines(axes.columns, "column")]
     return CASolution.of(
         active,
@@ -143,8 +143,10 @@ def rare_lines(cloud: Cloud, side: str) -> list[Note]:
     return [Note("rare_lines", side=side, option=f"supplementary_{side}s", **fields) for fields in rare]
 
 
-def block_notes(table: Table) -> list[Note]:
-    """A note on groups of rows and columns that share no case with the others."""
+def block_notes(table: Table, eigenvalues: Vector) -> list[Note]:
+    """A note on groups of rows and columns that share no case with the others. They give an eigenvalue of 1."""
+    if not (eigenvalues > 1 - 1e-8).any():
+        return []
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components
 

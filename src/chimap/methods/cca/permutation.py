@@ -102,25 +102,29 @@ def _hypotheses(solution: CCASolution, by: By) -> Iterator[Hypothesis]:
         turned = np.hstack([basis[:, :cut], basis[:, cut:] @ np.linalg.qr(axes, mode="complete").Q])
         for dim in range(len(solution.eigenvalues)):
             yield Hypothesis(dim + 1, turned[:, : cut + dim], turned[:, cut + dim :], first_axis=True)
+    elif by == "terms":
+        for term in np.unique(owners[cut:]):
+            yield Hypothesis(solution.terms[term], basis[:, owners < term], basis[:, owners == term])
     else:
-        kept, factor = np.unique(owners), solution.factor
-        crossed = [set(parts) for at, parts in enumerate(solution.interactions) if at in kept]
-        tested = np.unique(owners[cut:])
-        if solution.redundant is not None and solution.redundant_owners is not None:
-            # A level that the tested term made redundant still belongs to the term that it is tested after.
-            factor, owners = np.hstack([factor, solution.redundant]), np.append(owners, solution.redundant_owners)
-        for term in tested:
-            # What a variable adds to an interaction that holds it depends on where the other's 0 lies.
-            own = set(solution.interactions[term] if solution.interactions else ()) or {solution.terms[term]}
-            if by == "margin" and any(own < set(parts) for parts in crossed):
-                continue
-            if by == "terms":
-                mine = solution.owners
-                yield Hypothesis(solution.terms[term], basis[:, mine < term], basis[:, mine == term])
-                continue
-            turn, lengths, _ = np.linalg.svd(factor[:, (owners != term) & np.isin(owners, kept)])
-            given, added = np.split(basis @ turn, [int((lengths > 1e-8).sum())], axis=1)
-            yield Hypothesis(solution.terms[term], given, added)
+        yield from _at_the_margin(solution, basis)
+
+
+def _at_the_margin(solution: CCASolution, basis: Matrix) -> Iterator[Hypothesis]:
+    """Each term, after all the others."""
+    owners, factor = solution.owners, solution.factor
+    kept, tested = np.unique(owners), np.unique(owners[solution.conditions :])
+    crossed = [set(parts) for at, parts in enumerate(solution.interactions) if at in kept]
+    if solution.redundant is not None and solution.redundant_owners is not None:
+        # A level that the tested term made redundant still belongs to the term that it is tested after.
+        factor, owners = np.hstack([factor, solution.redundant]), np.append(owners, solution.redundant_owners)
+    for term in tested:
+        # What a variable adds to an interaction that holds it depends on where the other's 0 lies.
+        own = set(solution.interactions[term] if solution.interactions else ()) or {solution.terms[term]}
+        if any(own < parts for parts in crossed):
+            continue
+        turn, lengths, _ = np.linalg.svd(factor[:, (owners != term) & np.isin(owners, kept)])
+        given, added = np.split(basis @ turn, [int((lengths > 1e-8).sum())], axis=1)
+        yield Hypothesis(solution.terms[term], given, added)
 
 
 def permutation_tests(solution: CCASolution, by: By, n: int, seed: int, blocks: Strata) -> pd.DataFrame:

@@ -148,7 +148,7 @@ def dca(
     solution = DCASolution.of(
         active,
         Decomposition(sites, species, inertia(counts), [], "lanczos"),
-        block_notes(counts) if (values > 1 - 1e-8).any() else [],
+        block_notes(counts, values),
         ratios=sites.eigenvalues / species.eigenvalues,
         decorana_values=values,
         lengths=np.ptp(sites.coordinates, axis=0),

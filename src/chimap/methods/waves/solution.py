@@ -18,7 +18,7 @@ from chimap.notes import Note
 from chimap.sampling.verdict import LEVEL
 from chimap.solutions import PointSet, ValueTable, saved
 from chimap.solutions.display import Trails
-from chimap.wording import listing, p_text, plural, quote, text
+from chimap.wording import listing, p_cell, p_text, plural, quote, text
 
 MOST_TOLD, MOST_LISTED = 8, 60
 
@@ -115,7 +115,7 @@ class WavesSolution(CASolution):
             return super().tests()
         shown, rows = np.sort(np.argsort(movement["p_value"].to_numpy(), kind="stable")[:MOST_LISTED]), []
         for row, start, end, distance, p_value, adjusted, towards, *_ in movement.iloc[shown].itertuples(index=False):
-            figures = ["" if np.isnan(own) else p_text(own)[2:].removeprefix("= ") for own in (p_value, adjusted)]
+            figures = ["" if np.isnan(own) else p_cell(own) for own in (p_value, adjusted)]
             first = towards.partition("; ")[0] * (adjusted <= LEVEL)
             rows.append([*map(text, (row, start, end)), f"{distance:.3f}", *figures, first])
         grid = Grid(["", "from", "to", "distance", "p", "adjusted", "towards"], rows, (3, 6), (0, 1, 2, 6))
