@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chimap.engine import Matrix, Vector
+from chimap.engine import ArrowColumn, Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.file import Cells, Exclusion, File
 from chimap.files.grid import CellGrid
@@ -26,6 +26,7 @@ from chimap.files.numerals import (
     matches,
     number_forms,
     read_numbers,
+    replaced,
     two_readings,
 )
 from chimap.files.shape import check_labels, holds_text, refuse_records
@@ -63,11 +64,11 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
         grid, used = _with_numbered_rows(grid, used)
     grid, used, variables = _with_variables(grid, used)
     side, used = used[0], used[1:]
-    labels = tidy_all(grid.texts(side).fill_null(""))  # type: ignore[arg-type]
+    labels = tidy_all(grid.texts(side).fill_null(""))
     rows, columns = strings(labels), _column_labels(grid, used)
     whole = len(rows), len(columns)
     if not (wanted := ~excluded(rows, 0)).all():
-        grid, labels, rows = grid.keep(wanted), labels.filter(pa.array(wanted)), list(compress(rows, wanted))
+        grid, labels, rows = grid.keep(wanted), labels.filter(wanted), list(compress(rows, wanted))
     wanted = ~excluded(columns, 1)
     used, columns = list(compress(used, wanted)), list(compress(columns, wanted))
     if not rows or not columns:
@@ -179,9 +180,10 @@ def _read_counts(
     shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
     if all(cell.type != pa.string() for cell in cells) and not file.na:
         return np.array([np.asarray(cell) for cell in cells]).T, None
-    texts = pa.chunked_array([chunk for cell in cells for chunk in cell.cast(pa.string()).chunks], pa.string())
+    chunks = [chunk for cell in cells for chunk in cell.cast(pa.string()).chunks]
+    texts: ArrowColumn = pa.chunked_array(chunks, pa.string())
     if words := number_forms(map(tidy, file.missing_words or ()), file.decimal):
-        texts = pc.if_else(pc.is_in(tidy_all(texts), pa.array(list(words))), None, texts)
+        texts = replaced(texts, pc.is_in(tidy_all(texts), pa.array(list(words))))
     # Arrow would take 0x10 for a number.
     if not _holds(texts, b"x", b"X") and (whole := cast(texts, pa.int64())) is not None:
         return np.asarray(whole).reshape(shape).T, None
@@ -201,7 +203,7 @@ def _read_counts(
             raise two_readings(place(doubtful), texts[doubtful].as_py())
     numbers = read_numbers(texts, mark or ".")
     unread = np.flatnonzero(np.isnan(numbers))
-    if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):  # type: ignore[arg-type]
+    if len(stray := unread[~matches(texts.take(unread).fill_null(""), _BLANK)]):
         first = int(stray[(stray % shape[1]).argmin()])
         cell = texts[first].as_py().strip()
         at_fault = mark if matches(pa.array([cell]))[0] else None
@@ -210,9 +212,9 @@ def _read_counts(
     return numbers.reshape(shape).T, signed if signed is not None and signed.any() else None
 
 
-def _holds(texts: pa.ChunkedArray[pa.StringScalar], *signs: bytes) -> bool:
+def _holds(texts: ArrowColumn, *signs: bytes) -> bool:
     """Whether any text may hold one of these characters. It is far quicker than a search of each."""
-    buffers = (raw.to_pybytes() for chunk in texts.chunks if (raw := chunk.buffers()[2]))
+    buffers = (raw.to_pybytes() for chunk in getattr(texts, "chunks", [texts]) if (raw := chunk.buffers()[2]))
     return any(sign in raw for raw in buffers for sign in signs)
 
 

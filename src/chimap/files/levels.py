@@ -53,12 +53,13 @@ def tidy_all(texts: ArrowColumn) -> Strings:
         return texts  # No space and nothing but ASCII, as in most identifiers.
     if not (untidy := matches(texts, "[^ -~]|^ | $|  ")).any():
         return texts
-    return pc.replace_with_mask(texts, pa.array(untidy), pa.array(map(tidy, strings(texts.filter(untidy))), texts.type))
+    tidied = pa.array(map(tidy, strings(texts.filter(untidy))), texts.type)
+    return pc.replace_with_mask(texts, pa.array(untidy, pa.bool_()), tidied)
 
 
 def plain_typography(texts: Strings) -> Strings:
     """Tidy texts with plain apostrophes, letters of the usual width, and no full stop after the last word."""
-    plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")  # type: ignore[attr-defined]
+    plain = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "’", "'")
     return pc.replace_substring_regex(plain, r"(\pL)\.$", r"\1") if pc.any(pc.ends_with(plain, ".")).as_py() else plain
 
 
@@ -110,7 +111,7 @@ def merge_spellings(name: Hashable, texts: ArrowColumn, counts: Vector, case: st
     return pa.array(called, pa.string()), [note] if pairs else []
 
 
-def ordinary_case(texts: Strings) -> Vector:
+def ordinary_case(texts: ArrowColumn) -> Vector:
     """Which texts have only words in small letters, in capitals, or with a first capital."""
     return ~matches(texts, r"\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}")
 
@@ -119,4 +120,4 @@ def pandas_column(column: ArrowColumn) -> pd.Series:
     """For pandas, in which whole numbers stay whole although some are missing."""
     if not column.null_count or not pa.types.is_integer(column.type):
         return column.to_pandas()
-    return pd.Series(pd.arrays.IntegerArray(np.array(column.fill_null(0)), np.array(column.is_null())))  # type: ignore[arg-type]
+    return pd.Series(pd.arrays.IntegerArray(np.array(column.fill_null(0)), np.array(column.is_null())))

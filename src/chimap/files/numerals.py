@@ -41,8 +41,13 @@ def matches(texts: ArrowColumn, pattern: str = _EITHER) -> Vector:
     if len(texts) <= 200 and "\\p" not in pattern and "\\x{" not in pattern:
         # Arrow compiles a pattern at every call, which takes longer than this.
         search = re.compile(pattern, re.ASCII).search
-        return np.array([text is not None and search(text) is not None for text in texts.to_pylist()], bool)
+        return np.array([isinstance(text, str) and search(text) is not None for text in texts.to_pylist()], bool)
     return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
+
+
+def replaced(texts: ArrowColumn, where: Vector | ArrowColumn, by: ArrowColumn | None = None) -> ArrowColumn:
+    """With some texts taken from `by`, or made null."""
+    return pc.call_function("if_else", [where, by, texts])
 
 
 def cast(texts: ArrowColumn, kind: pa.DataType) -> ArrowColumn | None:
@@ -59,13 +64,14 @@ def _ascii_digits(texts: ArrowColumn) -> ArrowColumn:
     if np.asarray(pc.string_is_ascii(texts).fill_null(True)).all():
         return texts
     wide = matches(texts, "[０-９]")
-    return pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts) if wide.any() else texts  # type: ignore[attr-defined]
+    return replaced(texts, wide, pc.utf8_normalize(texts, "NFKC")) if wide.any() else texts
 
 
 def read_numbers(texts: ArrowColumn, mark: str) -> Vector:
     """Texts as floats, with NaN for each that is empty or no number."""
     if mark == "," or (numbers := cast(texts, pa.float64())) is None:
-        texts = pc.if_else(pa.array(matches(texts := _ascii_digits(texts), _PATTERNS[mark])), texts, None)
+        texts = _ascii_digits(texts)
+        texts = replaced(texts, ~matches(texts, _PATTERNS[mark]))
         texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), f"[^-0-9eE{mark}]", "")
         numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64())
     return np.array(numbers, float)

@@ -102,7 +102,7 @@ class Reading:
         if doubtful is not None:
             raise two_readings(self._whole_source().place(name), texts[doubtful])
         called, notes = merge_spellings(name, column, counts, self.case) if numbers is None else (numbers, [])
-        return list(called.to_pylist()), notes
+        return list(called.to_pylist()), notes  # type: ignore[arg-type]
 
 
 def first_words(texts: ArrowColumn) -> list[str]:

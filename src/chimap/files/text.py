@@ -113,7 +113,7 @@ class Text:
             return None
         try:
             return pyarrow.csv.read_csv(
-                pa.BufferReader(data),  # type: ignore[arg-type]
+                pa.BufferReader(data),
                 # Each of Arrow's own blocks has a cost for every column.
                 pyarrow.csv.ReadOptions(
                     column_names=schema.names,

@@ -15,7 +15,7 @@ from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
 from chimap.files.file import Batch
 from chimap.files.levels import MISSING, dictionary_array, ordinary_case, pandas_column, strings, tidy, tidy_all
-from chimap.files.numerals import NOT_AVAILABLE, all_whole, matches, two_readings
+from chimap.files.numerals import NOT_AVAILABLE, all_whole, matches, replaced, two_readings
 from chimap.files.reading import Reading, ReadingLog, first_words, raw_texts
 from chimap.frames import as_numbers
 from chimap.labels import spelling
@@ -88,9 +88,9 @@ class Column:
         if isinstance(raw, pd.Series) and isinstance(raw.dtype, np.dtype) and raw.dtype.kind == "i":
             return raw.to_numpy(np.int64, copy=True)
         codes, variable = self.answers()
-        texts = tidy_all(pa.array(variable.spellings, pa.string()))
+        texts: ArrowColumn = tidy_all(pa.array(variable.spellings, pa.string()))
         if self.reading is not None and self.reading.case != "keep":
-            texts = pc.if_else(ordinary_case(texts), pc.utf8_lower(texts), texts)
+            texts = replaced(texts, ordinary_case(texts), pc.utf8_lower(texts))
         keys = pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False).view(np.int64)
         whole = matches(texts, r"^(0|[1-9][0-9]{0,17})(\.0)?$")
         keys[whole] = pc.replace_substring(texts.filter(whole), ".0", "").cast(pa.int64())
@@ -106,12 +106,12 @@ class Column:
             codes = np.asarray(coded.indices.fill_null(len(coded.dictionary)))
             # A text from a line that was left out is no part of the column.
             used = np.bincount(codes, minlength=len(coded.dictionary) + 1)[:-1] > 0
-            texts = pc.if_else(used, coded.dictionary, None)
+            texts = replaced(coded.dictionary, ~used)
         texts = texts.cast(pa.string())
         bare = pc.utf8_trim(texts, " \t\xa0\u200b")
         words = pa.array(["", *NOT_AVAILABLE, *self.reading.missing_texts])
         if gaps := list(filter(self._is_missing, strings(texts.filter(pc.is_in(bare, words)).unique()))):
-            texts = pc.if_else(pc.is_in(texts, pa.array(gaps)), None, texts)
+            texts = replaced(texts, pc.is_in(texts, pa.array(gaps)))
         return texts, codes
 
     def _record_mark(self, mark: str | None, doubtful: int | None) -> None:

@@ -192,7 +192,7 @@ class _Ends:
 def _direction(solution: Solution, ends: _Ends, plane: Plane, axis: int, whole: str) -> str:
     known = [_is_real(solution, dim) for dim in (plane.dims if plane.is_oblique else [plane.nearest(axis)])]
     if not plane.is_oblique and plane.nearest(axis) == 1 and 0 in plane.dims and ends.arch:
-        start, end = _WAYS[axis][:2]
+        start, end = _WAYS[axis]
         return Note("arch_of_scale" if ends.arch == "scale" else "arch_of_gradient", start=start, end=end)
     if known == [False] and plane.nearest(axis) and 0 in plane.dims:
         return ""
