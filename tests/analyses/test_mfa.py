@@ -100,3 +100,10 @@ def test_unrelated_groups_are_not_said_to_agree():
     assert "The groups, 'one' and 'two', have an RV of 0.00." in words
     assert "agree" not in words
     assert "common" not in words
+
+
+def test_the_default_partial_map_shows_six_different_individuals():
+    records = pd.concat([survey(seed=0)] * 8, ignore_index=True)
+    result = chimap.mfa(records, groups=GROUPS["categories"])
+    named = [int(own.get_text()) for own in result.plot_partial().texts if own.get_text().isdecimal()]
+    assert len(records.loc[named, list("ABCD")].drop_duplicates()) == 6

@@ -82,6 +82,13 @@ def test_the_terms_of_a_cca_are_no_findings_and_have_one_arrow():
     assert not any(own.startswith("block") for own in labels)
 
 
+def test_a_latex_table_alone_can_withhold_its_rows(tmp_path):
+    arguments = ["ca", str(REFERENCE / "table.csv"), "-o", str(path := tmp_path / "table.tex")]
+    for more, named in (([], True), (["--no-individuals"], False)):
+        assert CliRunner().invoke(main, arguments + more).exit_code == 0
+        assert ("site03" in path.read_text("utf-8")) == named
+
+
 def test_the_command_withholds_the_rows_of_a_fit(tmp_path):
     arguments = [REFERENCE / "table.csv", "--fit-variables", REFERENCE / "environment.csv", "-o", tmp_path / "map.svg"]
     assert (

@@ -18,10 +18,11 @@ from chimap.engine import costs
 from chimap.errors import InputError, refuse_unused
 from chimap.files.file import File
 from chimap.files.formats import unused_options
+from chimap.files.output import MAPS
 from chimap.frames import Data
 from chimap.functions.independence import Independence
 from chimap.jobs.job import Job, View
-from chimap.jobs.running import MAPS, Outcome, plot_names, run, run_crosstab, run_test
+from chimap.jobs.running import Outcome, plot_names, run, run_crosstab, run_test
 from chimap.layout import Summary
 from chimap.records.survey import Unseen
 from chimap.results import FindingOptions, Method, load, registered
@@ -165,8 +166,8 @@ def _deliver(source: Data | OnCluster, method: str | None, given: Given, own: It
         refuse_unused("the printed summary", max_points=given.get("max_points"))
     if as_json and suffixes.isdisjoint((".html", ".tex", *MAPS)) and not given.keys() & OF_A_PLANE:
         refuse_unused("the summary, the report and pictures", dims=given.get("dims"))
-    if not as_json and suffixes.isdisjoint((".html", ".xlsx", ".json", ".chimap", *MAPS)):
-        refuse_unused("reports, maps, workbooks, JSON and models", individuals=rest.get("individuals"))
+    if not as_json and suffixes.isdisjoint((".html", ".tex", ".xlsx", ".json", ".chimap", *MAPS)):
+        refuse_unused("reports, maps, tables, JSON and models", individuals=rest.get("individuals"))
     findings = _take(given, FindingOptions.__optional_keys__ - set(own))
     for name in ("legend", "caption"):
         if given.pop(f"no_{name}", False):

@@ -11,6 +11,9 @@ from pathlib import Path
 
 from chimap.errors import InputError
 
+PICTURES = (".png", ".svg", ".pdf", ".eps", ".tif", ".tiff")
+MAPS = (*PICTURES, ".pptx")
+
 
 def check_writable(path: str | os.PathLike[str], inputs: Iterable[str] = ()) -> Path:
     """Refuse a path that cannot be written, or that is one of the `inputs`."""

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.errors import InputError, check_memory, refuse_unused, unknown, warn
-from chimap.files.output import check_suffix, write_json
+from chimap.files.output import MAPS, PICTURES, check_suffix, write_json
 from chimap.frames import Data, FilePath
 from chimap.functions.independence import Independence, independence
 from chimap.jobs.job import CROSSTAB, Job, View
@@ -29,8 +29,6 @@ from chimap.tables.crosstab import as_frame
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PICTURES = (".png", ".svg", ".pdf", ".eps", ".tif", ".tiff")
-MAPS = (*PICTURES, ".pptx")
 _OF_RESULT = ("plot", "flip", "max_points")
 """The options of a view that no picture takes."""
 

@@ -157,12 +157,12 @@ class MFAResult(FAMDResult):
     ) -> Axes:
         """Draw the individuals in `rows`, each joined to its partial points.
 
-        By default, it draws the six that contribute most.
+        By default, it draws the six that contribute most. Of individuals at the same place, it takes the first.
         """
         from chimap.render.maps import draw_map
 
         own, cloud = self._solution, self._solution.rows
-        chosen = cloud.leading(plane(own, dims), 6) if rows is None else positions(cloud.labels, rows, "individual")
+        chosen = _six_apart(cloud, plane(own, dims)) if rows is None else positions(cloud.labels, rows, "individual")
         cloud, points = cloud.take(chosen), own.partial_points(own.survey().take(chosen))
         sets = [PointSet("rows", "Individuals", cloud, 0)]
         for at, name in enumerate(own.group_names[own.active_groups]):
@@ -171,6 +171,11 @@ class MFAResult(FAMDResult):
             "Each individual lies at the mean of its partial points, which are where each group alone would put it."
         )
         return draw_map(side_scene(SideMap("", sets, own.inertias()[0], caption, spokes=True), dims), ax, title)
+
+
+def _six_apart(cloud: Cloud, dims: list[int]) -> Vector:
+    apart = np.flatnonzero(~pd.DataFrame(cloud.coordinates[:, dims].round(9)).duplicated())
+    return apart[cloud.take(apart).leading(dims, 6)]
 
 
 @method('mfa wine.csv --row-labels wine --groups "smell=odour*" --groups "taste=taste*" -o report.html')

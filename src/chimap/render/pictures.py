@@ -19,18 +19,15 @@ from matplotlib.text import Text
 
 from chimap.engine import Matrix
 from chimap.errors import InputError
-from chimap.files.output import atomic, check_suffix
+from chimap.files.output import PICTURES, atomic, check_suffix
 from chimap.frames import FilePath
 from chimap.render.paper import WIDTHS, NewFigure, background
 from chimap.scene.view import Size
 
-FORMATS: dict[str, dict[str, Any]] = {
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     ".svg": {"metadata": {"Date": None}},
     ".pdf": {"metadata": {"CreationDate": None}},
-    ".eps": {},
     ".png": {"pil_kwargs": {"compress_level": 2}},
-    ".tif": {},
-    ".tiff": {},
 }
 MOST_PIXELS = 80e6
 _SAVING = threading.Lock()
@@ -48,7 +45,8 @@ def rendered(ax: Axes, suffix: str, dpi: float = 200) -> bytes:
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "chimap", "savefig.bbox": "standard"}
     settings |= {"pdf.fonttype": 42, "ps.fonttype": 42}
     with _SAVING, matplotlib.rc_context(settings):
-        figure.savefig(buffer, format="png" if suffix.startswith(".tif") else suffix[1:], dpi=dpi, **FORMATS[suffix])
+        kind = "png" if suffix.startswith(".tif") else suffix[1:]
+        figure.savefig(buffer, format=kind, dpi=dpi, **_SAVE_OPTIONS.get(suffix, {}))
     return _tiff(buffer, dpi) if suffix.startswith(".tif") else buffer.getvalue()
 
 
@@ -88,7 +86,7 @@ def save_picture(
     draw: Callable[..., Axes], path: FilePath, inputs: Iterable[str], size: Size | None = None, dpi: float | None = None
 ) -> None:
     """Write what `draw(ax=...)` draws, whole or not at all, and without pyplot."""
-    suffix = check_suffix(path, FORMATS)
+    suffix = check_suffix(path, PICTURES)
     journal = (isinstance(size, str) and size in WIDTHS) or suffix.startswith(".tif")
     with atomic(path, inputs) as temporary:
         temporary.write_bytes(rendered(draw(ax=NewFigure(size)), suffix, dpi or (600 if journal else 200)))

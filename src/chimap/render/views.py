@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from chimap.files.output import check_suffix
+from chimap.files.output import MAPS, check_suffix
 from chimap.frames import FilePath
 from chimap.render.maps import draw_view
-from chimap.render.pictures import FORMATS, save_picture
+from chimap.render.pictures import save_picture
 from chimap.scene.view import MapView
 from chimap.solutions import Solution
 
 
 def save_map(solution: Solution, path: FilePath, options: Mapping[str, Any], individuals: bool | None) -> None:
     """The shapes of a slide give the exact places of its points away, so it holds individuals only when asked to."""
-    slide = check_suffix(path, (*FORMATS, ".pptx")) == ".pptx"
+    slide = check_suffix(path, MAPS) == ".pptx"
     if not solution.personal and individuals is False:
         solution = solution.shared(False)
     if slide:
