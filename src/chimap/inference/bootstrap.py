@@ -255,7 +255,7 @@ def _covariances(sums: _ErrorSums, points: Tracked, overfit: Vector) -> Matrix:
     scatter = scatter + PRIOR_CASES * pooled + unmet * points.stray
     scatter = scatter / (counts * (freedom + PRIOR_CASES))[:, None, None]
     errors = scatter + shift + (UNSEEN_OVERFIT * (points.means * overfit)[:, :, None]) ** 2 * identity
-    if len(overfit) < 2 or not np.ndim(points.stray):
+    if len(overfit) < 2 or not points.thickened:
         return np.asarray(errors)
     thickness = THICKNESS / (1 + counts / THICK_CASES) * np.diagonal(errors, 0, 1, 2)[:, :2].mean(axis=1)
     return np.asarray(errors + thickness[:, None, None] * identity)

@@ -54,6 +54,8 @@ class Tracked(NamedTuple):
     """Each cloud that shows some of them: which ones, and what it multiplies each dimension of their means by."""
     stray: Matrix | float = 0.0
     """For each point: the mean square distance to a case of a kind that it may not have met."""
+    thickened: bool = False
+    """Whether the ellipses need room for the map to turn. Those of surveys and tick boxes cover well without it."""
 
 
 class WeightedMeans(NamedTuple):

@@ -208,7 +208,8 @@ class CARefit(Refit):
         stray = places.T * chances @ places + offsets[:, :, None] * offsets[:, None]
         n = self.solution.sample_size
         stray *= 0 if n is None else np.minimum(cases / (n * masses), 1)[:, None, None]
-        return Tracked(side, means, cases, [(cloud, slice(None), np.ones(count))], stray)
+        clouds = [(cloud, slice(None), np.ones(count))]
+        return Tracked(side, means, cases, clouds, stray, thickened=self.solution.respondents is None)
 
     def placed(self, count: int) -> Iterator[Placed]:
         solution = self.solution
