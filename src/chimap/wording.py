@@ -44,9 +44,9 @@ def printable(line: str) -> str:
 
 
 def quote(label: object, most: int = 60, form: Callable[[object], str] = text) -> str:
-    """A label as a sentence shows it."""
-    shown = form(label)
-    return f"'{shown if len(shown) <= most else shown[: most - 1] + '…'}'"
+    """A label as a sentence shows it. A long one loses its middle, since an answer comes after its question."""
+    shown, tail = form(label), 2 * most // 5
+    return f"'{shown if len(shown) <= most else shown[: most - tail - 1] + '…' + shown[-tail:]}'"
 
 
 def listing(labels: Collection[object], most: int = 5, quoted: Callable[[object], str] = quote) -> str:

@@ -87,6 +87,8 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     if values.dtype.kind == "f" and file.empty != "zero":
         # A heading within the table, or a column that was never filled in.
         gaps = np.isnan(values)
+        if "" in rows:  # A formula may have left a few zeros in a blank row.
+            gaps[(np.array(rows) == "") & ~(values != 0).any(axis=1, where=~gaps)] = True
         for axis, (noun, names) in enumerate((("row", rows), ("column", columns))):
             if (empty := gaps.all(axis=1 - axis)).any():
                 notes.append(Note("unfilled_lines", side=noun, labels=[names[at] for at in kept[axis][empty]]))
@@ -127,16 +129,17 @@ def _with_numbered_rows(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list
 
 def _has_no_labels(grid: CellGrid, used: list[int]) -> bool:
     """Whether the first column is counts too, in a file that has no corner cell to leave empty."""
-    first = grid.body.column(used[0])
-    if not (is_number(first.type) or grid.header.absent) or not matches(texts := grid.texts(used[0])).all():
+    typed = all(is_number(grid.body.column(at).type) for at in used)
+    if not (typed or grid.header.absent or len(used) > 8) or not matches(texts := grid.texts(used[0])).all():
         return False
     if grid.header.absent:
-        return True
+        return not any(holds_text(grid, at) for at in used[:200])
     numbers = read_numbers(texts, ".")
     ordered = (np.diff(numbers) > 0).all() or in_sequence(numbers)
-    numeric = all(is_number(grid.body.column(at).type) for at in used)
+    # A blank line leaves the columns untyped. Counts are then told from the codes of answers by their size.
+    large = (matches(own := grid.texts(at), "^[0-9]+$").all() and matches(own, "[1-9].").any() for at in used[:200])
     named = LABEL.fullmatch(grid.header.names[used[0]]) or any(COUNT.fullmatch(grid.header.names[at]) for at in used)
-    return bool(numeric and not ordered and not named and grid.header.names[used[0]])
+    return bool(not ordered and not named and grid.header.names[used[0]] and (typed or all(large)))
 
 
 def _with_variables(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int], list[str | None]]:

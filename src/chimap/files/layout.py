@@ -114,7 +114,8 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
 def _is_case(first: Row, *below: Row) -> bool:
     """Whether a first line of records holds their own answers, or measurements, where names would be."""
     numbers = [float(cell) for cell in first if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell)]
-    if len(below) < 7 or not first[0] or (len(numbers) > len(first) / 2 and all(a < b for a, b in pairwise(numbers))):
+    rising = len(numbers) > len(first) / 2 and all(a < b for a, b in pairwise(numbers))
+    if len(below) < 7 or not first[0] or (rising and not _repeats_a_word(first, below)):
         return False
     if len(first) > 2 and "ABCDEFGHIJKLMNOPQRSTUVWXYZ".startswith("".join(first).upper()):
         return False
@@ -201,12 +202,16 @@ def _padded(row: Row, width: int) -> Row:
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row repeats an answer from further down, or holds numbers in no order, as no header does."""
-    words = [(at, cell) for at, cell in enumerate(row) if cell and not is_numeral(cell)]
-    if any(other[at : at + 1] == [cell] for at, cell in words[:50] for other in below):
+    if _repeats_a_word(row, below):
         return True
     counts = [int(cell) for cell in row[1:] if cell.isdecimal() and len(cell) < 19]
     steps = {(later > earlier) - (later < earlier) for earlier, later in pairwise(counts)}
-    return len(words) < 2 and (len(steps) > 1 or 0 in steps)
+    return sum(not is_numeral(cell) for cell in row if cell) < 2 and (len(steps) > 1 or 0 in steps)
+
+
+def _repeats_a_word(row: Row, below: Sequence[Row]) -> bool:
+    words = [(at, cell) for at, cell in enumerate(row) if cell and not is_numeral(cell)]
+    return any(other[at : at + 1] == [cell] and other != row for at, cell in words[:50] for other in below)
 
 
 def is_footnote(text: str) -> bool:

@@ -34,6 +34,10 @@ def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
     if not words and file.header is None and all(is_numeral(names[at]) for at in used):
         check_labels(grid, names[used[0]], [], [names[at] for at in used[1:]])
     head = grid.body[:_SAMPLE]
+    figures = [names[at] for at in used if at not in words]
+    answers = (head.column(at).to_pylist().count(names[at]) > 1 for at in words)
+    if file.header is None and words and figures and all(map(is_numeral, figures)) and all(answers):
+        raise InputError("counts_for_header", source=grid.source, cells=[names[at] for at in used])
     distinct = {at: len(head.column(at).cast(pa.string()).unique()) for at in used[:200]}
     share = 0.999 if COUNT.fullmatch(names[used[-1]]) else 0.75
     repeats = distinct[used[0]] <= share * len(head) and len(head) > 3
@@ -61,6 +65,10 @@ def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
         raise InputError(
             "repeated_rows", source=grid.source, columns=[names[at] for at in dict.fromkeys([used[0], *words])]
         )
+    labels = next((at for at in words if distinct[at] == len(head)), None)
+    if repeats and labels is not None and sum(2 * distinct[at] > len(head) for at in numeric) > 3 * len(words):
+        groups = [names[at] for at in dict.fromkeys([used[0], *words]) if at != labels]
+        raise InputError("repeated_rows", source=grid.source, columns=groups)
     # Records have questions with words for answers. A table has a remark or two beside many counts.
     if text and (
         len(variables) < 2

@@ -61,6 +61,10 @@ def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
     texts, based = figures.texts[rows], any(map(figures.is_base, rows))
     if based or notes or figures.marked[rows].any() or figures.signed[rows].any():
         texts[figures.nil[rows] & (texts != "NA")] = "0"
+    before = [at for at in range(figures.stub - 1) if not joined and _holds_figures(texts[:, at].tolist())]
+    if before:
+        titles = [figures.texts[table.header[-1], at] or f"column {at + 1}" for at in before]
+        notes.append(Note("before_the_labels", columns=titles))
     texts[:, [at for at in range(texts.shape[1]) if at not in columns]] = ""
     texts[:, figures.stub - 1], columns[figures.stub - 1] = labels, corner
     notes += [Note("joined_stub", row=labels[-1])] * joined
@@ -71,6 +75,11 @@ def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
     header = Header([columns.get(at, "") for at in range(texts.shape[1])], [""] * texts.shape[1])
     grid = figures.sheet.under(header, texts[kept].tolist(), [figures.sheet.lines[rows[at]] for at in kept])
     return replace(grid, notes=(*grid.notes, *notes), labelled=bool(figures.stub > 1 or not is_numeral(labels[0])))
+
+
+def _holds_figures(cells: list[str]) -> bool:
+    """Numbers that all differ are only another label."""
+    return 1 < len(set(cells)) < len(cells) and all(map(is_numeral, cells))
 
 
 def _answer(figures: Figures, row: int) -> list[str]:

@@ -81,6 +81,8 @@ class Inspection:
         for title, frame in (("Rows that hold no counts", self.rows), ("Columns", self.columns)):
             shown = frame.loc[:, (frame != "").any()]
             left = [at for at, name in enumerate(["", *shown.columns]) if name not in ("levels", "gaps")]
+            if "examples" in shown:
+                shown = shown.assign(examples=shown["examples"].str.replace(r"(?s)(?<=^.{44}).{2,}", "…", regex=True))
             rows = [[quote(cell, 45, typed_text)[1:-1] for cell in row] for row in shown.itertuples()]
             sections += [Section("points", title, grid=Grid(["", *shown.columns], rows, left=left))] * bool(rows)
         return [
@@ -123,7 +125,9 @@ def inspect(path: FilePath | File) -> Inspection:
             if (changed := _remedied(file, fault)) == file:
                 raise
             file = changed
-            if fault.code not in ("several_tables", "unclear_table"):
+            if fault.code == "several_tables":
+                questions.append(Note("one_of_tables", count=fault.fields["count"]))
+            elif fault.code != "unclear_table":
                 questions.append(Note("guessed_answer", question=fault))
 
 
@@ -222,13 +226,14 @@ def as_records(file: File) -> Inspection:
     file = replace(file, empty="missing")
     records = open_records(file)
     lines = records.held or next(iter(records.chunks(Roles(tuple(records.names)))))
-    described = {name: describe_column(lines, name) for name in records.names}
+    described = {name: describe_column(lines, name, records.names) for name in records.names}
     columns = pd.DataFrame(
         [(text(name) * (text(name) != name), *own) for name, own in described.items()], records.names, _COLUMNS
     )
     answers = [name for name, own in described.items() if own.role in ("text", "category", "code", "number")]
     _, doubts = lines.numeric(answers)
-    signs = {own.fields["cell"] for own in doubts if not re.search(r"\w{2}|\d", own.fields["cell"])}
+    words = {own.fields["cell"] for own in doubts if own.code == "word_among_numbers"}
+    signs = {word for word in words if not re.search(r"\w{2}|\d", word)}
     if signs and file.na is None:
         # A dot or a dash among numbers is no answer.
         return as_records(replace(file, na=["NA", *sorted(signs)]))

@@ -66,6 +66,13 @@ WORDS = {
     "dimension {dim}. To see the rest better, name such {side}s in {option:option}.",
     "rare_categories": "The rare {labels:named category} ({percent:.2g}% of the cases) {labels:one makes|make} "
     "{made:.0%} of dimension {dim}. To see the rest better, make such categories passive, by name or with `min_share`.",
+    "non_answer_lines": "The {labels:named {side}} {labels:one makes|make} {made:.0%} of dimension {dim}. To keep "
+    "people who gave no real answer from shaping the map, name {labels:one it|them} in {option:option}.",
+    "non_answer_categories": "Categories that may be no real answers make {made:.0%} of dimension {dim}: {labels:list "
+    "2}. If they stand for missing answers, name their text in `na` when reading the file, and set `missing` to "
+    '"passive".',
+    "many_waves": "There are {count:,} waves, so each has few of the cases, and a slow move from one to the next is "
+    "hard to detect. Group them into a few periods, such as years, if you can.",
     "block": "rows {rows:list 3} with columns {columns:list 3}",
     "disconnected": "The table falls into {count:,} disconnected blocks: {blocks:join ; }{more:if ; and {more:,} "
     "more}. Dimensions with eigenvalue 1 only tell the blocks apart, so analyse each block by itself.",

@@ -93,6 +93,8 @@ WORDS = {
     # Columns that may not be what they are taken for
     "forgotten_counts": "Column {column:quote} looks like the number of cases on each line. If it is, set `counts` to "
     "{column:quote}. If it is a question, rename it, or in `mca` name it in `categorical`.",
+    "lines_are_cells": "The lines were counted, and the counts hardly differ. So each line may be a "
+    "cell of a table, and not a case. If so, name the column that holds its number in `counts`.",
     "forgotten_weights": "Column {column:quote} is analysed as a variable. If it weighs the lines, name it in "
     "`weights`.",
     "table_for_answers": "Every column holds numbers that differ from line to line, so these look like a table and not "
@@ -113,6 +115,9 @@ WORDS = {
     "{others:if  `inspect` gives a command that fits the file.}",
     "many_codes": "Took each of the many numbers or dates in {columns:named column} for a category. Name a "
     "measurement in `numeric` or `bins`, and a code in `categorical`.",
+    "open_answers": "Few lines share an answer in {columns:named column}, as with names or comments, and each answer "
+    "was taken for a category. Name free text in `exclude`, and a true question in `categorical`.",
+    "of_platform": "is recorded by the survey platform",
     "no_values": "is empty",
     "few_values": "has few values",
     "many_dates": "holds {count:,} different dates",
@@ -134,13 +139,15 @@ WORDS = {
     "model too.",
     # Bases, nets, totals and percentages
     "named_as": "is named as {kind}",
-    "adds_up": "is the sum of the {count:,} lines next to it",
+    "adds_up": "is the sum of {count:,} other lines",
     "numbers_lines": "only tells the rows apart",
+    "beside_the_whole": "stands beside shares that make a whole without it",
+    "holds_fractions": "holds fractions beside whole numbers",
     "holds_years": "holds years",
     "lines_left_out": 'Left out {labels:named {side}}: {why}. Set `totals` to "keep" to analyse every line.',
     "are_bases": "a base is the number of people asked",
     "are_nets": "a net or a subtotal counts the people of other lines again",
-    "are_subtotals": "a subtotal is the sum of the lines next to it",
+    "are_subtotals": "a subtotal is the sum of other lines",
     "are_totals": "a total counts the people of the other lines again",
     "are_statistics": "a statistic is no count",
     "percentages_of_base": "The cells are percentages, and were turned into counts by their base.",
@@ -157,10 +164,10 @@ WORDS = {
     "column_reason": "{column:quote} {reason}",
     "not_counts": "Not every column holds counts: {reasons:join ; }. Name {columns:one it|them} in `exclude_columns`, "
     'or set `totals` to "keep" to analyse every line.',
-    "answer_codes": "The rows are numbered and the cells are small whole numbers, so they may be records of answer "
+    "answer_codes": "The cells are small whole numbers on many rows, so they may be records of answer "
     "codes and not counts. If so, name two variables as `row` and `column`, or use `mca`.",
-    "may_be_total": "The {labels:named {side}} is as large and as average as a total would be. If it is one, name it "
-    "in {option:option}.",
+    "may_be_total": "The {labels:named {side}} may count the cases of the other {side}s again, as a total or a base "
+    "does. If so, name {labels:one it|them} in {option:option}.",
     # Tick boxes and lists of answers
     "lists_answers": 'lists several answers in a cell, with "{separator}" between them',
     "several_answers": 'Cells of {columns:named column} list several answers. In `mca`, set `split` to "{separator}" '

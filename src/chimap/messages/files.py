@@ -84,9 +84,12 @@ WORDS = {
     "ticks_for_table": "{source} seems to hold tick boxes, with several lines for each respondent, and not a table of "
     "counts. To map them, start from `inspect`: {command}",
     "repeated_rows": "The labels in the first column of {source} repeat. If it is a table, name {columns:list} in "
-    "`exclude_columns`, and its rows are numbered. If each line is a case, name two variables as `row` and `column`, "
-    "or use `mca`.",
-    "unlabelled_row": "A row has no label ({place}). Give it one, or give the range of the table as `cells`.",
+    "`exclude_columns`. The next column of words then labels the rows, or else they are numbered. If each line is a "
+    "case, name two variables as `row` and `column`, or use `mca`.",
+    "before_the_labels": "Left out {columns:named column}, to the left of the rows' labels. To analyse such a column, "
+    "move it to the right of them.",
+    "unlabelled_row": "A row has no label ({place}). Give it one, or give the range of the table as `cells`, or leave "
+    'out every such row by setting `exclude_rows` to "".',
     "unlabelled_column": "A column has no label above it ({place}). Give it one, or give the range of the table as "
     "`cells`.",
     "counts_for_header": "The first line of {source} holds {cells:list}, which look like counts and not a header. If "
@@ -139,6 +142,7 @@ WORDS = {
     # Inspection
     "no_command": "No analysis fits: there are fewer than two variables.",
     "inspects_files": "`inspect` takes a path or a `File`, not a {kind}.",
+    "one_of_tables": "The command analyses only one of the {count:,} tables. Set `table` to choose another.",
     "guessed_answer": "The command guesses the answer to this: {question}",
     "holds_words": "holds text, or labels that repeat",
     "holds_lists": "holds lists or the like",

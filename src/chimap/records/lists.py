@@ -1,7 +1,10 @@
 """Cells that list several answers, such as "Price;Taste", as a variable of yes and no for each answer."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +18,7 @@ from chimap.roles.columns import lists_answers
 
 UNANSWERED = 2
 """The code of an empty cell, which counts as no."""
+COMMON_PAIR = 10
 
 
 class Tick(NamedTuple):
@@ -31,10 +35,16 @@ def check_separator(separator: object) -> None:
         raise InputError("bad_separator", value=separator)
 
 
-def listed(cell: str, separator: str) -> dict[str, str]:
-    """The answers in a cell, by the key under which spellings are one."""
-    answers = [] if cell == MISSING else filter(None, map(tidy, cell.split(separator)))
-    return {answer.casefold(): answer for answer in answers}
+def pieces(cell: str, separator: str) -> list[str]:
+    """What stands between the separators of a cell. One within brackets separates nothing."""
+    outside = re.escape(separator) + r"(?![^()]*\))" * ("(" in cell and cell.count("(") == cell.count(")"))
+    return [] if cell == MISSING else list(filter(None, map(tidy, re.split(outside, cell))))
+
+
+@lru_cache(2**14)
+def key_of(cell: str, separator: str) -> str:
+    """A cell lists an answer, in any spelling, when the key of the answer is part of its own."""
+    return "\0".join(["", *pieces(cell, separator), ""]).casefold()
 
 
 def cell_counts(names: Iterable[Hashable], lines: Lines) -> Counter[tuple[Hashable, str]]:
@@ -54,11 +64,33 @@ def counted_cells(variable: Variable, codes: Vector) -> list[tuple[str, int]]:
 
 def answers_in(cells: Iterable[tuple[str, int]], separator: str) -> list[str]:
     """From cells and their counts: every answer that they list, in its commonest spelling."""
-    spellings = Counter[tuple[str, str]]()
-    for cell, count in cells:
-        spellings.update(dict.fromkeys(listed(cell, separator).items(), count))
-    used = sorted((own for own, count in spellings.items() if count), reverse=True)
-    return sorted(dict(sorted(used, key=spellings.__getitem__)).values(), key=natural_key)
+    lists = [(pieces(cell, separator), count) for cell, count in cells if count]
+    bound, spellings = _bound_pairs(lists) if separator.strip() == "," else set(), Counter[tuple[str, str]]()
+    for parts, count in lists:
+        answers = parts[:1]
+        for pair in pairwise(parts):
+            answers.append(f"{answers.pop()}, {pair[1]}" if tuple(map(str.casefold, pair)) in bound else pair[1])
+        spellings.update({(answer.casefold(), answer): count for answer in answers})
+    return sorted(dict(sorted(sorted(spellings, reverse=True), key=spellings.__getitem__)).values(), key=natural_key)
+
+
+def _bound_pairs(lists: list[tuple[list[str], int]]) -> set[tuple[str, str]]:
+    """Pieces that are only ever found one after the other, and so are one answer with a comma in it.
+
+    Two rare answers may stand so by chance. So the pair must be common, or go on in small letters as a sentence does.
+    """
+    uses, pairs, sentences = Counter[str](), Counter[tuple[str, str]](), set[tuple[str, str]]()
+    for parts, count in lists:
+        for at, key in enumerate(keys := list(map(str.casefold, parts))):
+            uses[key] += count
+            if at:
+                pairs[pair := (keys[at - 1], key)] += count
+                sentences |= {pair} if parts[0][0].isupper() and parts[at].split()[0].islower() else set()
+    return {
+        pair
+        for pair, count in pairs.items()
+        if count == uses[pair[0]] == uses[pair[1]] and (count >= COMMON_PAIR or pair in sentences)
+    }
 
 
 def ticks_of(counts: Mapping[tuple[Hashable, str], int], separator: str) -> dict[Hashable, Tick]:
@@ -76,15 +108,15 @@ def ticks_of(counts: Mapping[tuple[Hashable, str], int], separator: str) -> dict
 
 def ticked(name: Hashable, tick: Tick, codes: Vector, cells: Variable) -> tuple[Vector, Variable]:
     """The variable of one answer, from the `codes` of its column."""
-    lists = (listed(cell, tick.separator) for cell in cells.spellings)
-    table = [tick.answer.casefold() in answers if answers else UNANSWERED for answers in lists]
+    answer, keys = key_of(tick.answer, tick.separator), (key_of(cell, tick.separator) for cell in cells.spellings)
+    table = [answer in key if key.strip("\0") else UNANSWERED for key in keys]
     return np.array(table, np.int8).take(codes), Variable(name, ("no", "yes", "no"))
 
 
 def check_known(lines: Lines, ticks: Iterable[Tick]) -> None:
     """Refuse an answer that a fit never saw."""
-    known = {(tick.column, tick.answer.casefold()): tick for tick in ticks}
+    known = {(tick.column, own.casefold()): tick for tick in ticks for own in pieces(tick.answer, tick.separator)}
     for column, separator in dict.fromkeys(tick[:2] for tick in known.values()):
-        given = {key: own for _, cell in cell_counts([column], lines) for key, own in listed(cell, separator).items()}
+        given = {own.casefold(): own for _, cell in cell_counts([column], lines) for own in pieces(cell, separator)}
         if unseen := [answer for key, answer in given.items() if (column, key) not in known]:
             raise InputError("unseen_levels", column=column, cells=unseen)

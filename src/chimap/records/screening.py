@@ -91,4 +91,5 @@ def screen(
     if lists := kinds["list"]:
         separator = next(iter(lists.values())).fields["separator"]
         faults.append(Note("several_answers", columns=list(lists), separator=separator))
-    return [Note("many_codes", columns=list(kinds["code"]))] if kinds["code"] else [], faults
+    notes = [Note("many_codes", columns=list(kinds["code"])), Note("open_answers", columns=list(kinds["open"]))]
+    return [note for note in notes if note.fields["columns"]], faults

@@ -7,11 +7,13 @@ from collections.abc import Hashable, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from chimap.labels import spelling
 from chimap.records.lines import Lines
 from chimap.records.lists import answers_in, counted_cells
+from chimap.roles.names import RESPONDENT
 from chimap.roles.ticks import find_grid, grid_pattern, tick_values
 from chimap.wording import text
 
@@ -47,6 +49,9 @@ def _long(lines: Lines, levels: Mapping[Hashable, int], boxes: list[Hashable]) -
     """A line for each respondent and row."""
     for unit in (name for name, count in levels.items() if len(boxes) > 2 and 10 <= count <= len(lines) / 2):
         people = lines[unit].categories()[0]
+        # Respondents are mostly asked about as many rows each, while villages have any number of schools.
+        if not RESPONDENT.fullmatch(str(unit)) and np.bincount(np.bincount(people))[1:].max() < levels[unit] / 2:
+            continue
         for row in (name for name, count in levels.items() if 2 < count < min(100, levels[unit])):
             pairs = pd.DataFrame({"unit": people, "row": lines[row].categories()[0]})
             if pairs.duplicated().mean() < 0.01:

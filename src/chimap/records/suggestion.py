@@ -8,13 +8,17 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from chimap.errors import InputError
 from chimap.notes import Note
 from chimap.records.lines import Lines
 from chimap.records.screening import role_of
 from chimap.records.shapes import grid_options
-from chimap.roles.columns import are_weights
-from chimap.roles.names import COUNT, RESPONDENT, WAVE
+from chimap.roles.columns import are_weights, are_whole
+from chimap.roles.names import COUNT, PLATFORM, PLATFORM_WORD, RESPONDENT, WAVE
+
+_NO_ANSWERS = ("other", "weight", "count", "metadata")
 
 
 class ColumnSummary(NamedTuple):
@@ -25,8 +29,8 @@ class ColumnSummary(NamedTuple):
     examples: str
 
 
-def describe_column(lines: Lines, name: Hashable) -> ColumnSummary:
-    """As the analyses will judge it."""
+def describe_column(lines: Lines, name: Hashable, every: Collection[Hashable]) -> ColumnSummary:
+    """As the analyses will judge it. `every` names the columns beside it."""
     try:
         codes, variable = lines[name].categories()
     except InputError as error:
@@ -49,11 +53,35 @@ def describe_column(lines: Lines, name: Hashable) -> ColumnSummary:
             kind, reason = "count", Note("named_as", kind="a count")
     elif kind == "number":
         kind = "text"
-    if kind == "identifier" and (gaps or len(levels) < len(codes)):
+    if kind == "open" or (kind == "identifier" and (gaps or len(levels) < len(codes))):
         kind = "text"
+    if _is_metadata(name, every):
+        kind, reason = "metadata", Note("of_platform")
     if len(levels) == 1 and not gaps:
         kind = "constant"
     return ColumnSummary(kind, reason, len(levels), gaps, ", ".join(map(str, levels[:4])))
+
+
+def _is_metadata(name: Hashable, every: Collection[Hashable]) -> bool:
+    beside = every if PLATFORM_WORD.fullmatch(str(name)) else [name]
+    return any(PLATFORM.fullmatch(str(own)) for own in beside)
+
+
+def _names_waves(name: Hashable, column: ColumnSummary) -> bool:
+    """Every line has its wave, and a question that only mentions a year is none."""
+    return (
+        bool(WAVE.fullmatch(str(name)))
+        and len(re.findall(r"\w+", str(name))) < 4
+        and column.levels > 1
+        and not column.gaps
+    )
+
+
+def _are_cells(lines: Lines, questions: list[Hashable], last: Hashable, width: int) -> bool:
+    """Whether each combination of a few questions has one line, with a whole number at its end."""
+    if not 2 <= len(questions) == width - 1 <= 4 or not are_whole(counts := lines[last].numbers()) or counts.min() < 0:
+        return False
+    return not pd.DataFrame({name: lines[name].categories()[0] for name in questions}).duplicated().any()
 
 
 def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tuple[str | None, dict[str, Any]]:
@@ -65,11 +93,13 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     questions, numbers, lists = having("category", "code"), having("number"), having("list")
     weighing = {f"{role}s": names[0] for role in ("count", "weight") if (names := having(role))}
     options: dict[str, Any] = dict(list(weighing.items())[:1])
+    if not options and numbers == list(columns)[-1:] and _are_cells(lines, questions, numbers[0], len(columns)):
+        options["counts"] = numbers.pop()
     separators = {name: columns[name].reason.fields["separator"] for name in lists}
-    usable = {name: own.levels for name, own in columns.items() if own.role not in ("other", "weight", "count")}
+    usable = {name: own.levels for name, own in columns.items() if own.role not in _NO_ANSWERS}
     if grid := grid_options(lines, usable, separators):
         grid |= {key: shortened(grid[key], columns) for key in ("ticks", "columns") if key in grid}
-        waves = [name for name in questions if WAVE.fullmatch(str(name)) and name != grid.get("row")]
+        waves = [name for name in questions if _names_waves(name, columns[name]) and name != grid.get("row")]
         return ("waves", {"wave": waves[0], **grid, **options}) if waves else ("ca", grid | options)
     people = [name for name, count in usable.items() if RESPONDENT.fullmatch(str(name)) and 4 < count < len(lines)]
     if len(pair := [name for name in questions if name not in people]) == 2 and not lists and len(numbers) < 2:
@@ -80,7 +110,7 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     numerals, doubts = lines.numeric(questions)
     coded = [name for name in questions if name not in numerals]
     options |= {"categorical": [own.fields["column"] for own in doubts]} if doubts else {}
-    if len(complete) > max(1, len(coded)) or (complete and len(questions) == 1):
+    if len(complete) > max(1, len(coded), len(questions) / 4) or (complete and len(questions) == 1):
         scales = [name for name in numerals if not columns[name].gaps]
         if coded:
             method, used = "famd", coded + complete + scales

@@ -20,8 +20,8 @@ _DATE = re.compile(r"([0-9]{4}([-/.][0-9]{1,2}){2}|([0-9]{1,2}[-/.]){2}[0-9]{2,4
 
 
 class ColumnRole(NamedTuple):
-    kind: Literal["category", "code", "number", "date", "identifier", "list", "empty"]
-    """A code is a category that may be a number; an identifier may be free text; a list has several answers a cell."""
+    kind: Literal["category", "code", "number", "date", "identifier", "open", "list", "empty"]
+    """A code may be a number, and an open answer or an identifier free text. A list has several answers a cell."""
     reason: Note
 
 
@@ -51,6 +51,8 @@ def column_role(
             return ColumnRole("code", many)
     elif not declared and count > MANY_CODES and all(map(_is_date, levels[:300])):
         return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
+    elif not declared and (count > max(30, answered / 4) or (count > max(1, 0.8 * answered) and answered < lines / 2)):
+        return ColumnRole("open", distinct)
     return ColumnRole("category", Note("few_values"))
 
 

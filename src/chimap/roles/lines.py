@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -11,13 +11,15 @@ import numpy as np
 from chimap.engine import Matrix, Vector
 from chimap.notes import Note
 from chimap.roles import names
-from chimap.roles.columns import are_identifiers, are_whole
+from chimap.roles.columns import are_whole
 
 CHANCE = 1e-3
 """Lines that add up are taken to be meant to, where counts would do so by chance less often than this."""
 
 
-NAMED = names.either(names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL)
+NAMED = names.either(
+    names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL, names.ELECTORATE
+)
 LineKind: TypeAlias = Literal["base", "net", "subtotal", "total", "statistic", "identifier", "number", "text"]
 
 
@@ -83,6 +85,8 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
     first, last = named[:at].all(), named[at:].all()
     if names.SURE_BASE.fullmatch(label):
         return "base"
+    if names.ELECTORATE.fullmatch(label):
+        return "total" if everyone else None
     if names.BASE.fullmatch(label) and (line.max() > 1 if shares else everyone):
         # Base is also a part of a pot, and N a noun.
         sums, word = others.sum(axis=0), label.strip(" :").casefold()
@@ -167,8 +171,18 @@ def runs_that_add_up(keys: Vector) -> list[tuple[int, int, int]]:
     return runs  # type: ignore[return-value]
 
 
+def distant_runs(keys: Vector) -> list[tuple[int, int, int]]:
+    """The same for two or more successive lines anywhere else."""
+    sums = np.concatenate([[0], np.cumsum(keys)])
+    targets, slack = keys[:, None] + sums, 1e-11 * sums[-1]
+    stops = np.searchsorted(sums, targets - slack).clip(max=len(keys))
+    found = (abs(sums[stops] - targets) <= slack) & (stops > np.arange(1, len(sums) + 1))
+    runs = [(at, start, int(stops[at, start])) for at, start in np.argwhere(found).tolist()]
+    return [(at, start, stop) for at, start, stop in runs if not start <= at < stop]
+
+
 def subtotals(values: Matrix, runs: Sequence[tuple[int, int, int]]) -> dict[int, LineRole]:
-    """The lines that are exactly the sum of some of their neighbours, but not of all the other lines."""
+    """The lines that are exactly the sum of a run of others, but not of all the other lines."""
     roles = {}
     for at, start, stop in runs:
         line, parts = values[at], values[start:stop]
@@ -178,7 +192,8 @@ def subtotals(values: Matrix, runs: Sequence[tuple[int, int, int]]) -> dict[int,
             or not np.allclose(parts.sum(axis=0), line, rtol=1e-9, atol=0)
         ):
             continue
-        if not _proportional(parts) and _by_chance(line) * len(values) ** 2 < CHANCE:
+        tries = len(values) ** (2 if at in (start - 1, stop) else 3)
+        if not _proportional(parts) and _by_chance(line) * tries < CHANCE:
             roles[at] = LineRole("subtotal", Note("adds_up", count=stop - start))
     return roles
 
@@ -244,47 +259,21 @@ def may_be_total(values: Matrix) -> int | None:
     return None
 
 
+def enclosing_lines(sums: Vector, values: Callable[[], Matrix]) -> list[int]:
+    """A few lines that each hold all the smaller ones, and the least of them little more, as voters hold the votes."""
+    order, running = np.argsort(-sums), np.cumsum(np.sort(sums))[::-1]
+    for count in range(min(5, len(sums) - 4), 0, -1):
+        if 0.9 <= sums[order[count - 1]] / running[count] <= 1.25:
+            lines = values()[order]
+            times = lines[:count] / lines[count:].sum(axis=0).clip(1e-300)
+            if times.shape[1] > 5 and times.min() >= 0.9 and times[-1].max() <= 1.25:
+                return sorted(order[:count].tolist())
+    return []
+
+
 def may_be_banner(first: Matrix, sums: Vector, slack: float) -> bool:
     """A quick look for a banner: whether the `first` few lines, two or more times over, make the `sums` of all."""
     runs = np.cumsum(first[:, :20], axis=0)[1:]
     times = np.rint(sums[:20].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
     gaps = abs(runs - sums[:20] / times.clip(2)) / np.sqrt(np.arange(2, len(first) + 1))[:, None]
     return bool((gaps.max(axis=1) <= 3 * slack).any())
-
-
-def may_be_descriptive(first: Matrix) -> bool:
-    """A quick look at the first few rows, for a column of years or of line numbers."""
-    years = (first.min(axis=0) >= 1800) & (first.max(axis=0) <= 2100)
-    return bool(years.any() or ((first[0] <= 2) & (np.diff(first, axis=0) == 1).all(axis=0)).any())
-
-
-def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
-    """Columns that describe the rows, and count nothing: identifiers, years and coordinates."""
-    roles, means, wholes = {}, columns.mean(axis=1), (columns == np.rint(columns)).all(axis=1)
-    for at in np.flatnonzero((columns > 0).mean(axis=1) >= min(0.9, 1 - 1 / columns.shape[1])).tolist():
-        label, column = labels[at], columns[at]
-        least, most = column.min(), column.max()
-        named = names.YEAR.fullmatch(label) and 500 <= least <= most <= 2200
-        years = wholes[at] and (named or (len(column) > 5 and 1800 <= least <= most <= 2100))
-        placed = names.COORDINATE.fullmatch(label) and (len(label) > 4 or most < 2 * least)
-        if are_identifiers(label, column) and (len(column) > 11 or names.LABEL.fullmatch(label)):
-            roles[at] = LineRole("identifier", Note("numbers_lines"))
-        elif years and least > 4 * np.median(np.delete(means, at)):
-            roles[at] = LineRole("number", Note("holds_years"))
-        elif placed and (least > 20 * np.median(means) or (not wholes[at] and wholes.mean() > 0.5)):
-            roles[at] = LineRole("number", Note("named_as", kind="a coordinate"))
-        elif names.SITE_MEASURE.fullmatch(label) and wholes.mean() > 0.5 and (columns == 0).mean() > 0.25:
-            roles[at] = LineRole("number", Note("named_as", kind="a measurement"))
-    return roles
-
-
-def are_codes(values: Matrix, corner: str) -> bool:
-    """Whether numbered rows look like people, and their cells like the codes of their answers."""
-    if len(values) < 30 or not are_whole(values):
-        return False
-    if names.IDENTIFIER.fullmatch(corner) and (values == 0).mean() < 0.3:
-        return bool(np.median([len(np.unique(column)) for column in values.T[:100]]) <= min(12, len(values) / 5))
-    if values.max() > 10:
-        return False
-    from_one = (values.min(axis=0) == 1) & ((values == 1).mean(axis=0) > 0.03)
-    return bool(values.min() >= 1 or 2 * from_one.sum() >= len(from_one))

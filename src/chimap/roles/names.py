@@ -25,6 +25,15 @@ YEAR = _word("years?|yr|dates?|start|end|année|annee|jahr|año|ano")
 WAVE = _word("wave|years?|quarter|month|period|vague|année|welle|jahr|ola|año|onda")
 COORDINATE = _pattern(_word("lat|latitude|lon|lng|longitude|easting|northing|utm[xyen]?|coords?").pattern + "|x|y|long")
 SITE_MEASURE = _word("depth|elevation|altitude|temp|temperature|salinity|ph|slope|aspect")
+SEQUENCE = _pattern(r"(time|age|depth|date|tiempo|edad|profondeur|tiefe)([ _.(]+(cal|bp|ka|yr|years|cm|m\b).*)?")
+GROUP_CODE = _pattern(r"(cluster|klaster|groupe?|gruppe|grupo|classe?|zone|phase|region|type)([ _.]?(id|no|nr))?")
+PLATFORM = _pattern(
+    r"ip ?address|responseset|response type|distribution ?channel|user ?language|duration \(in seconds\)|collector id|"
+    r"last page|start language|redcap_\w+|_(uuid|submission_time|submitted_by|validation_status|status)|__version__"
+)
+"""What survey platforms record beside the answers."""
+PLATFORM_WORD = _pattern(r"status|finished|progress|seed|\w+_complete")
+"""The same, where a name could also be that of a question."""
 
 GRAND_TOTAL = _pattern(r"(grand )?totals?:?")
 TOTAL = _pattern(
@@ -58,6 +67,15 @@ SURE_NET = _pattern(
     r"\W*((?-i:NET)\b.*|net *[:-] .*|(sub|sous)[ -]?tota(l|le|ux)\b.*|zwischensumme\b.*|"
     r"(top|bottom|mid(dle)?|low)[ -]*[0-9]?[ -]*box(es)?\b.*|(t2b|t3b|b2b|b3b)\b.*)|"
     r".*([(\[]net[)\]]|(?-i: NET))\W*"
+)
+ELECTORATE = _pattern(
+    r"\W*(electorate|(registered |eligible )?(voters|electors)|(total )?valid votes|votes cast|inscrits|votants|"
+    r"(suffrages )?exprimés|wahlberechtigte|wähler|wählende|gültige\b.*|censo|votantes|votos válidos|eleitores|"
+    r"comparecimento|elettori|votanti|voti validi)\W*"
+)
+NON_ANSWER = _pattern(
+    r"\W*(n/a|null|-9+|999+|not applicable|no answer|refused|prefer not to (say|answer)|none of (these|the above)|"
+    r"(don.?t|do not) know|ne sait pas|weiß nicht|keine angabe|no sabe|ns/nc|não sabe)\W*"
 )
 STATISTIC = _pattern(
     r"\W*(mean( score)?|average|median|(std\.?|standard) *(dev|err)\w*|sd|se|s\.[de]\.?|error variance|"

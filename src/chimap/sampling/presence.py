@@ -45,7 +45,7 @@ class Presence:
                 break
             marks = marks[rows][:, columns]
         marks = marks if marks.shape[0] <= marks.shape[1] else marks.T
-        return cls(np.ascontiguousarray(marks), full or part is not table)
+        return cls(np.ascontiguousarray(marks), full or part is not table or table.total > 10 * table.filled)
 
     @cached_property
     def _rasch(self) -> tuple[Matrix, Matrix]:

@@ -363,15 +363,3 @@ def sampled(count: int, share: float) -> Vector | slice:
         return slice(None)
     random = np.random.default_rng(count)
     return np.sort(random.choice(count, int(count * share + random.random()), replace=False))
-
-
-def rare_points(cloud: Cloud, shares: Vector) -> Iterator[dict[str, object]]:
-    """The fields of a note for each of dimensions 1 and 2 that points with few of the cases make most of.
-
-    Among many points each has a small share, so a rare one must also have under half the average.
-    """
-    rare = shares < min(0.03, shares.mean() / 2)
-    for dim, contributions in enumerate(cloud.contributions(slice(2)).T, 1):
-        culprits = np.flatnonzero((contributions > 0.2) & rare)
-        if (made := contributions[culprits].sum()) > 0.5:
-            yield {"labels": cloud.labels[culprits], "percent": 100 * shares[culprits].sum(), "made": made, "dim": dim}

@@ -73,6 +73,7 @@ def reading(solution: Solution, plane: Plane | None = None, name: Namer = own_na
     poor = "" if ordered else _poorly_shown(clouds, plane, POOR_QUALITY * association.quality_scale, name)
     shown = f"{_shown(inertias, plane, whole, ordered)} {association.remark}".strip()
     noise = "These data show no clear pattern, and the map may be only noise."
+    noise = "The test cannot tell whether this map is more than noise." if verdict.weak else noise
     return Interpretation(
         solution.headline(name) or (noise if doubtful else ends.finding()),
         "doubtful" if doubtful else "clear" if verdict.found else "untested",

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from chimap.chunks import OnCluster
+from chimap.engine import DenseOrSparse
 from chimap.errors import InputError, check_choice, check_memory, refuse_unused
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING
@@ -145,6 +146,8 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
         values = values.toarray()
     if gaps := [variable.name for variable in tally.variables if MISSING in variable.positions]:
         notes.append(Note("missing_crossed", variables=gaps, level=MISSING))
+    if weight is None and len(records.names) > 2 and _are_level(values):
+        notes.append(Note("lines_are_cells"))
     rows, columns = map(_labels, tally.variables)
     for variable in tally.variables:
         if separator := list_separator(variable.levels, ";|"):
@@ -157,6 +160,13 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     return CrossedCells(
         values, rows, columns, tuple(notes), None, sampling, size, lines, not roles.counted, respondents
     )
+
+
+def _are_level(counts: DenseOrSparse) -> bool:
+    """Whether nearly all rows have the same counts, as when a file has a line for each cell of one or more tables."""
+    if not isinstance(counts, np.ndarray) or not 20 <= counts.size <= DENSE_CELLS or np.median(counts) == 0:
+        return False
+    return any(len(side) > 3 and (side == np.median(side, axis=0)).mean() > 0.85 for side in (counts, counts.T))
 
 
 def _refuse_frequency_form(records: Records, roles: Roles) -> None:

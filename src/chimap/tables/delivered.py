@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import prod
 
@@ -15,20 +15,20 @@ from chimap.files.file import Cells
 from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
+from chimap.roles.descriptive import DESCRIPTIVE, are_codes, descriptive_columns, may_be_descriptive
 from chimap.roles.lines import (
     NAMED,
     LineRole,
-    are_codes,
     are_percentages,
     banner_runs,
     coarser_runs,
-    descriptive_columns,
+    distant_runs,
+    enclosing_lines,
     is_ordinary,
     is_total,
     last_place,
     make_a_whole,
     may_be_banner,
-    may_be_descriptive,
     may_be_total,
     named_roles,
     runs_that_add_up,
@@ -42,7 +42,8 @@ from chimap.tables.units import CrossedCells
 
 MOST_LINES, MOST_CELLS = 5_000, 1_000_000
 """Larger tables are made by programs, and only their ends are searched for totals."""
-_DESCRIPTIVE = names.either(names.LABEL, names.IDENTIFIER, names.YEAR, names.COORDINATE, names.SITE_MEASURE)
+FEW_LINES = 60
+"""Among so few, a subtotal is looked for far from its parts too."""
 _TOTAL = LineRole("total", Note("named_as", kind="a total"))
 _WHY = {
     "base": Note("are_bases"),
@@ -97,9 +98,9 @@ class Delivered:
             own._drop_named()
         own._apply_base(base)
         if search:
-            own._drop_subtotals()
+            own._drop_subtotals(runs_that_add_up, MOST_LINES)
         refusal = own._drop_totals("keep" if totals == "keep" else "detect")
-        if search and own._find_banner():
+        if search and (own._find_banner() or (not own.questions and own._drop_subtotals(distant_runs, FEW_LINES))):
             refusal = own._drop_totals("detect")
         if totals == "drop" or (
             refusal and (cells.excerpt or any(role.kind != "total" for role in own.roles.values()))
@@ -173,15 +174,17 @@ class Delivered:
         self.rounding = last_place(cells) * people.max() / hundred / 2 + 1e-9
         self.notes += [Note("percentages_of_base")] * (base is None)
 
-    def _drop_subtotals(self) -> None:
-        """Lines that are the sum of their neighbours. Those that remain may then add up in turn."""
+    def _drop_subtotals(self, search: Callable[[Vector], list[tuple[int, int, int]]], most: int) -> bool:
+        """Lines that are the sum of a run of others. Those that remain may add up in turn. It tells if a line went."""
+        before = len(self.roles)
         for axis in (0, 1):
-            while self._labels(axis):
+            while self.table.shape[axis] <= most and self._labels(axis):
                 side = self.table.side(axis)
-                runs = runs_that_add_up(side.row_sums + np.pi * side.T.row(side.shape[1] // 2))
+                runs = search(side.row_sums + np.pi * side.T.row(side.shape[1] // 2))
                 if not runs or not (roles := subtotals(side.dense(), runs)):
                     break
                 self._leave_out(axis, roles)
+        return len(self.roles) > before
 
     def _drop_totals(self, totals: Totals) -> InputError | None:
         """Empty lines, and totals at the ends. It gives the error for a total that does not add up, if any."""
@@ -267,29 +270,37 @@ class Delivered:
         if table.columns.dtype.kind != "O" or table.shape[1] > MOST_LINES:
             return
         labels, first = self._labels(1), table.cells.block(slice(0, min(table.shape[0], 6)))
-        if labels and (names.any_match(_DESCRIPTIVE, labels) or may_be_descriptive(first)):
+        if labels and (names.any_match(DESCRIPTIVE, labels) or may_be_descriptive(first)):
             roles = descriptive_columns(labels, table.T.dense())
             reasons = [Note("column_reason", column=labels[at], reason=role.reason) for at, role in roles.items()]
             if roles:
                 raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
         numbered = table.rows.dtype.kind in "iu" or str(table.rows[0]).isdecimal()
         corner = str(table.rows.name)
-        quick = numbered and (first.max() <= 10 or names.IDENTIFIER.fullmatch(corner))
-        if quick and are_codes(table.cells.block(slice(0, min(table.shape[0], 500))), corner):
+        small = 4 * ((first >= 1) & (first <= 7)).all(axis=0).sum() > table.shape[1]
+        quick = small or (numbered and (first.max() <= 10 or names.IDENTIFIER.fullmatch(corner)))
+        if quick and are_codes(table.cells.block(slice(0, min(table.shape[0], 500))), corner, numbered):
             self.notes.append(Note("answer_codes"))
         elif numbered and labels and first.max() <= 1 and (grid := find_grid(labels[:2000])) and grid.size > 8:
             self.notes.append(Note("may_be_grid", template=grid.template))
         for axis, noun in enumerate(SIDE_NOUNS):
-            # A line such as EU27 is a weighted total, which no sum can show.
-            labels, end = self._labels(axis), None
-            if labels and self.roles and not self.questions:
-                end = may_be_total(self.table.side(axis).dense())
-            named_n = labels and labels[0] == "N" and not is_ordinary(labels, 0)
-            if named_n and not self.table.side(axis).dense().argmax(axis=0).any():
-                end = 0
-            if end is not None:
-                line = self.table.side(axis).rows[[end]]
-                self.notes.append(Note("may_be_total", side=noun, labels=line, option=f"exclude_{noun}s"))
+            if (labels := self._labels(axis)) and (places := self._doubtful_totals(axis, labels)):
+                lines = table.side(axis).rows[places]
+                self.notes.append(Note("may_be_total", side=noun, labels=lines, option=f"exclude_{noun}s"))
+
+    def _doubtful_totals(self, axis: int, labels: list[str]) -> list[int]:
+        """Lines that no sum shows to be totals, such as EU27, which is weighted, or the electorate."""
+        side = self.table.side(axis)
+        largest, hinted = int(side.row_sums.argmax()), bool(self.roles)
+        if labels[0] == "N" and not is_ordinary(labels, 0) and not side.dense().argmax(axis=0).any():
+            return [0]
+        if names.GRAND_TOTAL.fullmatch(labels[largest]):
+            return [largest]
+        if self.questions:
+            return []
+        if len(enclosing := enclosing_lines(side.row_sums, side.dense)) + hinted > 1:
+            return enclosing
+        return [end] if hinted and (end := may_be_total(side.dense())) is not None else []
 
 
 def _question(cells: Matrix) -> Table | None:

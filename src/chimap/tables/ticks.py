@@ -16,7 +16,7 @@ from chimap.files.levels import MISSING, natural_key, tidy
 from chimap.files.numerals import all_whole
 from chimap.labels import Labels, as_list, object_index, spelling
 from chimap.notes import Note
-from chimap.records.lists import answers_in, check_separator, counted_cells, listed
+from chimap.records.lists import answers_in, check_separator, counted_cells, key_of
 from chimap.records.opening import Records
 from chimap.records.survey import Roles, Survey, line_weights
 from chimap.records.tallying import gathered_lines
@@ -216,9 +216,10 @@ def _from_lists(columns: list[tuple[Box, Variable, Vector]], separator: str | No
         len(every) * sum(len(codes) for *_, codes in columns) / 4, "too_many_ticks", lines=len(cells), boxes=len(every)
     )
     for box, variable, codes in columns:
-        lists = [listed(cell, separator) for cell in variable.spellings]
+        lists = [key_of(cell, separator) for cell in variable.spellings]
         for answer in every:
             key = (answer, box.column) if box.column is not None else (box.row, answer)
             # The variables of a set of mentions all fill the same boxes.
-            merged[key] = merged.get(key, False) | np.array([answer.casefold() in own for own in lists]).take(codes)
+            wanted = key_of(answer, separator)
+            merged[key] = merged.get(key, False) | np.array([wanted in own for own in lists]).take(codes)
     return [_Answers(*key, ticked) for key, ticked in merged.items()]

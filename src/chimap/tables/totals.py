@@ -68,7 +68,7 @@ def total_line(side: EndLines, noun: str, totals: Totals) -> tuple[int, Note] | 
         if totals == "drop":
             return end, Note("total_dropped", side=noun, labels=[side.labels[end]])
         mostly = np.isclose(2 * line, side.sums, rtol=0.01).mean() > 0.5
-        if mostly or (line >= side.largest()).all():
+        if mostly or (line >= side.largest()).mean() > 0.95:
             raise InputError("false_total", side=noun, label=side.labels[end])
     return None
 

@@ -16,7 +16,7 @@ from chimap.methods.ca.refit import CARefit
 from chimap.notes import Note
 from chimap.sampling.chisquare import ChiSquare, inertia
 from chimap.sampling.table import TableSample
-from chimap.solutions import Association, rare_points, saved
+from chimap.solutions import Association, non_answers, rare_points, saved
 from chimap.solutions.table import TableSolution
 from chimap.tables import Active, Table
 from chimap.wording import inertia_text, plural
@@ -137,10 +137,13 @@ def _subset_mask(active: pd.Index, given: pd.Index, labels: Labels | None, noun:
 
 
 def rare_lines(cloud: Cloud, side: str) -> list[Note]:
-    """A note on rare rows or columns that own a dimension."""
+    """A note on rare rows or columns that own a dimension, or else on those that are no answers."""
     assert cloud.masses is not None
-    rare = rare_points(cloud, cloud.masses)
-    return [Note("rare_lines", side=side, option=f"supplementary_{side}s", **fields) for fields in rare]
+    words = {"side": side, "option": f"supplementary_{side}s"}
+    rare = [Note("rare_lines", **words, **fields) for fields in rare_points(cloud, cloud.masses)]
+    # Among a few lines, some must make much of a dimension.
+    others = non_answers(cloud, 1 / 3) if len(cloud) > 5 else ()
+    return rare or [Note("non_answer_lines", **words, **fields) for fields in others]
 
 
 def block_notes(table: Table, eigenvalues: Vector) -> list[Note]:

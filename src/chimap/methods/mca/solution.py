@@ -21,7 +21,7 @@ from chimap.notes import Note
 from chimap.records.survey import Roles
 from chimap.records.tally import Moments
 from chimap.records.variables import Variable, category_index, offsets_of
-from chimap.solutions import Association, Inertias, PointSet, ValueTable, rare_points, saved
+from chimap.solutions import Association, Inertias, PointSet, ValueTable, non_answers, rare_points, saved
 from chimap.solutions.indicator import IndicatorGram, IndicatorSolution
 from chimap.solutions.survey_data import SurveyData
 from chimap.wording import quote
@@ -126,6 +126,7 @@ def fit(
     if len(eigenvalues) < len(axes.eigenvalues):
         notes = [] if len(eigenvalues) else [Note("independent_variables", adjusted=True)]
     notes += [Note("rare_categories", **fields) for fields in rare_points(columns, shares[active])]
+    notes += [Note("non_answer_categories", **fields) for fields in non_answers(columns, 0.003)]
     numeric, remarks = _correlations(tally.moments, roles, scatter, standard, indicator)
     if numeric is not None and number_sizes is not None:
         number_sizes = number_sizes[find(object_index(roles.numeric), numeric.labels)]

@@ -41,6 +41,8 @@ from chimap.tables.units import CrossedCells
 OFF_MAP_LEVEL, MOST_PROFILES = 0.005, 150
 """The test of whole profiles is strict, so that it adds little to the chance of a false finding."""
 
+MANY_WAVES = 36
+
 
 class WavesResult(TableResult, Resampling):
     """The result of `waves`. Its `rows`, `columns` and dimensions are those of all the waves pooled."""
@@ -150,6 +152,7 @@ def waves(
         raise InputError("no_common_columns")
     active = active_part(cells, supplementary_rows, [*as_list(supplementary_columns), *passing], totals="keep")
     notes = [Note("columns_of_some_waves", columns=passing)] if passing else []
+    notes += [Note("many_waves", count=len(aligned.names))] * (len(aligned.names) > MANY_WAVES)
     if not active.sampling.designed:
         size = cells.sample_size and cells.sample_size * active.table.total / cells.values.sum()  # type: ignore[attr-defined]
         active = replace(active, sample_size=size)

@@ -1,0 +1,142 @@
+"""Records as survey tools and statistics offices write them, and the command that `inspect` gives for them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import assert_same_result, counts, survey
+
+import chimap
+from chimap import InputError
+
+OPTIONS = ["Dairy (milk, cheese, etc.)", "Pulses (peas, beans, etc.)", "Eggs", "Meat, but only at weekends", "Fish"]
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def noted(result):
+    return {note.code: note.fields for note in result.notes}
+
+
+def inspected(frame, **options):
+    frame.to_csv("f.csv", index=False, **options)
+    return chimap.inspect("f.csv")
+
+
+def listing(separator, options):
+    boxes = np.random.default_rng(0).random((80, len(options))) < 0.45
+    return survey().assign(Food=[separator.join(np.array(options)[own]) for own in boxes])
+
+
+@pytest.mark.parametrize("options", [OPTIONS, [*OPTIONS[2:], "Tea, Coffee and Cocoa"], ["Price", "taste", "smell"]])
+def test_an_answer_keeps_its_own_commas(options):
+    commas, plain = listing(", ", options), listing(";", options)
+    found, wanted = chimap.mca(commas, split=","), chimap.mca(plain, split=";")
+    assert {name for name, _ in found.columns.labels} == {*"ABCD", *(f"Food: {own}" for own in options)}
+    assert_same_result(found, wanted)
+    assert np.allclose(found.project_rows(commas[:2]).principal, found.rows.principal[:2])
+    tables = (chimap.crosstab(own, row="A", column="Food", split=mark) for own, mark in ((commas, ","), (plain, ";")))
+    pd.testing.assert_frame_equal(*tables)
+
+
+@pytest.mark.parametrize(
+    "texts", [[f"Remark {at}" if at < 9 else None for at in range(200)], [f"Title {at % 70}" for at in range(200)]]
+)
+def test_free_text_is_pointed_out_and_left_out_of_the_command(texts):
+    records = survey(200).assign(Free=texts)
+    assert noted(chimap.mca(records))["open_answers"]["columns"] == ["Free"]
+    assert "open_answers" not in noted(chimap.mca(records, categorical=["Free"]))
+    assert inspected(records).options == {"exclude": ["Free"]}
+
+
+def test_what_a_platform_records_is_no_question():
+    records = survey().assign(Status=["single", "married"] * 40)
+    assert inspected(records).options == {}
+    export = records.assign(Finished=[0, 1, 1, 1] * 20, UserLanguage=["EN", "FR"] * 40)
+    assert inspected(export).options == {"exclude": ["Status", "Finished", "UserLanguage"]}
+
+
+def test_people_who_dropped_out_are_pointed_out():
+    records = survey(200).astype(object)
+    records.iloc[:60] = "N/A"
+    assert noted(chimap.mca(records))["non_answer_categories"]["dim"] == 1
+
+
+def test_one_person_with_several_answers_of_their_own_is_pointed_out():
+    records = survey().assign(**{f"Reads {at}": ["yes"] + ["no"] * 79 for at in range(8)})
+    assert len(noted(chimap.mca(records))["rare_categories"]["labels"]) == 8
+
+
+def test_schools_in_villages_are_no_respondents_of_a_tracker():
+    random = np.random.default_rng(0)
+    sizes = random.integers(3, 20, 30)
+    boxes = {name: random.integers(0, 2, sizes.sum()) for name in ("water", "power", "fence", "library")}
+    numbers = np.concatenate([np.arange(size) for size in sizes])
+    assert inspected(pd.DataFrame({"village": np.repeat(range(30), sizes), "school": numbers, **boxes})).method == "mca"
+
+
+def test_a_question_that_mentions_a_year_is_no_wave():
+    random = np.random.default_rng(0)
+    grid = pd.DataFrame({f"Q_{row}_{at}": random.integers(0, 2, 60) for row in "abc" for at in range(4)})
+    answers = random.choice(["first", "second"], 60)
+    assert inspected(grid.assign(**{"How often did you come last year": answers})).method == "ca"
+    assert inspected(grid.assign(**{"Survey year": answers})).options["wave"] == "Survey year"
+
+
+def test_coded_answers_around_their_labels_are_records():
+    random = np.random.default_rng(0)
+    codes = pd.DataFrame(random.integers(1, 5, (60, 14))).add_prefix("Q")
+    codes.insert(2, "Judge", [f"J{at}" for at in range(60)])
+    found = inspected(codes.assign(height=random.normal(1.7, 0.1, 60).round(2), bmi=random.normal(22, 2, 60).round(1)))
+    assert (found.method, found.options) == ("mca", {"row_labels": "Judge", "numeric": ["height", "bmi"]})
+    assert noted(chimap.ca("f.csv"))["before_the_labels"]["columns"] == ["Q0", "Q1"]
+
+
+def long_table():
+    table = counts(9, 4, mean=3000).set_axis(range(1, 10)).set_axis(["North", "South", "East", "West"], axis=1)
+    return table, table.T.stack().reset_index().iloc[:, [1, 0, 2]].set_axis(["ward", "party", "votes"], axis=1)
+
+
+def test_a_long_table_with_no_header_keeps_its_first_line():
+    table, lines = long_table()
+    found = inspected(lines, header=False)
+    with pytest.raises(InputError, match="not a header"):
+        chimap.ca("f.csv")
+    assert np.allclose(chimap.ca(found.file, **found.options).eigenvalues, chimap.ca(table).eigenvalues)
+
+
+def test_counting_the_lines_of_long_tables_is_pointed_out():
+    lines = pd.concat([long_table()[1].assign(year=year) for year in (2000, 2005)])[1:]
+    assert "lines_are_cells" in noted(chimap.ca(lines, row="ward", column="party"))
+    assert not chimap.ca(lines, row="ward", column="party", counts="votes").notes
+
+
+def test_blank_rows_change_nothing_even_with_a_stray_zero():
+    table = counts(6, 10, mean=80).set_axis(list("abcdef")).rename(columns="Ward {}".format)
+    for index, blank in ((False, ""), (True, ",,0,0" + "," * 7)):
+        lines = table.to_csv(index=index).splitlines()
+        Path("f.csv").write_text("\n".join([*lines[:3], blank or "," * 9, *lines[3:]]))
+        assert np.allclose(chimap.ca("f.csv").eigenvalues, chimap.ca(table).eigenvalues)
+
+
+def test_groups_before_the_labels_of_a_table_are_named():
+    table = counts(20, 14, mean=400).rename(index="Sample {}".format, columns="Phylum {}".format)
+    frame = table.rename_axis("Sample").reset_index()
+    frame.insert(0, "Sex", ["Female", "Male"] * 10)
+    frame.insert(0, "Diet", ["Oats"] * 10 + ["Maize"] * 10)
+    found = inspected(frame)
+    assert np.allclose(chimap.ca(found.file, **found.options).eigenvalues, chimap.ca(table).eigenvalues)
+
+
+def test_a_sentence_keeps_the_answer_of_a_long_question():
+    records = survey().rename(columns=lambda name: f"{name}. " + "How do you feel about all this? " * 5)
+    reading = " ".join(str(chimap.mca(records)).split("Principal")[0].split())
+    assert "…" in reading and "…'" not in reading and "this? : a'" in reading.replace("?:", "? :")
+
+
+def test_a_tracker_of_very_many_waves_is_told_to_group_them():
+    assert noted(chimap.waves({at: counts(4, 5, at) for at in range(40)}))["many_waves"]["count"] == 40
