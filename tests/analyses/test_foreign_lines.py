@@ -30,6 +30,7 @@ def refused(table):
     [
         (SHARES, {"yBP": AGES}),
         ((100 * SHARES).round(1), {"Grains counted": AGES, "Charcoal": AGES[::-1]}),
+        (SPECIES, {"numOtus": 335}),
         (SPECIES, {"Age (cal BP)": np.sort(AGES)}),
         (30 * SPECIES, {"date.from": 700 + AGES % 400, "date.to": 800 + AGES % 400}),
         (SPECIES, {"cluster": np.arange(18) % 3 + 1}),
@@ -54,6 +55,20 @@ def test_columns_that_describe_the_rows_are_named(table, more, first):
 )
 def test_counts_and_amounts_under_such_names_stay(table):
     assert chimap.ca(table).columns.labels.tolist() == table.columns.tolist()
+
+
+def test_parts_beside_the_groups_that_make_a_whole_are_not_blamed():
+    table = (100 * SHARES).round(1)
+    assert refused(table.assign(Grasses=0.7 * table.iloc[:, 5], Grains=AGES)) == ["Grains"]
+
+
+@pytest.mark.parametrize(("name", "scale"), [("Group", 1000), ("Altitude (m)", 0.1)])
+def test_a_column_that_may_be_a_measurement_is_pointed_out(name, scale):
+    table = counts(18, 8, mean=40).rename(columns="Insect {}".format)
+    assert list(noted(chimap.ca(table.assign(**{name: np.rint(scale * AGES)})))["may_be_measurement"]["labels"]) == [
+        name
+    ]
+    assert "may_be_measurement" not in noted(chimap.ca(table.assign(Ants=AGES // 10)))
 
 
 def election(names):

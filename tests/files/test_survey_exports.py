@@ -44,13 +44,48 @@ def test_an_answer_keeps_its_own_commas(options):
 
 
 @pytest.mark.parametrize(
-    "texts", [[f"Remark {at}" if at < 9 else None for at in range(200)], [f"Title {at % 70}" for at in range(200)]]
+    "texts", [[f"Remark {at}" if at < 9 else None for at in range(200)], [f"Title {at % 120}" for at in range(200)]]
 )
 def test_free_text_is_pointed_out_and_left_out_of_the_command(texts):
     records = survey(200).assign(Free=texts)
     assert noted(chimap.mca(records))["open_answers"]["columns"] == ["Free"]
     assert "open_answers" not in noted(chimap.mca(records, categorical=["Free"]))
     assert inspected(records).options == {"exclude": ["Free"]}
+
+
+def test_a_list_of_states_is_no_free_text():
+    assert inspected(survey(200).assign(State=[f"State {at % 50}" for at in range(200)])).options == {}
+
+
+def test_the_empty_columns_of_a_quiz_are_no_grid():
+    blank = {f"{kind} – {name}": None for kind in ("Points", "Feedback", "Grade") for name in "ABCD"}
+    assert inspected(survey().assign(**blank)).method == "mca"
+
+
+def test_a_question_of_many_lines_does_not_make_a_file_aligned_text():
+    records = survey(30).assign(Start=[f"2021-05-11 10:{at:02}" for at in range(30)])
+    inspected(records.rename(columns={"D": "Listen:\n" + "one two three four five\n" * 200}))
+    assert np.allclose(chimap.mca("f.csv", exclude="Start").eigenvalues, chimap.mca(survey(30)).eigenvalues)
+
+
+def test_options_that_repeat_take_the_question_above_them():
+    answers = survey(12, sizes=(2,) * 10).to_csv(index=False, header=False)
+    Path("f.csv").write_text("Tea,,,Coffee,,,Milk,,,\n" + "Hot,Cold,Sweet," * 3 + "Other\n" + answers)
+    assert chimap.inspect("f.csv").columns.index[[0, 4, 9]].tolist() == ["Tea: Hot", "Coffee: Cold", "Milk: Other"]
+
+
+def test_measurements_with_a_label_are_no_table():
+    random = np.random.default_rng(0)
+    numbers = {"volume": random.integers(11000, 19000, 60), **{name: random.random(60).round(3) for name in "uvwz"}}
+    assert inspected(pd.DataFrame({"ID": [f"P{at}" for at in range(60)], **numbers})).method == "pca"
+
+
+def test_lines_that_repeat_their_label_do_not_shift_the_header():
+    table = counts(9, 6).rename(index="K{}".format, columns="pH {}".format).rename_axis("KO")
+    header, *lines = table.to_csv().splitlines()
+    Path("f.csv").write_text("\n".join([header, *(f"{line},{line.partition(',')[0]}" for line in lines)]))
+    found = chimap.inspect("f.csv")
+    assert_same_result(chimap.ca(found.file, **found.options), chimap.ca(table))
 
 
 def test_what_a_platform_records_is_no_question():

@@ -69,7 +69,7 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     whole = len(rows), len(columns)
     if not (wanted := ~excluded(rows, 0)).all():
         grid, labels, rows = grid.keep(wanted), labels.filter(wanted), list(compress(rows, wanted))
-    wanted = ~excluded(columns, 1)
+    wanted = ~excluded([name or f"column {at + 1}" for name, at in zip(columns, used, strict=True)], 1)
     used, columns = list(compress(used, wanted)), list(compress(columns, wanted))
     if not rows or not columns:
         raise InputError("table_too_small", height=len(rows), width=len(columns))
@@ -136,10 +136,17 @@ def _has_no_labels(grid: CellGrid, used: list[int]) -> bool:
         return not any(holds_text(grid, at) for at in used[:200])
     numbers = read_numbers(texts, ".")
     ordered = (np.diff(numbers) > 0).all() or in_sequence(numbers)
-    # A blank line leaves the columns untyped. Counts are then told from the codes of answers by their size.
-    large = (matches(own := grid.texts(at), "^[0-9]+$").all() and matches(own, "[1-9].").any() for at in used[:200])
     named = LABEL.fullmatch(grid.header.names[used[0]]) or any(COUNT.fullmatch(grid.header.names[at]) for at in used)
-    return bool(not ordered and not named and grid.header.names[used[0]] and (typed or all(large)))
+    return bool(not ordered and not named and grid.header.names[used[0]] and (typed or _are_counts(grid, used[:200])))
+
+
+def _are_counts(grid: CellGrid, used: list[int]) -> bool:
+    """Whether columns that were left as text hold counts, which unlike codes are all large or else mostly 0."""
+    columns = [grid.texts(at)[:200] for at in used]
+    if not all(matches(own, "^[0-9]+$").all() for own in columns):
+        return False
+    large, zeros = ([matches(own, pattern).mean() for own in columns] for pattern in ("[1-9].", "^0$"))
+    return bool(min(large) > 0 or (zeros[0] > 0.1 and np.mean(zeros) > 0.5 and max(large) > 0))
 
 
 def _with_variables(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int], list[str | None]]:

@@ -129,7 +129,7 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
         fitting = _fitting(best, head)
         # Commas in aligned text, between thousands or before decimals, leave cells that hold several numbers.
         crowded = any(re.search(r"[0-9] +[0-9]", cell) for _, row in fitting[:20] for cell in row[:50])
-        if len(fitting) > 1 and not (crowded and best.delimiter == ","):
+        if len(fitting) > 1 and not (crowded and best.delimiter == "," and ',"' not in head):
             return best
         if not re.search(r'  |" | [0-9]', head):
             return best  # One column, of answers that have several words.

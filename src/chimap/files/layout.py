@@ -93,7 +93,9 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
         position += worded and filled(lower) > filled(rows[position][used[0] + 1 :])
     names = rows[position]
     reach = max((_extent(row) for row in rows[position + 1 :] if len(row) == width), default=0)
-    if short := len(names) == width - 1 and _extent(names) == reach - 1:
+    # Lines that end by repeating their label have one cell too many, and the header lacks none.
+    echoed = all(len(row) > 3 and row[0] == row[-1] != row[-2] for row in rows[position + 1 :])
+    if short := len(names) == width - 1 and _extent(names) == reach - 1 and not echoed:
         names = ["", *names]
     width = max(width, _extent(names))
     above = rows[position - 1] if position else []
@@ -108,6 +110,11 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
             upper = [name or over for name, over in zip(_padded(names, width), _padded(above, width), strict=True)]
             names = _joined(upper if filled(above) > 1 else _padded(names, width), more[0])
             return Header(names, [""] * width, head[position + len(more) + 1][0], short, extra=len(more))
+        if filled(above) > 2 and len(set(filter(None, names))) < filled(names):
+            # Options that repeat are told apart by the questions above them.
+            return Header(
+                _joined(_padded(above, width), _padded(names, width)), [""] * width, head[position + 1][0], short
+            )
     return Header(_padded(names, width), _padded(above, width), head[position + 1][0], short)
 
 

@@ -26,10 +26,11 @@ from chimap.records.suggestion import describe_column, fitting_analysis
 from chimap.records.survey import Roles
 from chimap.roles.lines import LineKind, LineRole
 from chimap.roles.ticks import find_grid
+from chimap.scene.style import distinct
 from chimap.summary.sheets import plain
 from chimap.tables import as_cells, checked
 from chimap.tables.delivered import Delivered
-from chimap.wording import count_text, quote, text, typed_text
+from chimap.wording import count_text, text, typed_text
 
 _REMEDIES: dict[str, dict[str, Any]] = {
     "several_tables": {"table": 1},
@@ -39,6 +40,7 @@ _REMEDIES: dict[str, dict[str, Any]] = {
     "case_unclear": {"case": "keep"},
 }
 """For a question that only the file's owner can answer: the reading option that takes the likelier answer."""
+WIDEST = 45
 _COLUMNS = ["label", "role", "reason", "levels", "gaps", "examples"]
 
 
@@ -81,9 +83,8 @@ class Inspection:
         for title, frame in (("Rows that hold no counts", self.rows), ("Columns", self.columns)):
             shown = frame.loc[:, (frame != "").any()]
             left = [at for at, name in enumerate(["", *shown.columns]) if name not in ("levels", "gaps")]
-            if "examples" in shown:
-                shown = shown.assign(examples=shown["examples"].str.replace(r"(?s)(?<=^.{44}).{2,}", "…", regex=True))
-            rows = [[quote(cell, 45, typed_text)[1:-1] for cell in row] for row in shown.itertuples()]
+            lines = zip(distinct(map(typed_text, shown.index), WIDEST), shown.itertuples(index=False), strict=True)
+            rows = [[name, *map(_cut, cells)] for name, cells in lines]
             sections += [Section("points", title, grid=Grid(["", *shown.columns], rows, left=left))] * bool(rows)
         return [
             *sections,
@@ -101,6 +102,10 @@ class Inspection:
 
     def _repr_html_(self) -> str:
         return Summary(self.sections())._repr_html_()
+
+
+def _cut(cell: object) -> str:
+    return own if len(own := typed_text(cell)) <= WIDEST else own[: WIDEST - 1] + "…"
 
 
 def inspect(path: FilePath | File) -> Inspection:
@@ -188,7 +193,8 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
                 notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count" and fault.fields["others"] < 5)
                 return None
     height, width = table.table.shape
-    if any(note.code == "answer_codes" for note in table.notes) or (3 * len(foreign) > width and file.table is None):
+    signs = ("answer_codes",) if table.table.whole else ("answer_codes", "may_be_measurement")
+    if any(note.code in signs for note in table.notes) or (3 * len(foreign) > width and file.table is None):
         return None
     labels = table.whole.rows, table.whole.columns
     roles = [{labels[side][at]: role for (axis, at), role in table.roles.items() if axis == side} for side in (0, 1)]

@@ -17,7 +17,9 @@ WORDS = {
     # Cells
     "cell_at": "Row {row:quote}, column {column:quote}{place:if  ({place})}",
     "column_at": "Column {column:quote} ({place})",
-    "negative_cell": "{place} holds {number:g}, but {noun}s cannot be negative." + _OTHERS,
+    "negative_cell": "{place} holds {number:g}, but {noun}s cannot be negative."
+    + _OTHERS
+    + "{table:if  If its column holds no counts, name it in `exclude_columns`.}",
     "infinite_cell": "{place} holds {number:g}, but cells must be finite." + _OTHERS,
     "text_cell": "{place} holds {cell:quote}, which is not a number." + _OTHERS,
     "empty_cell": '{place} is empty. Fill it in, or set `empty` to "zero" when reading the file if empty cells mean 0, '
@@ -143,6 +145,9 @@ WORDS = {
     "numbers_lines": "only tells the rows apart",
     "beside_the_whole": "stands beside shares that make a whole without it",
     "holds_fractions": "holds fractions beside whole numbers",
+    "is_constant": "has the same number in every row",
+    "may_be_measurement": "The {labels:named column} {labels:one holds|hold} {share:.0%} of the total. Name any "
+    "column that describes the rows, and counts nothing, in `exclude_columns`.",
     "holds_years": "holds years",
     "lines_left_out": 'Left out {labels:named {side}}: {why}. Set `totals` to "keep" to analyse every line.',
     "are_bases": "a base is the number of people asked",

@@ -21,6 +21,8 @@ from chimap.wording import text
 def grid_options(lines: Lines, levels: Mapping[Hashable, int], lists: Mapping[Hashable, str]) -> dict[str, Any] | None:
     """`levels` counts those of each usable column, and `lists` has the separator of each that lists answers."""
     boxes = [name for name, count in levels.items() if count <= 2 and _is_box(lines, name)]
+    # No one may have ticked a box or two, but columns that are mostly empty are no grid.
+    boxes = used if 2 * len(used := [name for name in boxes if levels[name]]) < len(boxes) else boxes
     return _wide(boxes, list(levels)) or _long(lines, levels, boxes) or _listed(lines, lists, list(levels))
 
 

@@ -214,7 +214,9 @@ def encode(lines: Lines, roles: Roles) -> Survey:
     weights = None if roles.weight is None else lines[roles.weight].numbers()
     if weights is not None and (negative := weights < 0).any():
         place = lines[roles.weight].place(int(negative.argmax()))
-        raise InputError("negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0)
+        raise InputError(
+            "negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0, table=False
+        )
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
     units, strata = (None if name is None else lines[name].keys() for name in (roles.unit, roles.strata))
     return Survey(lines.labels(roles.row_labels), variables, codes, numbers, weights, units, strata)

@@ -51,9 +51,15 @@ def column_role(
             return ColumnRole("code", many)
     elif not declared and count > MANY_CODES and all(map(_is_date, levels[:300])):
         return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
-    elif not declared and (count > max(30, answered / 4) or (count > max(1, 0.8 * answered) and answered < lines / 2)):
+    elif not declared and _is_open(count, answered, lines):
         return ColumnRole("open", distinct)
     return ColumnRole("category", Note("few_values"))
+
+
+def _is_open(count: int, answered: float, lines: float) -> bool:
+    """Comments are few and all differ. Names are many, and unlike a list of states they grow with the lines."""
+    comments = count > max(1, 0.8 * answered) and answered < lines / 2
+    return comments or count > max(30, answered / 2) or count > max(100, answered / 4)
 
 
 def are_whole(values: Vector) -> bool:

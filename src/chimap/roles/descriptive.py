@@ -18,14 +18,15 @@ DESCRIPTIVE = names.either(
 
 def may_be_descriptive(first: Matrix) -> bool:
     """A quick look at the first few rows, for a column of years, line numbers or measurements."""
-    years = (first.min(axis=0) >= 1800) & (first.max(axis=0) <= 2100)
-    numbering = (first[0] <= 2) & (np.diff(first, axis=0) == 1).all(axis=0)
-    fractions = 0 < (first != np.rint(first)).any(axis=0).mean() < 0.25
-    return bool(years.any() or numbering.any() or fractions or _beside_the_whole(first.T))
+    least, most = first.min(axis=0), first.max(axis=0)
+    years, constant = (least >= 1800) & (most <= 2100), (least == most) & (least > 1)
+    numbering = (least <= 2) & (first[1:] - first[:-1] == 1).all(axis=0)
+    fractions = np.count_nonzero((first != np.rint(first)).any(axis=0))
+    return bool((years | constant | numbering).any() or 0 < fractions < len(least) / 4 or _beside_the_whole(first.T))
 
 
 def _beside_the_whole(columns: Matrix) -> list[int]:
-    """The few columns at either end, if those between them add up to 1 or to 100 in every row."""
+    """Columns at either end that are too large for shares, if those between add up to 1 or to 100 in every row."""
     count, ends = len(columns), min(7, len(columns) // 2 + 1)
     sums = [0.0, *np.cumsum(columns[:, 0]).tolist()]
     for whole in (1, 100) if columns.shape[1] > 3 else ():
@@ -34,8 +35,8 @@ def _beside_the_whole(columns: Matrix) -> list[int]:
                 parts = columns[start:stop]
                 slack = min(0.03, 1e-6 + last_place(parts) * len(parts) / 2 / whole)
                 adds_up = abs(parts.sum(axis=0) / whole - 1).max() <= slack and not (whole == 1 and are_whole(parts))
-                if adds_up and columns.sum() > 1.1 * parts.sum():
-                    return [*range(start), *range(stop, count)]
+                if adds_up:
+                    return [at for at in (*range(start), *range(stop, count)) if columns[at].max() > 1.03 * whole]
     return []
 
 
@@ -59,11 +60,21 @@ def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, Lin
             roles[at] = LineRole("number", Note("named_as", kind="a measurement"))
         elif wholes.mean() > 0.75 and zeros > 0.1 and (column != np.rint(column)).mean() > 0.5:
             roles[at] = LineRole("number", Note("holds_fractions"))
+        elif least == most > 1 and len(column) > 11 and zeros:
+            roles[at] = LineRole("number", Note("is_constant"))
         elif names.SEQUENCE.fullmatch(label) and _runs_one_way(column):
             roles[at] = LineRole("number", Note("named_as", kind="a time or a depth"))
         elif names.GROUP_CODE.fullmatch(label) and _codes_groups(column):
             roles[at] = LineRole("number", Note("named_as", kind="a group"))
     return dict.fromkeys(_beside_the_whole(columns), LineRole("number", Note("beside_the_whole"))) | roles
+
+
+def doubtful_measurements(labels: Sequence[str], sums: Vector) -> list[int]:
+    """Columns that may describe the rows: one that dwarfs all the rest, and large ones named as a measurement is."""
+    if len(labels) < 5:
+        return []
+    large = np.flatnonzero(sums > 1.5 * sums.mean()).tolist()
+    return [at for at in large if sums[at] > 0.9 * sums.sum() or names.COVARIATE.fullmatch(labels[at])]
 
 
 def _is_date(label: str, columns: Matrix) -> bool:

@@ -25,6 +25,10 @@ YEAR = _word("years?|yr|dates?|start|end|année|annee|jahr|año|ano")
 WAVE = _word("wave|years?|quarter|month|period|vague|année|welle|jahr|ola|año|onda")
 COORDINATE = _pattern(_word("lat|latitude|lon|lng|longitude|easting|northing|utm[xyen]?|coords?").pattern + "|x|y|long")
 SITE_MEASURE = _word("depth|elevation|altitude|temp|temperature|salinity|ph|slope|aspect")
+COVARIATE = _pattern(
+    r"(mean |median )?(altitude|elevation|depth|humidity|moisture|rainfall|dist(ance|\.) to .*|temperature|age|income|"
+    r"population|area|eff(ort)?)( ?\(.*\))?"
+)
 SEQUENCE = _pattern(r"(time|age|depth|date|tiempo|edad|profondeur|tiefe)([ _.(]+(cal|bp|ka|yr|years|cm|m\b).*)?")
 GROUP_CODE = _pattern(r"(cluster|klaster|groupe?|gruppe|grupo|classe?|zone|phase|region|type)([ _.]?(id|no|nr))?")
 PLATFORM = _pattern(

@@ -16,11 +16,11 @@ def rare_points(cloud: Cloud, shares: Vector) -> Iterator[dict[str, object]]:
     """
     rare = shares < min(0.03, shares.mean() / 2)
     for dim, contributions in enumerate(cloud.contributions(slice(2)).T, 1):
-        # A few large parts, or many smaller ones, as when one person alone gave several answers.
+        # A few large parts, or many smaller ones of one size, as when one person alone gave several answers.
         for least, together in ((0.04, 0.8), (0.15, 0.5)) if rare.any() else ():
             culprits = np.flatnonzero((contributions > least) & rare)
-            if (made := contributions[culprits].sum()) > together:
-                percent = 100 * shares[culprits].sum()
+            made, percent = contributions[culprits].sum(), 100 * shares[culprits].sum()
+            if made > together and (len(culprits) < 5 or len(set(shares[culprits])) < 3):
                 yield {"labels": cloud.labels[culprits], "percent": percent, "made": made, "dim": dim}
                 break
 

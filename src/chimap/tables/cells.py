@@ -135,7 +135,7 @@ def bad_cell(cells: Cells, row: int, column: int, number: float, count: int) -> 
     where = cells.where and cells.where(row, column)
     place, others = Note("cell_at", row=cells.rows[row], column=cells.columns[column], place=where), count - 1
     if np.isfinite(number):
-        return InputError("negative_cell", place=place, number=number, noun="count", others=others)
+        return InputError("negative_cell", place=place, number=number, noun="count", others=others, table=True)
     if np.isinf(number):
         return InputError("infinite_cell", place=place, number=number, others=others)
     if not is_sparse(cells.values):

@@ -15,7 +15,13 @@ from chimap.files.file import Cells
 from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
-from chimap.roles.descriptive import DESCRIPTIVE, are_codes, descriptive_columns, may_be_descriptive
+from chimap.roles.descriptive import (
+    DESCRIPTIVE,
+    are_codes,
+    descriptive_columns,
+    doubtful_measurements,
+    may_be_descriptive,
+)
 from chimap.roles.lines import (
     NAMED,
     LineRole,
@@ -275,6 +281,9 @@ class Delivered:
             reasons = [Note("column_reason", column=labels[at], reason=role.reason) for at, role in roles.items()]
             if roles:
                 raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
+        if labels and (places := doubtful_measurements(labels, table.column_sums)):
+            share = float(table.column_masses[places].sum())
+            self.notes.append(Note("may_be_measurement", labels=table.columns[places], share=share))
         numbered = table.rows.dtype.kind in "iu" or str(table.rows[0]).isdecimal()
         corner = str(table.rows.name)
         small = 4 * ((first >= 1) & (first <= 7)).all(axis=0).sum() > table.shape[1]
