@@ -17,6 +17,8 @@ one_off = False
 
 WORTH_THREADS = 400_000
 """Below this many cells, handing work to threads costs more than it saves."""
+PASSES_OF_A_FIT = 300
+"""BLAS is held to one thread for all but tiny fits. On a busy machine, its own threads slow a small SVD 40 times."""
 BRIEF_LAPACK, LONG_LAPACK = 2e-4, 0.05
 """A call below the first is not worth limiting BLAS for, and one above the second is worth BLAS's own threads."""
 

@@ -177,6 +177,19 @@ class Sparse(Compilable):
             self._parts[key] = self._new_part(rows)
         return self._parts[key]
 
+    def block(self, rows: slice) -> Matrix:
+        """SciPy takes longer to slice out one row than to multiply by them all."""
+        if rows.stop - rows.start != 1 or self.squared:
+            return super().block(rows)
+        own, line = self.values, np.zeros((1, self.shape[1]))
+        if self._by_column:
+            cells = np.flatnonzero(own.indices == rows.start)
+            line[0, np.searchsorted(own.indptr, cells.astype(own.indptr.dtype), "right") - 1] = own.data[cells]
+        else:
+            cells = np.arange(*own.indptr[rows.start : rows.stop + 1])
+            line[0, own.indices[cells]] = own.data[cells]
+        return line
+
     def _new_part(self, rows: slice) -> Compressed:
         from scipy import sparse
 

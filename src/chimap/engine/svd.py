@@ -31,7 +31,7 @@ def decompose(matrix: Weighted, count: int, rows: pd.Index, columns: pd.Index) -
     check_memory(sum(matrix.shape) * count, "too_many_dimensions", count=count)
     wide = matrix.shape[0] < matrix.shape[1]
     tall = matrix.T if wide else matrix
-    with own_threads(20 * matrix.storage.stored):
+    with own_threads(costs.PASSES_OF_A_FIT * matrix.storage.stored):
         spectrum = _spectrum(tall, count)
         values, singular = spectrum.values, np.sqrt(spectrum.values)
         short = spectrum.vectors / np.sqrt(tall.column_weights)[:, None]

@@ -146,7 +146,7 @@ WORDS = {
     "beside_the_whole": "stands beside shares that make a whole without it",
     "holds_fractions": "holds fractions beside whole numbers",
     "is_constant": "has the same number in every row",
-    "may_be_measurement": "The {labels:named column} {labels:one holds|hold} {share:.0%} of the total. Name any "
+    "may_be_measurement": "The {labels:named {side}} {labels:one holds|hold} {share:.0%} of the total. Name any "
     "column that describes the rows, and counts nothing, in `exclude_columns`.",
     "holds_years": "holds years",
     "lines_left_out": 'Left out {labels:named {side}}: {why}. Set `totals` to "keep" to analyse every line.',

@@ -14,11 +14,13 @@ def rare_points(cloud: Cloud, shares: Vector) -> Iterator[dict[str, object]]:
 
     Among many points each has a small share, so a rare one must also have under half the average.
     """
-    rare = shares < min(0.03, shares.mean() / 2)
+    if not (rare := shares < min(0.03, shares.mean() / 2)).any():
+        return
     for dim, contributions in enumerate(cloud.contributions(slice(2)).T, 1):
         # A few large parts, or many smaller ones of one size, as when one person alone gave several answers.
-        for least, together in ((0.04, 0.8), (0.15, 0.5)) if rare.any() else ():
-            culprits = np.flatnonzero((contributions > least) & rare)
+        for least, together in ((0.04, 0.8), (0.15, 0.5)):
+            if not len(culprits := np.flatnonzero((contributions > least) & rare)):
+                break
             made, percent = contributions[culprits].sum(), 100 * shares[culprits].sum()
             if made > together and (len(culprits) < 5 or len(set(shares[culprits])) < 3):
                 yield {"labels": cloud.labels[culprits], "percent": percent, "made": made, "dim": dim}

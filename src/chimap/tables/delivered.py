@@ -283,7 +283,7 @@ class Delivered:
                 raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
         if labels and (places := doubtful_measurements(labels, table.column_sums)):
             share = float(table.column_masses[places].sum())
-            self.notes.append(Note("may_be_measurement", labels=table.columns[places], share=share))
+            self.notes.append(Note("may_be_measurement", side="column", labels=table.columns[places], share=share))
         numbered = table.rows.dtype.kind in "iu" or str(table.rows[0]).isdecimal()
         corner = str(table.rows.name)
         small = 4 * ((first >= 1) & (first <= 7)).all(axis=0).sum() > table.shape[1]
