@@ -71,6 +71,12 @@ def test_a_column_that_may_be_a_measurement_is_pointed_out(name, scale):
     assert "may_be_measurement" not in noted(chimap.ca(table.assign(Ants=AGES // 10)))
 
 
+def test_a_block_of_fractions_beside_the_counts_is_pointed_out():
+    table = counts(18, 3, mean=40).rename(columns="Bones {}".format)
+    shares = (100 * table.div(table.sum(axis=1), axis=0)).add_prefix("Share of ")
+    assert list(noted(chimap.ca(table.join(shares)))["may_be_measurement"]["labels"]) == list(shares)
+
+
 def election(names):
     votes = (counts(14, 6, mean=900) + 50).rename(columns="Party {}".format)
     valid = votes.sum(axis=1)

@@ -58,6 +58,25 @@ def test_a_choice_does_what_it_says(content, label, wanted):
     assert wanted in updated("f.csv", answer["settings"], **change)["about"]
 
 
+def test_one_line_comes_back_and_the_other_totals_stay_out():
+    table = counts(5, 4, mean=90)
+    table = table.assign(Total=table.sum(axis=1))
+    table.loc["Total"] = table.sum()
+    table.to_csv("f.csv")
+    answer = updated("f.csv", updated("f.csv")["settings"], columns=["Total"], role="active")
+    assert "5 rows by 5 columns" in answer["about"]
+
+
+def test_a_row_of_no_answers_can_be_set_aside_from_its_note():
+    table = counts(8, 6, strength=0.1, mean=200)
+    table.loc["None of these"] = [20, 30, 700, 20, 40, 10]
+    table.to_csv("f.csv")
+    answer = updated("f.csv")
+    (note,) = answer["notes"]
+    options = [updated("f.csv", answer["settings"], **own["change"])["settings"]["options"] for own in note["choices"]]
+    assert options == [{"supplementary_rows": ["None of these"]}, {"exclude_rows": ["None of these"]}]
+
+
 def test_settings_that_name_what_next_months_file_lacks_can_go_on():
     counts(5, 4).to_csv("f.csv")
     settings = {"kind": "table", "options": {"exclude_rows": ["gone", "r0"]}, "view": {"colors": {"rows: lost": "red"}}}

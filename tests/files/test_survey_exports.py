@@ -175,3 +175,47 @@ def test_a_sentence_keeps_the_answer_of_a_long_question():
 
 def test_a_tracker_of_very_many_waves_is_told_to_group_them():
     assert noted(chimap.waves({at: counts(4, 5, at) for at in range(40)}))["many_waves"]["count"] == 40
+
+
+def test_dates_and_descriptions_with_commas_are_no_lists():
+    random = np.random.default_rng(0)
+    dates = pd.date_range("2015-01-01", periods=600, freq="3D").strftime("%B %d, %Y")
+    words = [", ".join(f"word {own}" for own in random.integers(400, size=random.integers(1, 6))) for _ in dates]
+    assert "split" not in inspected(survey(600).assign(Date=dates, Description=words)).options
+
+
+def test_options_under_their_question_are_no_respondent():
+    boxes = np.where(np.random.default_rng(0).random((40, 6)) < 0.5, list("abcdef"), "")
+    lines = [f"{100 + at},{','.join(own)}" for at, own in enumerate(boxes)]
+    Path("f.csv").write_text("\n".join(["ID,Which?,,,,,", ",a,b,c,d,e,f", *lines]))
+    result = chimap.mca("f.csv", row_labels="ID")
+    assert (len(result.rows.labels), result.columns.labels[-1][0]) == (40, "Which?: f")
+
+
+def test_questions_with_numbered_options_are_no_grid():
+    random = np.random.default_rng(0)
+    names = [f"Q{question}_{at}" for question, count in enumerate((6, 6, 5, 5)) for at in range(count)]
+    assert inspected(pd.DataFrame(random.integers(0, 2, (50, 22)), columns=names)).method == "mca"
+
+
+@pytest.mark.parametrize("more", [{}, {"Eats": ["No", "Yes"] * 100}])
+def test_numbered_lines_of_scales_are_records(more):
+    scales = pd.DataFrame(np.random.default_rng(0).integers(0, 11, (200, 6))).add_prefix("Q")
+    pd.concat([pd.DataFrame(more), scales], axis=1).to_csv("f.csv")
+    assert chimap.inspect("f.csv").method == "mca"
+
+
+def test_a_table_stays_one_with_a_negative_column_or_a_repeated_label():
+    table = counts(30, 8, mean=40).rename(index="Site {}".format).rename_axis("Site")
+    for frame in (table.assign(West=np.linspace(-9, -1, 30)), table.rename(index={table.index[1]: table.index[0]})):
+        found = inspected(frame.reset_index())
+        assert np.allclose(chimap.ca(found.file, **found.options).eigenvalues, chimap.ca(table).eigenvalues)
+
+
+def test_a_cca_of_one_table_takes_its_constraints_from_the_same_sheet():
+    table = counts(12, 6, mean=30).assign(Altitude=np.arange(12.0) ** 2)
+    with pd.ExcelWriter("f.xlsx") as book:
+        table.to_excel(book, sheet_name="Data")
+        pd.DataFrame({"Output": ["a line of results"] * 90, "Altitude": "none"}).to_excel(book, sheet_name="Results")
+    found, wanted = (chimap.cca(own, constraints="Altitude") for own in ("f.xlsx", table))
+    assert np.allclose(found.eigenvalues, wanted.eigenvalues)

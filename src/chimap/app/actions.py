@@ -31,6 +31,8 @@ from chimap.results import Result, registered
 from chimap.results.findings import OF_A_PLANE, Finding
 from chimap.scene.styling import check_keys
 
+_OF_GUESSES = ("guessed_answer", "one_of_tables", "not_a_table")
+
 
 def perform(name: str, *arguments: Any) -> Any:
     """The answer of the action with this name, or else the problems that stood in its way."""
@@ -59,7 +61,7 @@ def _update(settings: Settings, change: Mapping[str, Any]) -> dict[str, Any]:
     try:
         settings, notes = changes.followed(settings, changes.changed(settings, change), change.get("set", {}), _outcome)
         if settings.kind is None:
-            notes += (own for own in roles.inspected(settings).notes if own.code in ("guessed_answer", "not_a_table"))
+            notes += (own for own in roles.inspected(settings).notes if own.code in _OF_GUESSES)
             settings = roles.suggested(settings)
         changes.check_chosen(settings)
         while not answer:

@@ -86,6 +86,10 @@ def _choices(term: str, note: Note, settings: Settings) -> Iterator[Choice]:
         yield {"label": "Put the table in that order", "change": {"set": {"findings.seriation": 1}}}
     elif term == "exclude_rows" and (rows := _named(note, "row")):
         yield {"label": f"Leave out {listing(rows, 2)}", "change": {"side": "rows", "labels": rows, "role": "unused"}}
+    elif note.code in ("rare_lines", "non_answer_lines") and term in settings.option_names:
+        side, labels = term.removeprefix("supplementary_"), _named(note, str(note.fields["side"]))
+        for role, words in (("supplementary", "Do not let {} shape the map"), ("unused", "Leave out {}")):
+            yield {"label": words.format(listing(labels, 2)), "change": {"side": side, "labels": labels, "role": role}}
     elif (role := _ROLES.get(term, term)) in offered(settings) and role in ROLES:
         if columns := _named(note, "column"):
             yield {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,14 +14,18 @@ import pandas as pd
 
 from chimap.app.fields import ROLES
 from chimap.app.settings import Settings
+from chimap.errors import InputError
 from chimap.files.advice import reading_options
-from chimap.files.file import File
+from chimap.files.file import Cells, File
 from chimap.functions.inspection import Inspection, as_records, inspect
 from chimap.labels import as_list, find, matching, spelling
 from chimap.records.suggestion import shortened
+from chimap.roles.lines import LineRole
 from chimap.roles.names import WAVE
 from chimap.roles.ticks import grid_pattern
 from chimap.summary.sheets import plain
+from chimap.tables import as_cells
+from chimap.tables.delivered import Delivered
 from chimap.wording import quote, text
 
 _SINGLE = ("row", "column", "wave", "weights", "counts", "unit", "strata", "row_labels")
@@ -89,6 +94,30 @@ def _among(index: pd.Index, labels: object) -> list[str]:
     return [spelling(index[at]) for places in found for at in places]
 
 
+def table_read(settings: Settings) -> tuple[Cells, list[list[Hashable]], dict[tuple[int, int], LineRole]]:
+    """A table's cells, the rows and the columns that were set aside, and the roles found for lines of no counts."""
+    options = settings.options
+    aside = [
+        as_list(options.get("exclude_rows")),
+        [own for name in ("exclude_columns", "constraints", "conditions") for own in as_list(options.get(name))],
+    ]
+    cells, found = as_cells(settings.file, exclude=(aside[0], aside[1])), {}
+    with suppress(InputError):
+        found = Delivered.of(cells, options.get("totals", "detect")).roles
+    return cells, aside, found
+
+
+def _with_line_back(settings: Settings, side: str, labels: list[str]) -> Settings:
+    """To analyse a line that was taken for a total, the search is turned off and its other finds are left out."""
+    cells, _, found = table_read(settings)
+    lines = [(("rows", "columns")[axis], spelling((cells.rows, cells.columns)[axis][at])) for axis, at in found]
+    if not any((side, label) in lines for label in labels):
+        return settings
+    for own, label in lines:
+        settings = with_line_role(settings, own, [label], "unused")
+    return settings.changed("options", totals="keep")
+
+
 def line_roles(settings: Settings, labels: pd.Index, side: str) -> dict[str, str]:
     """The role of each row, or each column, of a table."""
     options = {"supplementary": f"supplementary_{side}", "unused": f"exclude_{side}"}
@@ -124,6 +153,9 @@ def with_line_role(settings: Settings, side: str, labels: Iterable[str], role: s
     options = {"supplementary": f"supplementary_{side}", "unused": f"exclude_{side}"}
     options |= {own: own for own in ("constraints", "conditions") if side == "columns" and own in settings.option_names}
     labels, lists = list(labels), {}
+    if role == "active" and not settings.of_records:
+        with suppress(InputError):
+            settings = _with_line_back(settings, side, labels)
     for own, option in options.items():
         others = [name for name in as_list(settings.options.get(option)) if name not in labels]
         lists[option] = others + labels if own == role else others

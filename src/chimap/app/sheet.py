@@ -11,18 +11,16 @@ import pandas as pd
 
 from chimap.app.choices import form_field
 from chimap.app.fields import FIELDS
-from chimap.app.roles import column_roles, inspected, line_roles, offered
+from chimap.app.roles import column_roles, inspected, line_roles, offered, table_read
 from chimap.app.settings import Settings
 from chimap.errors import InputError
 from chimap.files.formats import format_of, unused_options
 from chimap.files.levels import MISSING
 from chimap.files.sheet import column_letters
 from chimap.files.table import LAID_OUT_BYTES, table_sheet
-from chimap.labels import as_list, object_index, spelling
+from chimap.labels import object_index, spelling
 from chimap.records.opening import open_records
 from chimap.records.survey import Roles
-from chimap.tables import as_cells
-from chimap.tables.delivered import Delivered
 from chimap.wording import text
 
 MOST_LINES, MOST_COLUMNS, MOST_RECORDS = 150, 60, 12
@@ -56,7 +54,9 @@ def _records(settings: Settings) -> dict[str, Any]:
     lines = records.held or next(iter(records.chunks(Roles(tuple(records.names)))))
     lines, cells, columns = lines.take(np.arange(min(len(lines), MOST_RECORDS))), [], []
     for name, own in found.columns.iterrows():
-        reason = f"It {own['reason']}." if own["reason"] else ""
+        # That a column has few values is no reason to leave it out.
+        explains = own["reason"] and not (roles[spelling(name)] == "unused" and own["role"] == "category")
+        reason = f"It {own['reason']}." if explains else ""
         columns.append({"name": spelling(name), "text": text(name), "role": roles[spelling(name)], "reason": reason})
         try:
             codes, variable = lines[name].categories()
@@ -67,14 +67,9 @@ def _records(settings: Settings) -> dict[str, Any]:
 
 
 def _table(settings: Settings) -> dict[str, Any]:
-    options = settings.options
-    aside = [
-        as_list(options.get("exclude_rows")),
-        [own for name in ("exclude_columns", "constraints", "conditions") for own in as_list(options.get(name))],
-    ]
-    cells, found = as_cells(settings.file, exclude=(aside[0], aside[1])), {}
+    (cells, aside, found), reasons = table_read(settings), {}
     with suppress(InputError):
-        found = Delivered.of(cells, options.get("totals", "detect")).roles
+        reasons = dict(own["reason"]) if (own := inspected(settings).columns).get("levels") is None else {}
     sides, counts = {}, (MOST_LINES, MOST_COLUMNS)
     for axis, (side, labels) in enumerate((("rows", cells.rows), ("columns", cells.columns))):
         labels = object_index([*labels[: counts[axis]], *aside[axis]])
@@ -83,6 +78,8 @@ def _table(settings: Settings) -> dict[str, Any]:
             line = {"name": spelling(label), "text": text(label), "role": roles[spelling(label)], "reason": ""}
             if line["role"] == "active" and (role := found.get((axis, at))):
                 line |= {"found": role.kind, "reason": f"It {role.reason}."}
+            elif line["role"] == "unused" and axis and reasons.get(label):
+                line["reason"] = f"It {reasons[label]}."
             lines.append(line)
         sides[side] = lines
     values = cells.values.iloc if isinstance(cells.values, pd.DataFrame) else cells.values

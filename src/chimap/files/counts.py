@@ -91,7 +91,8 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
             gaps[(np.array(rows) == "") & ~(values != 0).any(axis=1, where=~gaps)] = True
         for axis, (noun, names) in enumerate((("row", rows), ("column", columns))):
             if (empty := gaps.all(axis=1 - axis)).any():
-                notes.append(Note("unfilled_lines", side=noun, labels=[names[at] for at in kept[axis][empty]]))
+                named = list(filter(None, (names[at] for at in kept[axis][empty])))
+                notes += [Note("unfilled_lines", side=noun, labels=named)] * bool(named)
                 kept[axis], values = kept[axis][~empty], values.compress(~empty, axis)
     if grid.unsaved:
         lines = {grid.line(row) for row in kept[0].tolist()}

@@ -105,7 +105,7 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
     if position + 1 == len(rows):
         return None
     if records and present is None and not rows[position][0].startswith('{"ImportId"'):
-        more = _lower_names(rows[position + 1 :], width)
+        more = _lower_names(rows[position + 1 :], width) or _option_names(names, rows[position + 1 :], width)
         if more and len(more) + position + 1 < len(rows):
             upper = [name or over for name, over in zip(_padded(names, width), _padded(above, width), strict=True)]
             names = _joined(upper if filled(above) > 1 else _padded(names, width), more[0])
@@ -168,6 +168,13 @@ def _lower_names(rows: Sequence[Row], width: int) -> list[Row]:
             break
         lower.append(row)
     return lower
+
+
+def _option_names(names: Row, rows: Sequence[Row], width: int) -> list[Row]:
+    """The first row, if it has no identifier and fills every gap in the names, as options under a question do."""
+    gaps, row = [at for at, name in enumerate(_padded(names, width)) if not name], _padded(rows[0], width)
+    fills = len(gaps) > 4 and all(row[at] for at in gaps)
+    return [row] if fills and not row[0] and all(other[0] for other in rows[1:]) else []
 
 
 def _joined(upper: Row, lower: Row) -> Row:

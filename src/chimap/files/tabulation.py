@@ -177,7 +177,8 @@ def _labels(figures: Figures, table: SheetTable, rows: list[int]) -> tuple[list[
         return None
     corner = " ".join(dict.fromkeys(filter(None, figures.texts[table.header, max(stub)])))
     *groups, last = stub.values()
-    if any(len(set(own) - {""}) == len(own) and not all(map(is_numeral, own)) for own in groups):
+    answers = 4 * len(set(last)) < len(last)
+    if any(len(set(own) - {""}) == len(own) and (answers or not all(map(is_numeral, own))) for own in groups):
         return None  # Those are the labels, and text stands among the counts.
     # A line such as Total may have its label further to the left.
     labels = plain = [own or "".join(_answer(figures, row)[:1]) for own, row in zip(last, rows, strict=True)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
@@ -30,6 +31,7 @@ from chimap.scene.style import distinct
 from chimap.summary.sheets import plain
 from chimap.tables import as_cells, checked
 from chimap.tables.delivered import Delivered
+from chimap.tables.totals import percentage_note
 from chimap.wording import count_text, text, typed_text
 
 _REMEDIES: dict[str, dict[str, Any]] = {
@@ -40,6 +42,8 @@ _REMEDIES: dict[str, dict[str, Any]] = {
     "case_unclear": {"case": "keep"},
 }
 """For a question that only the file's owner can answer: the reading option that takes the likelier answer."""
+_SIGN = re.compile(r"(?![^\W\d_]{3}).{1,3}|nil|nan", re.IGNORECASE)
+"""What may stand for a missing count."""
 WIDEST = 45
 _COLUMNS = ["label", "role", "reason", "levels", "gaps", "examples"]
 
@@ -145,7 +149,7 @@ def _may_be_ticks(table: Inspection) -> bool:
 
 def _remedied(file: File, fault: Note) -> File:
     """The same file where no reading option would help."""
-    if fault.code == "not_a_count" and file.na is None and len(fault.fields["cell"]) < 4:
+    if fault.code == "not_a_count" and file.na is None and _SIGN.fullmatch(fault.fields["cell"]):
         return replace(file, na=[fault.fields["cell"]])
     if fault.code == "unclear_table" and file.table in (1, 2):
         return replace(file, table=int(file.table) + 1)
@@ -185,6 +189,14 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
                 raise
             if fault.code == "false_total" and not options:
                 options["totals"] = "drop"
+            elif (
+                fault.code == "repeated_labels"
+                and fault.fields["noun"] == "row"
+                and not foreign
+                and (corner := _corner(file))
+            ):
+                foreign[corner] = LineRole("text", Note("holds_words"))
+                notes.append(Note("guessed_answer", question=fault))
             elif (more := _foreign_columns(fault)).keys() - foreign.keys():
                 foreign |= more
             elif unused_options(file, records=True) or format_of(file) in ("mtx", "npz"):
@@ -193,8 +205,7 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
                 notes += [Note("not_a_table", why=fault)] * (fault.code == "not_a_count" and fault.fields["others"] < 5)
                 return None
     height, width = table.table.shape
-    signs = ("answer_codes",) if table.table.whole else ("answer_codes", "may_be_measurement")
-    if any(note.code in signs for note in table.notes) or (3 * len(foreign) > width and file.table is None):
+    if _are_records(table, bool(foreign)) or (3 * len(foreign) > width and file.table is None):
         return None
     labels = table.whole.rows, table.whole.columns
     roles = [{labels[side][at]: role for (axis, at), role in table.roles.items() if axis == side} for side in (0, 1)]
@@ -210,8 +221,26 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
     return Inspection(file, [], [], about, columns, rows, "ca", options, tuple(table.notes))
 
 
+def _corner(file: File) -> Hashable | None:
+    """The name of the first column."""
+    with suppress(InputError):
+        return open_records(replace(file, empty="missing")).names[0]
+    return None
+
+
+def _are_records(read: Delivered, with_others: bool) -> bool:
+    """Whether what can be read as a table is more like codes, or like measurements."""
+    table, coded = read.table, any(note.code == "answer_codes" for note in read.notes)
+    if coded or table.whole or read.percentages:
+        return coded
+    full = table.filled > 0.95 * table.shape[0] * table.shape[1] and percentage_note(table) is None
+    return bool(table.column_masses.max() > 0.9) or (with_others and full)
+
+
 def _foreign_columns(fault: Note) -> dict[Hashable, LineRole]:
     """The columns that a fault says hold no counts, if it is of that kind."""
+    if fault.code == "negative_cell":
+        return {fault.fields["place"].fields["column"]: LineRole("number", Note("holds_negatives"))}
     if fault.code not in ("text_column", "repeated_rows", "not_counts"):
         return {}
     kind: LineKind = "number" if fault.code == "not_counts" else "text"
@@ -246,4 +275,6 @@ def as_records(file: File) -> Inspection:
     method, options = fitting_analysis(lines, described)
     about = Note("about_records", lines=len(lines), columns=len(columns), first=records.held is None)
     notes = tuple(lines.log.notes(records.names))
+    if method == "pca" and (gapped := [name for name, own in described.items() if own.role == "number" and own.gaps]):
+        notes += (Note("numbers_with_gaps", columns=gapped),)
     return Inspection(file, [], [], about, columns, pd.DataFrame(), method, options, notes)

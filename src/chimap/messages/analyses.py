@@ -69,8 +69,7 @@ WORDS = {
     "non_answer_lines": "The {labels:named {side}} {labels:one makes|make} {made:.0%} of dimension {dim}. To keep "
     "people who gave no real answer from shaping the map, name {labels:one it|them} in {option:option}.",
     "non_answer_categories": "Categories that may be no real answers make {made:.0%} of dimension {dim}: {labels:list "
-    "2}. If they stand for missing answers, name their text in `na` when reading the file, and set `missing` to "
-    '"passive".',
+    "2}. If they stand for missing answers, name their text in `na` when reading the file.",
     "many_waves": "There are {count:,} waves, so each has few of the cases, and a slow move from one to the next is "
     "hard to detect. Group them into a few periods, such as years, if you can.",
     "block": "rows {rows:list 3} with columns {columns:list 3}",

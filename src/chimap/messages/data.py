@@ -119,6 +119,7 @@ WORDS = {
     "measurement in `numeric` or `bins`, and a code in `categorical`.",
     "open_answers": "Few lines share an answer in {columns:named column}, as with names or comments, and each answer "
     "was taken for a category. Name free text in `exclude`, and a true question in `categorical`.",
+    "like_free_text": "{sign}, as free text does",
     "of_platform": "is recorded by the survey platform",
     "no_values": "is empty",
     "few_values": "has few values",

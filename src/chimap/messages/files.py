@@ -144,6 +144,9 @@ WORDS = {
     "inspects_files": "`inspect` takes a path or a `File`, not a {kind}.",
     "one_of_tables": "The command analyses only one of the {count:,} tables. Set `table` to choose another.",
     "guessed_answer": "The command guesses the answer to this: {question}",
+    "holds_negatives": "holds negative numbers",
+    "numbers_with_gaps": "The command leaves out {columns:named column}, since a PCA can have no empty cells. Fill "
+    "them in, or delete their lines, to analyse those numbers too.",
     "holds_words": "holds text, or labels that repeat",
     "holds_lists": "holds lists or the like",
     "about_table": "A table of {height:count row} by {width:count column}, with a total of {total}.",

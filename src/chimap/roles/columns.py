@@ -15,8 +15,11 @@ from chimap.notes import Note
 from chimap.roles import names
 
 FEW_LEVELS, MANY_CODES, MOST_CODES = 10, 20, 200
+MOST_OPTIONS = 200
 _NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
-_DATE = re.compile(r"([0-9]{4}([-/.][0-9]{1,2}){2}|([0-9]{1,2}[-/.]){2}[0-9]{2,4})([ T].*)?")
+_DATE = re.compile(
+    r"([0-9]{4}([-/.][0-9]{1,2}){2}|([0-9]{1,2}[-/.]){2}[0-9]{2,4}|[A-Z][a-z]+\.? [0-9]{1,2}, [0-9]{4})([ T].*)?"
+)
 
 
 class ColumnRole(NamedTuple):
@@ -52,7 +55,7 @@ def column_role(
     elif not declared and count > MANY_CODES and all(map(_is_date, levels[:300])):
         return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
     elif not declared and _is_open(count, answered, lines):
-        return ColumnRole("open", distinct)
+        return ColumnRole("open", Note("like_free_text", sign=distinct))
     return ColumnRole("category", Note("few_values"))
 
 
@@ -123,7 +126,7 @@ def list_separator(levels: Sequence[Hashable], among: str = ";|,") -> str | None
 
 def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:
     """Whether cells combine a few answers, some of which also stand alone, as those of a tick-box question do."""
-    texts = [level for level in levels[:2000] if isinstance(level, str)]
+    texts = [level for level in levels[:2000] if isinstance(level, str) and not _is_date(level)]
     lists = [
         [part.strip() for part in text.strip(separator + " ").split(separator)] for text in texts if separator in text
     ]
@@ -131,5 +134,7 @@ def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:
         return False
     uses, alone = Counter(part for own in lists for part in own), {text.strip(separator + " ") for text in texts}
     recurring = {part for part, count in uses.items() if count > 1}
+    if separator == "," and len(uses) > MOST_OPTIONS and len(recurring) > MOST_OPTIONS / 2:
+        return False  # Descriptions have commas too.
     usual = sum(uses[part] for part in recurring) > 0.7 * uses.total()
     return usual and (len(recurring & alone) > 1 or len(set(map(len, lists))) > 2)

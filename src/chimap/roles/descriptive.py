@@ -69,12 +69,22 @@ def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, Lin
     return dict.fromkeys(_beside_the_whole(columns), LineRole("number", Note("beside_the_whole"))) | roles
 
 
-def doubtful_measurements(labels: Sequence[str], sums: Vector) -> list[int]:
-    """Columns that may describe the rows: one that dwarfs all the rest, and large ones named as a measurement is."""
+def doubtful_measurements(labels: Sequence[str], sums: Vector, excerpt: bool) -> list[int]:
+    """Columns that may describe the rows: one that dwarfs all the rest, and large ones named as a measurement is.
+
+    In an `excerpt`, which shows that the sheet holds more than counts, the name alone is enough.
+    """
     if len(labels) < 5:
         return []
-    large = np.flatnonzero(sums > 1.5 * sums.mean()).tolist()
+    large = np.flatnonzero(sums > 1.5 * sums.mean() * (not excerpt)).tolist()
     return [at for at in large if sums[at] > 0.9 * sums.sum() or names.COVARIATE.fullmatch(labels[at])]
+
+
+def block_of_fractions(columns: Matrix) -> list[int]:
+    """The columns of fractions, if they stand together at one end and all the others hold whole numbers."""
+    places = np.flatnonzero((columns != np.rint(columns)).any(axis=1)).tolist()
+    together = places in (list(range(len(places))), list(range(len(columns) - len(places), len(columns))))
+    return places if together and 2 < len(places) <= len(columns) / 2 else []
 
 
 def _is_date(label: str, columns: Matrix) -> bool:
@@ -100,6 +110,11 @@ def are_codes(values: Matrix, corner: str, numbered: bool) -> bool:
     # Counts so small would often be 0. A few measurements may stand among the questions.
     small = (values.max(axis=0) <= 7) & (values == np.rint(values)).all(axis=0)
     if small.mean() > 0.7 and (small & (values.min(axis=0) == 1)).sum() > max(3, len(small) / 4):
+        return True
+    # A scale ends at an answer that many give, while the largest of many counts is rare.
+    top = values.max(axis=0)
+    capped = (top > 1) & (top <= 12) & ((values == top).mean(axis=0) > 0.03)
+    if len(values) >= 150 and capped.mean() > 0.5 and (values == 0).mean() < 0.4 and are_whole(values[:, capped]):
         return True
     if not numbered or not are_whole(values):
         return False

@@ -27,7 +27,7 @@ COORDINATE = _pattern(_word("lat|latitude|lon|lng|longitude|easting|northing|utm
 SITE_MEASURE = _word("depth|elevation|altitude|temp|temperature|salinity|ph|slope|aspect")
 COVARIATE = _pattern(
     r"(mean |median )?(altitude|elevation|depth|humidity|moisture|rainfall|dist(ance|\.) to .*|temperature|age|income|"
-    r"population|area|eff(ort)?)( ?\(.*\))?"
+    r"population|area|eff(ort)?|years (of )?education)( ?\(.*\))?"
 )
 SEQUENCE = _pattern(r"(time|age|depth|date|tiempo|edad|profondeur|tiefe)([ _.(]+(cal|bp|ka|yr|years|cm|m\b).*)?")
 GROUP_CODE = _pattern(r"(cluster|klaster|groupe?|gruppe|grupo|classe?|zone|phase|region|type)([ _.]?(id|no|nr))?")
@@ -42,7 +42,7 @@ PLATFORM_WORD = _pattern(r"status|finished|progress|seed|\w+_complete")
 GRAND_TOTAL = _pattern(r"(grand )?totals?:?")
 TOTAL = _pattern(
     r"\W*((grand|row|column|col|(un)?weighted)[ _.-]+)?"
-    r"(totals?|sum|sigma|all|base|totale|totaal|summe|gesamt|insgesamt|ensemble|suma|soma|итого|всего|合计|总计|合計|総計)"
+    r"(totals?|sum|sigma|all|base|totale|totaal|summe|gesamt|insgesamt|ensemble|suma|soma|итого|всего|合计|总计|合計|総計|総数|합계|toplam|ogółem|celkem)"
     r"\W*($|[(:=].*|général|general|geral|respondents|sample|n\W*\d*)"
 )
 

@@ -81,7 +81,9 @@ def find_grid(names: Sequence[str]) -> GridNames | None:
         sides = [Counter(side) for side in zip(*pairs, strict=True)]
         crossed = [pair for pair in pairs if all(side[part] > 1 for side, part in zip(sides, pair, strict=True))]
         first, second = (len({pair[at] for pair in crossed}) for at in (0, 1))
-        if min(first, second) > 1 and len(crossed) == len(pairs) >= 0.8 * first * second:
+        # Q4_1 and Q5_1 may be the first options of two questions, unless all have as many.
+        least = 1 if not before and all(pair[1].isdecimal() for pair in pairs) else 0.8
+        if min(first, second) > 1 and len(crossed) == len(pairs) >= least * first * second:
             row, column = ("{row}", "{column}")[:: 1 if first <= second else -1]
             if best is None or len(pairs) > best.size:
                 best = GridNames(f"{before}{row}{between}{column}{after}", len(pairs))

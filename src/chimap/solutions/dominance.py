@@ -33,5 +33,6 @@ def non_answers(cloud: Cloud, least: float) -> Iterator[dict[str, object]]:
         large = np.flatnonzero(contributions > least).tolist()
         culprits = [at for at in large if NON_ANSWER.fullmatch(last_part(cloud.labels[at]))]
         if culprits and (made := contributions[culprits].sum()) > 1 / 3:
-            yield {"labels": cloud.labels[culprits], "made": made, "dim": dim}
+            labels = cloud.labels[culprits]
+            yield {"labels": labels, "cell": last_part(labels[0]), "made": made, "dim": dim}
             return

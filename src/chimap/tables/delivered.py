@@ -15,9 +15,11 @@ from chimap.files.file import Cells
 from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
+from chimap.roles.columns import are_whole
 from chimap.roles.descriptive import (
     DESCRIPTIVE,
     are_codes,
+    block_of_fractions,
     descriptive_columns,
     doubtful_measurements,
     may_be_descriptive,
@@ -68,6 +70,8 @@ class Delivered:
     supplementary: list[Vector]
     percentages: bool
     notes: list[Note]
+    excerpt: bool
+    """Whether the user has left lines out."""
     active: list[Vector] = field(init=False)
     """Which rows, and which columns, still take part."""
     table: Table = field(init=False)
@@ -96,7 +100,7 @@ class Delivered:
         """Check the cells, and leave out every line that is empty or no counts."""
         supplementary = supplementary or [np.zeros(count, bool) for count in cells.values.shape]
         whole = checked(cells, (supplementary[0], supplementary[1]))
-        own = cls(whole, supplementary, cells.percentages, [*cells.notes])
+        own = cls(whole, supplementary, cells.percentages, [*cells.notes], cells.excerpt)
         check_size(own.table.shape, own.table.total)
         if crossed := isinstance(cells, CrossedCells) and cells.of_records:
             refuse_unused("a table of percentages", base=base)
@@ -281,14 +285,17 @@ class Delivered:
             reasons = [Note("column_reason", column=labels[at], reason=role.reason) for at, role in roles.items()]
             if roles:
                 raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
-        if labels and (places := doubtful_measurements(labels, table.column_sums)):
+        places = doubtful_measurements(labels, table.column_sums, self.excerpt) if labels else []
+        if labels and not places and not table.whole and are_whole(first[:, 0]) != are_whole(first[:, -1]):
+            places = block_of_fractions(table.T.dense())
+        if places:
             share = float(table.column_masses[places].sum())
             self.notes.append(Note("may_be_measurement", side="column", labels=table.columns[places], share=share))
         numbered = table.rows.dtype.kind in "iu" or str(table.rows[0]).isdecimal()
         corner = str(table.rows.name)
-        small = 4 * ((first >= 1) & (first <= 7)).all(axis=0).sum() > table.shape[1]
-        quick = small or (numbered and (first.max() <= 10 or names.IDENTIFIER.fullmatch(corner)))
-        if quick and are_codes(table.cells.block(slice(0, min(table.shape[0], 500))), corner, numbered):
+        small = 4 * ((first >= 1) & (first <= 12)).all(axis=0).sum() > table.shape[1]
+        quick = small or (numbered and (np.median(first) <= 10 or names.IDENTIFIER.fullmatch(corner)))
+        if quick and are_codes(table.cells.block(slice(0, min(table.shape[0], 300)))[:, :100], corner, numbered):
             self.notes.append(Note("answer_codes"))
         elif numbered and labels and first.max() <= 1 and (grid := find_grid(labels[:2000])) and grid.size > 8:
             self.notes.append(Note("may_be_grid", template=grid.template))

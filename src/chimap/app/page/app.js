@@ -99,7 +99,7 @@ function showForm() {
   [element("kind").value, element("sheet").value] = [settings.kind, form.sheet];
   element("kind-about").textContent = form.kinds.find(([key]) => key === settings.kind)?.[2] ?? "";
   for (const own of all("[data-offer]")) own.hidden = !offers.includes(own.dataset.offer);
-  const shown = { "sheet-field": form.sheets[1], "table-field": form.tables[1], "segment-count": findings.cluster, "regions-field": findings.bootstrap };
+  const shown = { "sheet-field": form.sheets[1], "table-field": form.tables.length > 1, "segment-count": findings.cluster, "regions-field": findings.bootstrap };
   for (const [id, visible] of Object.entries(shown)) element(id).hidden = !visible;
   for (const source of FILES.slice(1)) {
     const without = () => inTurn(() => open({ ...state.settings, [source]: undefined }));

@@ -4,8 +4,7 @@ const FOUND = { base: "Base", net: "Net", subtotal: "Subtotal", total: "Total", 
 
 function heading(line, roles, side) {
   const used = ["active", "categorical", "row", "column", "ticks", "group"].includes(line.role.split(" ")[0]) && !line.found;
-  const change = (role) => (line.found && role === "active" ? { set: { "options.totals": "keep" } }
-    : side === "rows" ? { side, labels: [line.name], role } : { columns: [line.name], role });
+  const change = (role) => (side === "rows" ? { side, labels: [line.name], role } : { columns: [line.name], role });
   const values = line.found ? [[line.found, `${FOUND[line.found]}: left out`], ...roles] : roles;
   const control = select(`${side} ${line.name}`, values, line.found ?? line.role, (role) => send(change(role)));
   control.setAttribute("aria-label", `Role of ${line.text}`);
