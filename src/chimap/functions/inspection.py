@@ -31,6 +31,7 @@ from chimap.scene.style import distinct
 from chimap.summary.sheets import plain
 from chimap.tables import as_cells, checked
 from chimap.tables.delivered import Delivered
+from chimap.tables.screening import check_counts
 from chimap.tables.totals import percentage_note
 from chimap.wording import count_text, text, typed_text
 
@@ -179,7 +180,7 @@ def _as_table(file: File, notes: list[Note]) -> Inspection | None:
         try:
             cells = as_cells(file, exclude=((), list(foreign)))
             table = Delivered.of(cells, options.get("totals", "detect"))
-            table.check_counts()
+            check_counts(table)
             break
         except InputError as error:
             fault = first_fault(error)

@@ -21,6 +21,7 @@ from chimap.tables.bases import Base
 from chimap.tables.cells import as_cells
 from chimap.tables.delivered import Delivered
 from chimap.tables.margins import table_not_cases
+from chimap.tables.screening import check_counts
 from chimap.tables.table import EVERY, Table, checked
 from chimap.tables.totals import TOTALS, Totals, percentage_note
 from chimap.tables.units import CrossedCells, Respondents, Sampling, table_sampling
@@ -71,7 +72,7 @@ def active_part(
         refuse_unused("cells with no `base`", sample_size=sample_size)
     delivered = Delivered.of(cells, totals, extra, base)
     if totals != "keep" and not isinstance(cells, CrossedCells):
-        delivered.check_counts()
+        check_counts(delivered)
     whole, active, table, notes = delivered.whole, delivered.active, delivered.table, delivered.notes
 
     supplementary: list[Table | None] = [None, None]

@@ -15,15 +15,6 @@ from chimap.files.file import Cells
 from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
-from chimap.roles.columns import are_whole
-from chimap.roles.descriptive import (
-    DESCRIPTIVE,
-    are_codes,
-    block_of_fractions,
-    descriptive_columns,
-    doubtful_measurements,
-    may_be_descriptive,
-)
 from chimap.roles.lines import (
     NAMED,
     LineRole,
@@ -31,18 +22,14 @@ from chimap.roles.lines import (
     banner_runs,
     coarser_runs,
     distant_runs,
-    enclosing_lines,
-    is_ordinary,
     is_total,
     last_place,
     make_a_whole,
     may_be_banner,
-    may_be_total,
     named_roles,
     runs_that_add_up,
     subtotals,
 )
-from chimap.roles.ticks import find_grid
 from chimap.tables.bases import Base, found_bases, given_base
 from chimap.tables.table import Table, checked
 from chimap.tables.totals import EndLines, Totals, last_part, total_line
@@ -121,7 +108,7 @@ class Delivered:
             raise refusal
         return own
 
-    def _labels(self, axis: int) -> list[str] | None:
+    def labels(self, axis: int) -> list[str] | None:
         """Of the active lines, unless they are too few or too many to search, or are numbered."""
         shape, index = self.table.shape, self.table.columns if axis else self.table.rows
         if not 2 < shape[axis] <= MOST_LINES or prod(shape) > MOST_CELLS or index.dtype.kind != "O":
@@ -147,7 +134,7 @@ class Delivered:
 
     def _drop_named(self) -> None:
         for axis in (0, 1):
-            if (labels := self._labels(axis)) and names.any_match(NAMED, labels):
+            if (labels := self.labels(axis)) and names.any_match(NAMED, labels):
                 self._leave_out(axis, named_roles(labels, self.table.side(axis).dense(), self.percentages))
 
     def _apply_base(self, base: Base) -> None:
@@ -175,7 +162,7 @@ class Delivered:
             return
         if cells.max() > 1.05 * hundred:
             raise InputError("not_percentages", number=cells.max())
-        labels = self._labels(axis) or []
+        labels = self.labels(axis) or []
         self._leave_out(axis, {at: _TOTAL for at in range(len(labels)) if is_total(labels, at)})
         self.bases[1 - axis] = lines.weighted / hundred
         scaled = self.whole.side(axis).dense() * (lines.weighted / hundred)
@@ -188,7 +175,7 @@ class Delivered:
         """Lines that are the sum of a run of others. Those that remain may add up in turn. It tells if a line went."""
         before = len(self.roles)
         for axis in (0, 1):
-            while self.table.shape[axis] <= most and self._labels(axis):
+            while self.table.shape[axis] <= most and self.labels(axis):
                 side = self.table.side(axis)
                 runs = search(side.row_sums + np.pi * side.T.row(side.shape[1] // 2))
                 if not runs or not (roles := subtotals(side.dense(), runs)):
@@ -239,7 +226,7 @@ class Delivered:
     def _find_banner(self) -> bool:
         """Several questions side by side, each of which divides the whole sample. It tells whether a line went."""
         for axis in (1, 0):
-            labels, side = self._labels(axis) or [], self.table.side(axis)
+            labels, side = self.labels(axis) or [], self.table.side(axis)
             if not 2 < len(labels) <= 300:
                 continue
             totals = [at for at in (0, len(labels) - 1) if is_total(labels, at)][:1]
@@ -273,50 +260,6 @@ class Delivered:
                 self.notes.append(Note("banner", side=SIDE_NOUNS[axis], times=repeats))
                 return bool(totals)
         return self.percentages
-
-    def check_counts(self) -> None:
-        """Refuse columns of identifiers, years or coordinates. Note what may be codes, or a total by another name."""
-        table = self.table
-        if table.columns.dtype.kind != "O" or table.shape[1] > MOST_LINES:
-            return
-        labels, first = self._labels(1), table.cells.block(slice(0, min(table.shape[0], 6)))
-        if labels and (names.any_match(DESCRIPTIVE, labels) or may_be_descriptive(first)):
-            roles = descriptive_columns(labels, table.T.dense())
-            reasons = [Note("column_reason", column=labels[at], reason=role.reason) for at, role in roles.items()]
-            if roles:
-                raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
-        places = doubtful_measurements(labels, table.column_sums, self.excerpt) if labels else []
-        if labels and not places and not table.whole and are_whole(first[:, 0]) != are_whole(first[:, -1]):
-            places = block_of_fractions(table.T.dense())
-        if places:
-            share = float(table.column_masses[places].sum())
-            self.notes.append(Note("may_be_measurement", side="column", labels=table.columns[places], share=share))
-        numbered = table.rows.dtype.kind in "iu" or str(table.rows[0]).isdecimal()
-        corner = str(table.rows.name)
-        small = 4 * ((first >= 1) & (first <= 12)).all(axis=0).sum() > table.shape[1]
-        quick = small or (numbered and (np.median(first) <= 10 or names.IDENTIFIER.fullmatch(corner)))
-        if quick and are_codes(table.cells.block(slice(0, min(table.shape[0], 300)))[:, :100], corner, numbered):
-            self.notes.append(Note("answer_codes"))
-        elif numbered and labels and first.max() <= 1 and (grid := find_grid(labels[:2000])) and grid.size > 8:
-            self.notes.append(Note("may_be_grid", template=grid.template))
-        for axis, noun in enumerate(SIDE_NOUNS):
-            if (labels := self._labels(axis)) and (places := self._doubtful_totals(axis, labels)):
-                lines = table.side(axis).rows[places]
-                self.notes.append(Note("may_be_total", side=noun, labels=lines, option=f"exclude_{noun}s"))
-
-    def _doubtful_totals(self, axis: int, labels: list[str]) -> list[int]:
-        """Lines that no sum shows to be totals, such as EU27, which is weighted, or the electorate."""
-        side = self.table.side(axis)
-        largest, hinted = int(side.row_sums.argmax()), bool(self.roles)
-        if labels[0] == "N" and not is_ordinary(labels, 0) and not side.dense().argmax(axis=0).any():
-            return [0]
-        if names.GRAND_TOTAL.fullmatch(labels[largest]):
-            return [largest]
-        if self.questions:
-            return []
-        if len(enclosing := enclosing_lines(side.row_sums, side.dense)) + hinted > 1:
-            return enclosing
-        return [end] if hinted and (end := may_be_total(side.dense())) is not None else []
 
 
 def _question(cells: Matrix) -> Table | None:
