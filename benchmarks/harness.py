@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import gc
 import shutil
 import statistics
@@ -18,6 +19,8 @@ from typing import Any
 import chimap
 
 warnings.simplefilter("ignore", chimap.ChimapWarning)
+# pip compiles what it installs, but an editable checkout may have no bytecode, which slows every new process.
+compileall.compile_dir(Path(chimap.__file__).parent, quiet=1)
 
 
 def seconds(work: Callable[[], Any], budget: float = 2.0) -> float:

@@ -273,7 +273,7 @@ def enclosing_lines(sums: Vector, values: Callable[[], Matrix]) -> list[int]:
 
 def may_be_banner(first: Matrix, sums: Vector, slack: float) -> bool:
     """A quick look for a banner: whether the `first` few lines, two or more times over, make the `sums` of all."""
-    runs = np.cumsum(first[:, :20], axis=0)[1:]
-    times = np.rint(sums[:20].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
-    gaps = abs(runs - sums[:20] / times.clip(2)) / np.sqrt(np.arange(2, len(first) + 1))[:, None]
+    runs = np.cumsum(first[:, :400], axis=0)[1:]
+    times = np.rint(sums[:400].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
+    gaps = abs(runs - sums[:400] / times.clip(2)) / np.sqrt(np.arange(2, len(first) + 1))[:, None]
     return bool((gaps.max(axis=1) <= 3 * slack).any())

@@ -106,14 +106,11 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 def any_match(pattern: re.Pattern[str], labels: Sequence[str]) -> bool:
     """Most labels have no word that starts as one of the pattern's does, which is far quicker to find out."""
-    starts = _starts(pattern)
-    words = _LETTERS.findall(" ".join(set(" ".join(labels).lower().translate(_DIGITS).split())))
-    if not (hints := {word for word in words if word[:3] in starts}):
-        return False
-    return any(pattern.fullmatch(own) for own in labels if not hints.isdisjoint(_LETTERS.findall(own.lower())))
-
-
-_DIGITS = str.maketrans("0123456789", " " * 10)
+    # Labels that differ only in their last number, as Site 1 and Site 2 do, are all judged alike.
+    starts, labels = _starts(pattern), list({own.rstrip("0123456789") + "1" * own[-1:].isdigit() for own in labels})
+    chunks = set(" ".join(labels).lower().split())
+    hints = {chunk for chunk in chunks for word in _LETTERS.findall(chunk) if word[:3] in starts}
+    return bool(hints) and any(pattern.fullmatch(own) for own in labels if not hints.isdisjoint(own.lower().split()))
 
 
 @cache
