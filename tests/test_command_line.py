@@ -187,7 +187,7 @@ def test_bad_input_gives_one_message_and_status_1(arguments, message):
     [
         (["--help"], "numpy pandas"),
         (["mca", "--help"], "matplotlib pptx numba scipy sklearn dask"),
-        (["ca", TABLE], "matplotlib pptx numba scipy.stats sklearn dask"),
+        (["ca", TABLE], "matplotlib pptx numba scipy sklearn dask"),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(arguments, unwanted):

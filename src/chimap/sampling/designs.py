@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
-from chimap.engine import Compressed, Matrix, Storage, Vector, each, ratio, spans
+from chimap.engine import Compressed, DenseOrSparse, Matrix, Storage, Vector, each, ratio, spans
 from chimap.errors import InputError
 from chimap.records.survey import Survey, line_weights
 
@@ -22,6 +22,22 @@ if TYPE_CHECKING:
 
 MOST_GAIN = 4
 """A design counts as at most this many times as precise as independent cases."""
+
+
+class FilledCells(NamedTuple):
+    """The cells of a table that are not 0. SciPy's class for them takes longer to import than a small test to run."""
+
+    coords: tuple[Vector, ...]
+    data: Vector
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, values: DenseOrSparse) -> FilledCells:
+        shape = values.shape[0], values.shape[1]
+        if isinstance(values, np.ndarray):
+            return cls(coords := np.nonzero(values), values[coords].astype(float), shape)
+        entries = values.tocoo()
+        return cls(entries.coords, entries.data.astype(float), shape)
 
 
 class Design(Protocol):

@@ -15,7 +15,7 @@ import numpy as np
 from chimap.engine import Compressed, Matrix, Vector, spans
 from chimap.notes import Note
 from chimap.records.survey import Survey, line_weights
-from chimap.sampling.designs import IndependentUnits, indicator
+from chimap.sampling.designs import FilledCells, IndependentUnits, indicator
 from chimap.sampling.runs import p_value, simulate
 from chimap.sampling.verdict import Verdict, chi2_tail, is_weak
 
@@ -68,7 +68,7 @@ def flip_verdict(design: IndependentUnits, products: Matrix, shares: Vector, dra
     return Verdict(max(tail, 2.0 ** (1 - len(products))), Note("by_signs"), weak)
 
 
-def table_products(design: IndependentUnits, cells: sparse.coo_array) -> tuple[Matrix, Vector]:
+def table_products(design: IndependentUnits, cells: FilledCells) -> tuple[Matrix, Vector]:
     """The products of the groups' standardised residuals, and their shares. The observations are the filled `cells`."""
     groups = _random_groups(design, MOST_GROUPS)
     shares, sides = groups.sum(axis=1), list(map(indicator, cells.coords, cells.shape))
@@ -81,7 +81,8 @@ def table_products(design: IndependentUnits, cells: sparse.coo_array) -> tuple[M
         return np.asarray((scaled @ scaled.T).toarray())
 
     margins = sum(products(groups @ side, root) for side, root in zip(sides, roots, strict=True))
-    return products(groups, roots[0][cells.row] * roots[1][cells.col]) - margins + np.outer(shares, shares), shares
+    rows, columns = cells.coords
+    return products(groups, roots[0][rows] * roots[1][columns]) - margins + np.outer(shares, shares), shares
 
 
 def variables_verdict(design: IndependentUnits, standardised: Callable[[Vector], Matrix], owners: Vector) -> Verdict:

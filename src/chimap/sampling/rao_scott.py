@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from chimap.notes import Note
-from chimap.sampling.designs import IndependentUnits
+from chimap.sampling.designs import FilledCells, IndependentUnits
 from chimap.sampling.flips import LEAST_UNITS
 from chimap.sampling.verdict import Verdict, is_weak
-
-if TYPE_CHECKING:
-    from scipy import sparse
 
 MOST_DF = 400
 
 
-def rao_scott(design: IndependentUnits, cells: sparse.coo_array, inertia: float) -> Verdict | None:
+def rao_scott(design: IndependentUnits, cells: FilledCells, inertia: float) -> Verdict | None:
     """None where a cell is empty, or the units are too few to show how all the cells vary together."""
     from scipy.special import fdtrc
 

@@ -16,7 +16,7 @@ from chimap.labels import find
 from chimap.notes import Note
 from chimap.records.survey import Survey
 from chimap.sampling.chisquare import banner_verdict, cases_verdict, inertia, permutation_p_value
-from chimap.sampling.designs import Design, IndependentCases, IndependentUnits, indicator, known_size
+from chimap.sampling.designs import Design, FilledCells, IndependentCases, IndependentUnits, indicator, known_size
 from chimap.sampling.flips import flip_verdict, table_products
 from chimap.sampling.presence import QUICK_CELLS, TRADED_CELLS, Presence
 from chimap.sampling.rao_scott import rao_scott
@@ -57,11 +57,9 @@ class TableSample:
         return inertia(self.table) if self.known_inertia is None else self.known_inertia
 
     @cached_property
-    def cells(self) -> sparse.coo_array:
-        """The cells that are not 0. They are the observations of the design."""
-        from scipy import sparse
-
-        return sparse.coo_array(self.table.cells.values, dtype=float)
+    def cells(self) -> FilledCells:
+        """They are the observations of the design."""
+        return FilledCells.of(self.table.cells.values)
 
     @cached_property
     def presence(self) -> Presence:
@@ -74,18 +72,18 @@ class TableSample:
 
         cells, table = self.cells, self.table
         if self.sampling.unit != "cases":
-            side, count = int(self.sampling.unit == "columns"), cells.nnz
-            places = cells.coords[side], np.arange(count)
-            shares = sparse.csr_array((cells.data / cells.data.sum(), places), (table.shape[side], count))
+            side, count = int(self.sampling.unit == "columns"), len(cells.data)
+            entries = cells.coords[side], np.arange(count)
+            shares = sparse.csr_array((cells.data / cells.data.sum(), entries), (table.shape[side], count))
             return IndependentUnits(shares, np.array([table.shape[side]]), max(count, table.total))
         if self.lines is None:
             return None
         sides = zip((table.rows, table.columns), self.lines.variables, self.lines.codes, strict=True)
         rows, columns = (find(labels, variable.levels).take(codes) for labels, variable, codes in sides)
-        places = pd.Index(cells.row.astype(np.int64) * table.shape[1] + cells.col).get_indexer(
-            np.where((rows < 0) | (columns < 0), -1, rows.astype(np.int64) * table.shape[1] + columns)
+        places = pd.Index(cells.coords[0].astype(np.int64) * table.shape[1] + cells.coords[1]).get_indexer(
+            pd.Index(np.where((rows < 0) | (columns < 0), -1, rows.astype(np.int64) * table.shape[1] + columns))
         )
-        return IndependentUnits.of(self.lines, self.sample_size or 1, places, cells.nnz)
+        return IndependentUnits.of(self.lines, self.sample_size or 1, places, len(cells.data))
 
     def design(self, purpose: str = "") -> Design:
         """`purpose` names what needs it, should there be none. Without one, any number of cases will do."""
@@ -158,7 +156,7 @@ class TableSample:
         if (units := self.units) is None:
             return self.saved_sizes
         short = int(self.table.shape[1] < self.table.shape[0])
-        entries = self.cells.nnz if units.single and self.sampling.strata_column is None else units.shares.nnz
+        entries = len(self.cells.data) if units.single and self.sampling.strata_column is None else units.shares.nnz
         if max(entries * self.table.shape[short], prod(self.table.shape)) > QUICK_PRODUCTS:
             return np.full((1, 1), units.least_size)
         sizes = units.effective_sizes(Sparse(self.traits(1 - short)), self.traits(short).toarray())

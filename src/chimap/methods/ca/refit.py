@@ -137,7 +137,8 @@ class CARefit(Refit):
     def _stack(self, counts: Matrix) -> Matrix:
         """Dense tables with these values in the cells that hold a case."""
         tables = np.zeros((len(counts), *self.table.shape))
-        tables[:, self.solution.sample.cells.row, self.solution.sample.cells.col] = counts
+        rows, columns = self.solution.sample.cells.coords
+        tables[:, rows, columns] = counts
         return tables
 
     def _table_of(self, counts: Vector) -> Table:
@@ -224,9 +225,11 @@ class CARefit(Refit):
             points = self._points(
                 side, cloud, design.units_behind(members), table.row_sums * table.unit / solution.total, count
             )
-            cells, everyone = active.cells, indicator(np.zeros(active.cells.nnz, int), 1)
+            cells, everyone = active.cells, indicator(np.zeros(len(active.cells.data), int), 1)
             centre = WeightedMeans(active.design(), everyone, cells.data, standard[cells.coords[1 - side]])
-            yield Placed(points, WeightedMeans(design, members, sample.cells.data, standard[sample.cells.col]), centre)
+            yield Placed(
+                points, WeightedMeans(design, members, sample.cells.data, standard[sample.cells.coords[1]]), centre
+            )
 
     @cached_property
     def _subspaces(self) -> list[Subspace]:
