@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import assert_same_result, counts, survey
+from support import assert_same_result, counts, gradient, survey
 
 import chimap
 from chimap import InputError
@@ -219,3 +219,14 @@ def test_a_cca_of_one_table_takes_its_constraints_from_the_same_sheet():
         pd.DataFrame({"Output": ["a line of results"] * 90, "Altitude": "none"}).to_excel(book, sheet_name="Results")
     found, wanted = (chimap.cca(own, constraints="Altitude") for own in ("f.xlsx", table))
     assert np.allclose(found.eigenvalues, wanted.eigenvalues)
+
+
+def test_advice_calls_a_nameless_column_what_exclude_columns_takes():
+    table = gradient(20, 14).reset_index(drop=True).rename(columns="Taxon {}".format)
+    groups = pd.DataFrame({"Diet": ["Oats", "Maize"] * 10, "": ["Female"] * 10 + ["Male"] * 10})
+    groups.join(table).to_csv("f.csv", index=False)
+    with pytest.raises(InputError) as caught:
+        chimap.ca("f.csv")
+    named = list(caught.value.note.fields["columns"])
+    assert named == ["Diet", "column 2"]
+    assert np.allclose(chimap.ca("f.csv", exclude_columns=named).eigenvalues, chimap.ca(table).eigenvalues)

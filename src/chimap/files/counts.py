@@ -16,7 +16,7 @@ from chimap.engine import ArrowColumn, Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.file import Cells, Exclusion, File
 from chimap.files.grid import CellGrid
-from chimap.files.layout import Header, carried_on, filled
+from chimap.files.layout import Header, carried_on, column_name, filled
 from chimap.files.levels import strings, tidy, tidy_all
 from chimap.files.numerals import (
     all_whole,
@@ -54,7 +54,7 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
         raise InputError("no_data", source=grid.source)
     if len(used) < 2:
         raise InputError("one_column", source=grid.source)
-    corner, shown = grid.header.names[used[0]], [grid.header.names[at] for at in used]
+    corner, shown = grid.header.names[used[0]], [column_name(grid.header.names[at], at) for at in used]
     if corner and excluded([corner], 2)[0]:
         # With its labels left out, a table takes those of its next column of words, or else has numbered rows.
         used = list(compress(used, ~excluded(shown, 2)))
@@ -69,7 +69,7 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     whole = len(rows), len(columns)
     if not (wanted := ~excluded(rows, 0)).all():
         grid, labels, rows = grid.keep(wanted), labels.filter(wanted), list(compress(rows, wanted))
-    wanted = ~excluded([name or f"column {at + 1}" for name, at in zip(columns, used, strict=True)], 1)
+    wanted = ~excluded(list(map(column_name, columns, used)), 1)
     used, columns = list(compress(used, wanted)), list(compress(columns, wanted))
     if not rows or not columns:
         raise InputError("table_too_small", height=len(rows), width=len(columns))

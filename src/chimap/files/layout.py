@@ -34,6 +34,11 @@ class Header:
     """How many further lines of names or wordings were found among what seemed to be records."""
 
 
+def column_name(name: str, at: int) -> str:
+    """What messages and options call a column, which may have no name of its own."""
+    return name or f"column {at + 1}"
+
+
 def filled(row: Row) -> int:
     """How many cells are not empty."""
     return len(row) - row.count("")
@@ -59,7 +64,7 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
     if full and (
         present is False or (present is None and records and not named and _is_case(*(row for _, row in full)))
     ):
-        names = [f"column {at + 1}" if any(row[at] for _, row in full) else "" for at in range(width)]
+        names = [column_name("", at) if any(row[at] for _, row in full) else "" for at in range(width)]
         return Header(names, [""] * width, full[0][0], absent=True)
     head = head[_preamble(head) :]
     rows = [row for _, row in head]

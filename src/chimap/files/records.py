@@ -14,6 +14,7 @@ from chimap.files import text
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS
 from chimap.files.grid import CellGrid
+from chimap.files.layout import column_name
 from chimap.files.levels import tidy
 from chimap.files.numerals import is_numeral, matches
 from chimap.files.opening import name_of
@@ -78,7 +79,7 @@ def _columns(grid: CellGrid) -> tuple[dict[str, int], dict[Hashable, Note]]:
                 raise InputError("nameless_first_column", source=grid.source, number=used[0] + 1)
             blank.append(used[0])
     for at in blank:
-        names[at] = f"column {at + 1}"
+        names[at] = column_name("", at)
         notes[names[at]] = Note("nameless_column", source=grid.source, column=names[at])
     for name in [name for name, count in Counter(names.values()).items() if count > 1]:
         first, *later = (at for at in used if names[at] == name)

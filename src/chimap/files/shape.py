@@ -10,6 +10,7 @@ from chimap.errors import InputError
 from chimap.files.advice import command_line
 from chimap.files.file import File
 from chimap.files.grid import CellGrid
+from chimap.files.layout import column_name
 from chimap.files.numerals import cast, in_sequence, is_numeral, matches, read_numbers
 from chimap.notes import Note
 from chimap.roles.names import COUNT, LABEL, TOTAL
@@ -62,28 +63,28 @@ def refuse_records(grid: CellGrid, file: File, used: list[int]) -> None:
     if repeats and len(sides) > 1 and len(boxes) > max(2, len(distinct) / 2) and len(head) > 30:
         raise InputError("ticks_for_table", source=grid.source, command=command_line("inspect", file))
     if repeats and len(used) > 8 and len(used) > 4 * len(words) and names[used[0]] and _mostly_counts(grid, used[-8:]):
-        raise InputError(
-            "repeated_rows", source=grid.source, columns=[names[at] for at in dict.fromkeys([used[0], *words])]
-        )
+        raise InputError("repeated_rows", source=grid.source, columns=_called(grid, [used[0], *words]))
     labels = next((at for at in words if distinct[at] == len(head)), None)
     if repeats and labels is not None and sum(2 * distinct[at] > len(head) for at in numeric) > 3 * len(words):
-        groups = [names[at] for at in dict.fromkeys([used[0], *words]) if at != labels]
+        groups = _called(grid, [at for at in (used[0], *words) if at != labels])
         raise InputError("repeated_rows", source=grid.source, columns=groups)
     # Records have questions with words for answers. A table has a remark or two beside many counts.
     if text and (
         len(variables) < 2
         or (not repeats and not long and len(used) > 4 * len(text) and (len(text) == 1 or len(used) > 12))
     ):
-        raise InputError(
-            "text_column", place=grid.where(0, text[0]), columns=[names[at] or f"column {at + 1}" for at in text]
-        )
+        raise InputError("text_column", place=grid.where(0, text[0]), columns=_called(grid, text))
     if len(variables) < 2:
         return
     alone = used[0] not in variables
-    sign = Note("holds_text", columns=[names[at] for at in text], alone=alone) if text else Note("labels_repeat")
+    sign = Note("holds_text", columns=_called(grid, text), alone=alone) if text else Note("labels_repeat")
     unit, weight = ("case", "") if counts is None else ("cell", names[counts])
     ca = command_line("ca", file, row=names[variables[0]], column=names[variables[1]], counts=weight)
     raise InputError("records_for_table", source=grid.source, unit=unit, sign=sign, ca=ca, more=len(variables) > 2)
+
+
+def _called(grid: CellGrid, columns: list[int]) -> list[str]:
+    return [column_name(grid.header.names[at], at) for at in dict.fromkeys(columns)]
 
 
 def _mostly_counts(grid: CellGrid, columns: list[int]) -> bool:

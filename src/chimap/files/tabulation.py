@@ -12,7 +12,7 @@ from chimap.engine import Matrix, ratio
 from chimap.errors import InputError
 from chimap.files.figures import Figures, SheetTable, are_letters
 from chimap.files.grid import CellGrid
-from chimap.files.layout import Header, carried_on
+from chimap.files.layout import Header, carried_on, column_name
 from chimap.files.numerals import is_numeral
 from chimap.notes import Note
 from chimap.roles import names
@@ -63,7 +63,7 @@ def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
         texts[figures.nil[rows] & (texts != "NA")] = "0"
     before = [at for at in range(figures.stub - 1) if not joined and _holds_figures(texts[:, at].tolist())]
     if before:
-        titles = [figures.texts[table.header[-1], at] or f"column {at + 1}" for at in before]
+        titles = [column_name(figures.texts[table.header[-1], at], at) for at in before]
         notes.append(Note("before_the_labels", columns=titles))
     texts[:, [at for at in range(texts.shape[1]) if at not in columns]] = ""
     texts[:, figures.stub - 1], columns[figures.stub - 1] = labels, corner
