@@ -69,7 +69,9 @@ def _records(settings: Settings) -> dict[str, Any]:
 def _table(settings: Settings) -> dict[str, Any]:
     (cells, aside, found), reasons = table_read(settings), {}
     with suppress(InputError):
-        reasons = dict(own["reason"]) if (own := inspected(settings).columns).get("levels") is None else {}
+        # A file that was taken for records has the reasons of records, which say nothing of a table.
+        if "levels" not in (described := inspected(settings).columns):
+            reasons = dict(described["reason"])
     sides, counts = {}, (MOST_LINES, MOST_COLUMNS)
     for axis, (side, labels) in enumerate((("rows", cells.rows), ("columns", cells.columns))):
         labels = object_index([*labels[: counts[axis]], *aside[axis]])

@@ -131,7 +131,10 @@ def _with_numbered_rows(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list
 def _has_no_labels(grid: CellGrid, used: list[int]) -> bool:
     """Whether the first column is counts too, in a file that has no corner cell to leave empty."""
     typed = all(is_number(grid.body.column(at).type) for at in used)
-    if not (typed or grid.header.absent or len(used) > 8) or not matches(texts := grid.texts(used[0])).all():
+    if not (typed or grid.header.absent or len(used) > 8):
+        return False
+    # The first few labels of most tables show that they are words, which spares a search of them all.
+    if not (matches((texts := grid.texts(used[0]))[:20]).all() and matches(texts).all()):
         return False
     if grid.header.absent:
         return not any(holds_text(grid, at) for at in used[:200])

@@ -27,6 +27,8 @@ class Sheet:
     decimal: str | None = None
     notes: tuple[Note, ...] = ()
     unsaved: frozenset[tuple[int, int]] = frozenset()
+    name: str | None = None
+    """In its workbook."""
 
     def cropped(self, cells: str | None) -> Sheet:
         """Only the cells of a range such as A5:H26. Lines or columns may be left open, as in A:C or 5:26."""

@@ -27,7 +27,6 @@ from chimap.files.tabulation import chosen_table, counts_of
 from chimap.files.text import read_text, text_sheet
 from chimap.notes import Note
 from chimap.roles.names import PERCENT_CELLS
-from chimap.wording import quote
 
 LAID_OUT_BYTES = 4 * 10**6
 """A larger text file was written by a program, and is one plain table."""
@@ -84,10 +83,7 @@ def with_its_sheet(file: File) -> File:
     """With the sheet from which a table is read, for a second reading that might prefer another."""
     if file.sheet is not None or format_of(file) != "workbook":
         return file
-    from chimap.files.workbook import sheet_names
-
-    source = table_sheet(file).source
-    return replace(file, sheet=next(name for name in sheet_names(file) if f", sheet {quote(name)}" in source))
+    return replace(file, sheet=table_sheet(file).name)
 
 
 def _laid_out(

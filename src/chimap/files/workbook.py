@@ -97,7 +97,7 @@ def _sheet(file: File, sheet: CalamineSheet, marks: XlsxMarks | None, merges: bo
             elif type(cell := cells[down][at]) is float and rows[down][at] not in missing:
                 rows[down][at] = _text(round(100 * cell, 10), mark) + "%"
     source, lines = f"{name_of(file)}, sheet {quote(sheet.name)}", range(top + 1, top + 1 + len(rows))
-    return Sheet(source, rows, lines, _address, left, mark if fractions else None, (), unsaved)
+    return Sheet(source, rows, lines, _address, left, mark if fractions else None, (), unsaved, sheet.name)
 
 
 def _address(line: int, column: int) -> str:

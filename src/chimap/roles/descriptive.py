@@ -27,17 +27,21 @@ def may_be_descriptive(first: Matrix) -> bool:
 
 def _beside_the_whole(columns: Matrix) -> list[int]:
     """Columns at either end that are too large for shares, if those between add up to 1 or to 100 in every row."""
+    if columns.shape[1] < 4:
+        return []
     count, ends = len(columns), min(7, len(columns) // 2 + 1)
     sums = [0.0, *np.cumsum(columns[:, 0]).tolist()]
-    for whole in (1, 100) if columns.shape[1] > 3 else ():
-        for start, stop in product(range(ends), range(count, count - ends, -1)) if sums[-1] > 0.97 * whole else ():
-            if abs(sums[stop] - sums[start] - whole) <= 0.03 * whole and stop - start > max(2, count / 2):
-                parts = columns[start:stop]
-                slack = min(0.03, 1e-6 + last_place(parts) * len(parts) / 2 / whole)
-                adds_up = abs(parts.sum(axis=0) / whole - 1).max() <= slack and not (whole == 1 and are_whole(parts))
-                if adds_up:
-                    return [at for at in (*range(start), *range(stop, count)) if columns[at].max() > 1.03 * whole]
+    wholes = [whole for whole in (1, 100) if sums[-1] > 0.97 * whole]
+    for whole, start, stop in product(wholes, range(ends), range(count, count - ends, -1)):
+        near = abs(sums[stop] - sums[start] - whole) <= 0.03 * whole
+        if near and stop - start > max(2, count / 2) and _add_up_to(whole, columns[start:stop]):
+            return [at for at in (*range(start), *range(stop, count)) if columns[at].max() > 1.03 * whole]
     return []
+
+
+def _add_up_to(whole: int, parts: Matrix) -> bool:
+    slack = min(0.03, 1e-6 + last_place(parts) * len(parts) / 2 / whole)
+    return bool(abs(parts.sum(axis=0) / whole - 1).max() <= slack) and not (whole == 1 and are_whole(parts))
 
 
 def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
@@ -107,20 +111,20 @@ def are_codes(values: Matrix, corner: str, numbered: bool) -> bool:
     """Whether rows look like people, and their cells like the codes of their answers."""
     if len(values) < 30:
         return False
+    top = values.max(axis=0)
     # Counts so small would often be 0. A few measurements may stand among the questions.
-    small = (values.max(axis=0) <= 7) & (values == np.rint(values)).all(axis=0)
+    small = (top <= 7) & (values == np.rint(values)).all(axis=0)
     if small.mean() > 0.7 and (small & (values.min(axis=0) == 1)).sum() > max(3, len(small) / 4):
         return True
     # A scale ends at an answer that many give, while the largest of many counts is rare.
-    top = values.max(axis=0)
     capped = (top > 1) & (top <= 12) & ((values == top).mean(axis=0) > 0.03)
     if len(values) >= 150 and capped.mean() > 0.5 and (values == 0).mean() < 0.4 and are_whole(values[:, capped]):
         return True
     if not numbered or not are_whole(values):
         return False
     if names.IDENTIFIER.fullmatch(corner) and (values == 0).mean() < 0.3:
-        return bool(np.median([len(np.unique(column)) for column in values.T[:100]]) <= min(12, len(values) / 5))
-    if values.max() > 10:
+        return bool(np.median([len(np.unique(column)) for column in values.T]) <= min(12, len(values) / 5))
+    if top.max() > 10:
         return False
     from_one = (values.min(axis=0) == 1) & ((values == 1).mean(axis=0) > 0.03)
     return bool(values.min() >= 1 or 2 * from_one.sum() >= len(from_one))
