@@ -56,7 +56,7 @@ CASES = {
         .set_axis(pd.Index(list("aaabbbb"), name="site"))
         .iloc[:, 2:]
         .to_csv(),
-        ["--exclude-columns site"],
+        ["--repeats add", "--repeats keep"],
     ),
     "empty cell": (
         "ca",

@@ -208,7 +208,7 @@ def test_regions_follow_a_flip_and_are_refused_on_another_result():
 
 
 def test_an_option_with_one_value_cannot_be_repeated():
-    assert "--row takes one value" in run("ca", SURVEY, "--row A --row B --column C", status=2).stderr
+    assert "--counts takes one value" in run("ca", SURVEY, "--row A --column C --counts B --counts D", status=2).stderr
 
 
 def test_the_sites_of_a_cca_are_coloured_by_a_constraint():

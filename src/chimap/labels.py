@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Collection, Hashable, Iterable
+from itertools import groupby
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from chimap.engine import Vector
 from chimap.errors import InputError, check_choice, unknown
+from chimap.notes import Note
 from chimap.wording import text, typed_text
 
 Labels: TypeAlias = Iterable[Hashable] | Hashable
@@ -100,10 +102,21 @@ def is_wildcard(label: object) -> bool:
     return isinstance(label, str) and "*" in label
 
 
+def _spanned(labels: Collection[Hashable], pattern: Hashable) -> Vector:
+    """The positions from one label to another, for a pattern such as "Site..Depth". Labels may hold dots too."""
+    if isinstance(pattern, str) and ".." in pattern:
+        places = {form(label): at for form in (text, spelling) for at, label in enumerate(labels)}
+        for dots in re.finditer(r"(?=\.\.)", pattern):
+            first, last = places.get(pattern[: dots.start()]), places.get(pattern[dots.start() + 2 :])
+            if first is not None and last is not None:
+                return np.arange(min(first, last), max(first, last) + 1)
+    return np.empty(0, int)
+
+
 def matching(labels: Collection[Hashable], pattern: Hashable) -> Vector:
-    """The positions of the labels that a wildcard matches. Questions end in ? and hold brackets, so those are plain."""
-    if not is_wildcard(pattern):
-        return np.empty(0, int)
+    """The positions that a range or a wildcard matches. Questions end in ? and hold brackets, so those are plain."""
+    if len(span := _spanned(labels, pattern)) or not is_wildcard(pattern):
+        return span
     matches = re.compile(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", str(pattern)))).match
     by_name = [at for at, label in enumerate(labels) if matches(spelling(label))]
     return np.array(by_name or [at for at, label in enumerate(labels) if matches(text(label))], int)
@@ -116,10 +129,11 @@ def mask(index: pd.Index, labels: Labels | None, noun: str) -> Vector:
     return chosen
 
 
-def check_unique(index: pd.Index, noun: str, option: str = "") -> None:
+def check_unique(index: pd.Index, noun: str, option: str = "", remedy: Note | None = None) -> None:
     """Refuse labels that occur twice. `option` is one that would leave them out."""
     if not index.is_unique:
-        raise InputError("repeated_labels", noun=noun, labels=index[index.duplicated()].unique(), option=option)
+        labels = index[index.duplicated()].unique()
+        raise InputError("repeated_labels", noun=noun, labels=labels, option=option, remedy=remedy)
 
 
 def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: pd.Index | None = None) -> Vector:
@@ -139,3 +153,25 @@ def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: p
 def known_labels(index: pd.Index, labels: Labels | None) -> list[Hashable]:
     """Those of some labels and wildcards that match anything."""
     return [own for own in as_list(labels) if find(index, [own])[0] >= 0 or len(matching(index, own))]
+
+
+def shortened(names: list[Hashable], every: Collection[Hashable]) -> list[Hashable]:
+    """With a wildcard for a long name or for three that begin alike, and a range for five in a row."""
+    chosen, others = list(map(str, names)), [str(name) for name in set(every) - set(names)]
+    patterns: dict[Hashable, Hashable] = {}
+    for name, own in zip(names, chosen, strict=True):
+        starts = (own[: end.end()] for end in re.finditer(r"[\W_]+|[^\W\d_]+(?=\d)", own))
+        start = next((start for start in starts if not any(other.startswith(start) for other in others)), None)
+        if not start or sum(other.startswith(start) for other in chosen) < 3:
+            cuts = (own[: space.start()] for space in re.finditer(" ", own) if 30 < space.start() < len(own) - 30)
+            start = next((cut for cut in cuts if not any(other.startswith(cut) for other in others)), None)
+        patterns[name] = f"{start}*" if start and "*" not in start else name
+        end = "".join(own.rpartition(": ")[1:])
+        if ": " in end and "*" not in end and sum(other.endswith(end) for other in chosen) > 2 and not start:
+            patterns[name] = name if any(other.endswith(end) for other in others) else f"*{end}"
+    for inside, group in groupby(every, patterns.__contains__):
+        run = list(group)
+        span, listed = f"{spelling(run[0])}..{spelling(run[-1])}", {str(patterns.get(name)) for name in run}
+        if inside and len(listed) > 4 and len(span) < sum(map(len, listed)):
+            patterns |= dict.fromkeys(run, span) if len(_spanned(every, span)) == len(run) else {}
+    return list(dict.fromkeys(patterns.values()))

@@ -73,7 +73,7 @@ def test_a_column_that_may_be_a_measurement_is_pointed_out(name, scale):
 
 def test_a_block_of_fractions_beside_the_counts_is_pointed_out():
     table = counts(18, 3, mean=40).rename(columns="Bones {}".format)
-    shares = (100 * table.div(table.sum(axis=1), axis=0)).add_prefix("Share of ")
+    shares = (100 * table.div(table.sum(axis=1), axis=0)).add_prefix("Rel. ")
     assert list(noted(chimap.ca(table.join(shares)))["may_be_measurement"]["labels"]) == list(shares)
 
 

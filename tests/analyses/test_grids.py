@@ -156,6 +156,6 @@ def test_the_number_of_people_is_no_sample_size_for_their_ticks():
 
 def test_boxes_are_not_silently_taken_for_a_table():
     by_brand().to_csv("long.csv", index=False)
-    with pytest.raises(InputError, match="chimap inspect long"):
+    with pytest.raises(InputError, match=r"chimap ca long.csv --row brand --ticks .* --unit respondent"):
         chimap.ca("long.csv")
     assert "may_be_grid" in [note.code for note in chimap.ca(grid(BOXES)).notes]

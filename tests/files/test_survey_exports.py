@@ -92,7 +92,11 @@ def test_what_a_platform_records_is_no_question():
     records = survey().assign(Status=["single", "married"] * 40)
     assert inspected(records).options == {}
     export = records.assign(Finished=[0, 1, 1, 1] * 20, UserLanguage=["EN", "FR"] * 40)
-    assert inspected(export).options == {"exclude": ["Status", "Finished", "UserLanguage"]}
+    assert list(inspected(export).columns["role"][-3:]) == ["metadata"] * 3
+    result = chimap.mca(export)
+    assert noted(result)["platform_columns"]["columns"] == ("Status", "Finished", "UserLanguage")
+    assert np.allclose(result.eigenvalues, chimap.mca(survey()).eigenvalues)
+    assert "Finished" in chimap.mca(export, columns=["A", "B", "Finished"]).eta2.index
 
 
 def test_people_who_dropped_out_are_pointed_out():
@@ -147,7 +151,7 @@ def test_a_long_table_with_no_header_keeps_its_first_line():
 def test_counting_the_lines_of_long_tables_is_pointed_out():
     lines = pd.concat([long_table()[1].assign(year=year) for year in (2000, 2005)])[1:]
     assert "lines_are_cells" in noted(chimap.ca(lines, row="ward", column="party"))
-    assert not chimap.ca(lines, row="ward", column="party", counts="votes").notes
+    assert list(noted(chimap.ca(lines, row="ward", column="party", counts="votes"))) == ["added_times"]
 
 
 def test_blank_rows_change_nothing_even_with_a_stray_zero():
@@ -227,6 +231,6 @@ def test_advice_calls_a_nameless_column_what_exclude_columns_takes():
     groups.join(table).to_csv("f.csv", index=False)
     with pytest.raises(InputError) as caught:
         chimap.ca("f.csv")
-    named = list(caught.value.note.fields["columns"])
-    assert named == ["Diet", "column 2"]
+    assert "'column 2' holds text" in str(caught.value)
+    named = ["Diet", "column 2"]
     assert np.allclose(chimap.ca("f.csv", exclude_columns=named).eigenvalues, chimap.ca(table).eigenvalues)

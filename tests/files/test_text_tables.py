@@ -225,7 +225,7 @@ def test_a_place_counts_titles_blank_lines_and_line_breaks_in_cells(saved):
         (CLEAN.replace("Blond", "Black"), "'Black' labels more than one"),
         (CLEAN.replace("Light red", ""), r"A row has no label \(f.csv, line 3, column 1\)"),
         (CLEAN.replace("Blue", ""), r"A column has no label above it \(f.csv, line 2, column 3\)"),
-        ("Brown,Blue,Green\n68,20,5\n119,84,29\n26,17,14\n", "'Brown', holds '68'.*Add a column of row labels"),
+        ("Brown,Blue,Green\n68,20,5\n119,84,29\n26,17,14\n", "'Brown', holds '68'.*labels=False"),
         ("Black,68,20,5\nRed,26,17,14\nBlond,7,94,16\n", "look like counts and not a header"),
         ("68,20,5\n26,17,14\n7,94,16\n", "look like counts and not a header"),
         (

@@ -31,7 +31,7 @@ from chimap.results import Result, registered
 from chimap.results.findings import OF_A_PLANE, Finding
 from chimap.scene.styling import check_keys
 
-_OF_GUESSES = ("guessed_answer", "one_of_tables", "not_a_table")
+_OF_GUESSES = ("guessed_answer", "one_of_tables", "crosses_two", "chooses_lines")
 
 
 def perform(name: str, *arguments: Any) -> Any:

@@ -14,7 +14,7 @@ from chimap.wording import listing
 
 Choice = dict[str, Any]
 _SWITCHES = {"True": True, "False": False}
-_SUGGESTED = {"split": "separator", "grid": "template", "na": "cell", "cells": "lines"}
+_SUGGESTED = {"split": "separator", "grid": "template", "na": "cell", "cells": "lines", "labels": "columns"}
 """The field of a note that holds the likely value of an option."""
 _ROLES = {
     "exclude": "unused",
@@ -29,6 +29,9 @@ def form_field(name: str, settings: Settings, value: object = None) -> Choice:
     own = FIELDS[name]
     values = [(key, words) for key, words in own.values.items() if key != "passive" or settings.kind == "mca"]
     value = getattr(settings, own.part).get(name, value)
+    if isinstance(value, dict):
+        value = [f"{key}={one}" for key, several in value.items() for one in as_list(several)]
+    value = None if value is False and own.type == "words" else value
     return {"path": f"{own.part}.{name}", "label": own.label, "type": own.type, "values": values, "value": value}
 
 
@@ -45,6 +48,9 @@ def asked(note: str, settings: Settings) -> list[dict[str, Any]]:
         return [{"words": note, "choices": []}]
     if note.code == "several_faults":
         return [own for fault in note.fields["faults"] for own in asked(fault, settings)]
+    if note.code in ("answering_command", "or_records"):
+        fitting = {"label": "Use the analysis that fits", "change": {"kind": None}}
+        return [{"words": Note("has_a_guess"), "choices": [fitting]}] * (note.code == "answering_command")
     if note.code == "guessed_answer":
         return asked(note.fields["question"], settings)
     terms: list[str] = []
@@ -64,6 +70,11 @@ def _choices(term: str, note: Note, settings: Settings) -> Iterator[Choice]:
     name, _, value = term.partition("=")
     if term == "na=[]":
         yield {"label": "It is an answer", "change": {"set": {"reading.na": []}}}
+    elif term == "labels=False":
+        yield {"label": "Number the rows", "change": {"set": {"reading.labels": False}}}
+    elif term == "only" and "choice" in note.fields:
+        chosen = [*(form_field(term, settings)["value"] or ()), note.fields["choice"]]
+        yield {"label": f"Read only {note.fields['level']}", "change": {"set": {"reading.only": chosen}}}
     elif name in FIELDS and is_offered(name, settings):
         field = form_field(name, settings, note.fields.get(_SUGGESTED.get(name, "")))
         named = [own for own in field["values"] if own[0] is _SWITCHES.get(value, "") or f'"{own[0]}"' in note]

@@ -58,6 +58,12 @@ FIELDS = {
     "header": _choice("reading", "First line", {None: "As found", True: "It holds names", False: "It holds data"}),
     "na": FormField("reading", "Words that mean missing", "words"),
     "empty": _choice("reading", "Empty cells", {None: "Ask", "zero": "Empty cells are 0"}),
+    "labels": FormField("reading", "Columns that label the rows", "words"),
+    "repeats": _choice(
+        "reading", "Repeated labels", {None: "Ask", "add": "Add them together", "keep": "Keep them apart"}
+    ),
+    "recode": FormField("reading", "Numbers for signs, such as r=1, +=2", "words"),
+    "only": FormField("reading", "Lines to read, such as year=2020", "words"),
     "decimal": _choice("reading", "Decimal mark", {None: "As found", ".": "Decimal point", ",": "Decimal comma"}),
     "delimiter": _choice(
         "reading", "Between cells", {None: "As found", ",": "Comma", ";": "Semicolon", "tab": "Tab", "space": "Space"}

@@ -18,8 +18,7 @@ from chimap.errors import InputError
 from chimap.files.advice import reading_options
 from chimap.files.file import Cells, File
 from chimap.functions.inspection import Inspection, as_records, inspect
-from chimap.labels import as_list, find, matching, spelling
-from chimap.records.suggestion import shortened
+from chimap.labels import as_list, find, matching, shortened, spelling
 from chimap.roles.lines import LineRole
 from chimap.roles.names import WAVE
 from chimap.roles.ticks import grid_pattern
@@ -39,7 +38,7 @@ _DESIGN = ("weights", "counts", "unit", "strata")
 @lru_cache(4)
 def _inspected(path: Path, file: File, records: bool) -> Inspection:
     """`path` only keeps apart two uploads that have the same name."""
-    return as_records(replace(file, table=None)) if records else inspect(file)
+    return as_records(file) if records else inspect(file)
 
 
 def inspected(settings: Settings, *, records: bool = False) -> Inspection:

@@ -34,6 +34,7 @@ def sheet(settings: Settings) -> dict[str, Any]:
         # To learn which options this format has no use for, give each of them some value that is not its default.
         fields = {name: own for name, own in FIELDS.items() if own.part == "reading"}
         every: dict[str, Any] = {name: list(own.values)[-1] if own.values else "A:B" for name, own in fields.items()}
+        every |= {"recode": "r=1", "only": "a=b"}
         idle = unused_options(replace(file, **every), records=settings.of_records)
         parts["fields"] = [form_field(name, settings) for name in every if name not in idle]
         if kind in ("text", "workbook") and settings.paths["file"].stat().st_size < LAID_OUT_BYTES:

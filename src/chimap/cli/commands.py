@@ -71,8 +71,10 @@ def _method_command(name: str, method: Method, about: str) -> Command:
     design = o.DESIGN * (method.takes_table and "unit" in method.parameters)
     apart = {*method.sources, *(option.name for option in design + o.FROM_RECORDS * method.takes_table)}
     own = (o.of_parameter(method, parameter) for parameter in method.parameters if parameter not in apart)
-    reading = [option for option in o.READING if method.takes_table or option.name not in ("empty", "which_table")]
-    reading += [o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]]
+    reading = o.READING if method.takes_table else o.RECORD_READING
+    reading = reading + [
+        o.one(f"{source}_sheet", "NAME", f"The sheet of the {source}.") for source in method.sources[1:]
+    ]
     sections = {
         "Analysis": [option for option in own if option]
         + design
@@ -103,6 +105,9 @@ def _source(path: str, given: Given) -> File | OnCluster:
     if reading.pop("no_na", False):
         refuse_unused("missing values, which --no-na turns off", na=reading.get("na"))
         reading["na"] = ()
+    if reading.pop("no_labels", False):
+        refuse_unused("labels, which --no-labels turns off", labels=reading.get("labels"))
+        reading["labels"] = False
     file = File(path, table=reading.pop("which_table", None), **reading)
     if (address := given.pop("scheduler", None)) is None:
         return file

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 import click
 
 from chimap.engine import Components
+from chimap.files.formats import TABLE_OPTIONS
 from chimap.frames import Weights
 from chimap.labels import Labels
 from chimap.records.variables import Bins
@@ -98,6 +99,10 @@ def _lists(context: click.Context, option: click.Parameter, values: tuple[str, .
     for variable, level in _pairs(option, values):
         levels.setdefault(variable, []).append(level)
     return levels or None
+
+
+def _joined(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | str | None:
+    return list(values) if values[1:] else next(iter(values), None)
 
 
 def _bins(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, object] | None:
@@ -208,8 +213,8 @@ SCHEDULER = one("scheduler", "ADDRESS", "Read the files on the workers of this D
 LEFT_OUT = [many("exclude_rows"), many("exclude_columns"), choice("totals", TOTALS)]
 SEED = one("seed", type=int)
 FROM_RECORDS = [
-    one("row", "VAR", "For a file of one line per case or per cell: the variable down the side."),
-    one("column", "VAR", "The variable across the top."),
+    many("row", "VAR", "For a file of one line per case or per cell: the variable down the side.", callback=_joined),
+    many("column", "VAR", "The variable across the top.", callback=_joined),
     many("ticks", "VAR", "In place of --column: a column of ticks for each answer; * stands for any characters."),
     one("grid", "PATTERN", 'How the columns of a grid are named, such as "Q14_{row}_{column}".'),
     one("split"),
@@ -233,6 +238,11 @@ READING = [
     one("decimal", "", "The decimal mark. [default: found]", type=click.Choice([".", ","])),
     choice("case", ("detect", "merge", "keep"), "Whether levels that differ only in letter case are one."),
     choice("empty", ("missing", "zero"), "What an empty cell of a table means."),
+    many("labels", "VAR", "The column that labels the rows of a table. [default: the first]"),
+    flag("no_labels", "No column labels the rows of the table, so number them."),
+    many("recode", "SIGN=NUMBER", "The number that a sign in a table stands for.", callback=_by_label(str)),
+    choice("repeats", ("ask", "add", "keep"), "Whether rows or columns with the same label are added or kept apart."),
+    many("only", "VAR=VALUE", "Read only the lines that have this value.", callback=_lists),
     one("cells", "RANGE", "The part of the sheet to read, with its header, such as A5:H26."),
     one("which_table", "TITLE", "One of several tables on a sheet, by title or number.", flags=["--table"]),
     switch("header", "--header/--no-header", "Whether a line of names comes first. [default: found]"),
@@ -241,6 +251,7 @@ READING = [
     switch("value_labels", "--value-labels/--no-value-labels", "Whether SPSS and Stata codes become their labels."),
     switch("weighted", "--weighted/--unweighted", "Whether the weight variable that an SPSS file declares is used."),
 ]
+RECORD_READING = [option for option in READING if option.name not in (*TABLE_OPTIONS, "which_table", "no_labels")]
 FINDINGS = [
     many("tests", "", "What to test.", flags=["--test"], type=click.Choice(["model", "terms", "margin", "dimensions"])),
     one("permutations", "N", "Test with N permutations, such as 999.", type=int),

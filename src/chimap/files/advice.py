@@ -1,4 +1,4 @@
-"""The command line that says the same as some options, for messages and for `inspect`."""
+"""For messages and for `inspect`: the option that answers a fault, and the command line for some options."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import Any
 
 from chimap.files.file import File
+from chimap.notes import Note
+from chimap.roles.names import COVER_RANKS
 
 _SWITCHES = {
     ("header", False): "--no-header",
@@ -17,6 +20,33 @@ _SWITCHES = {
     ("na", ()): "--no-na",
     ("header", True): "--header",
 }
+
+_ANSWERS: dict[str, dict[str, Any]] = {
+    "empty_cell": {"empty": "zero"},
+    "counts_for_header": {"header": False},
+    "counts_for_labels": {"labels": False},
+    "repeated_labels": {"repeats": "keep"},
+    "two_readings": {"decimal": "."},
+    "case_unclear": {"case": "keep"},
+    "undecodable": {"encoding": "cp1252"},
+}
+_GAP = re.compile(r"(?![^\W\d_]{3}).{1,3}|nil|nan|null|n[./]?[acd]\.?|#[\w/]+[!?]?|< ?\S{1,4}", re.IGNORECASE)
+"""What may stand for a missing count."""
+
+
+def remedied(file: File, fault: Note) -> File:
+    """With the likelier answer to a question that only the file's owner can settle. The same if no option helps."""
+    if fault.code == "several_tables":
+        return replace(file, repeats="add") if fault.fields["ticks"] else replace(file, table=1)
+    if fault.code == "unclear_table" and file.table in (1, 2):
+        return replace(file, table=int(file.table) + 1)
+    if fault.code == "cover_scale":
+        return replace(file, recode=COVER_RANKS, empty="zero")
+    if fault.code == "not_a_count" and fault.fields["presences"]:
+        return replace(file, recode=dict.fromkeys(fault.fields["cells"], 1), empty="zero")
+    if fault.code == "not_a_count" and len(signs := fault.fields["cells"]) < 5 and all(map(_GAP.fullmatch, signs)):
+        return replace(file, na=dict.fromkeys([*(file.missing_words or ()), *signs]))
+    return replace(file, **_ANSWERS.get(fault.code, {}))
 
 
 def reading_options(file: File) -> dict[str, object]:
@@ -39,7 +69,7 @@ def command_line(analysis: str, file: File, /, *others: str, **options: object) 
             words += [
                 f"--{flag} {_quoted(f'{key}={own}')}" for key, part in value.items() for own in _parts(name, part)
             ]
-        elif value is not None and value != "":
+        elif value is not None:
             words += [f"--{flag} {_quoted(own)}" for own in (value if isinstance(value, list | tuple) else [value])]
     return " ".join(words)
 
@@ -48,7 +78,7 @@ def _parts(option: str, value: object) -> list[object]:
     """Labels each take the option again. Other lists are joined by commas."""
     if not isinstance(value, list | tuple):
         return [value]
-    return list(value) if option in ("passive", "groups", "within") else [",".join(map(str, value))]
+    return list(value) if option in ("passive", "groups", "within", "only") else [",".join(map(str, value))]
 
 
 def _quoted(value: object) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -14,25 +13,26 @@ import pyarrow.compute as pc
 
 from chimap.engine import ArrowColumn, Matrix, Vector
 from chimap.errors import InputError
+from chimap.files.conventions import with_blocks_named
 from chimap.files.file import Cells, Exclusion, File
 from chimap.files.grid import CellGrid
-from chimap.files.layout import Header, carried_on, column_name, filled
+from chimap.files.layout import carried_on, column_name, filled
 from chimap.files.levels import strings, tidy, tidy_all
 from chimap.files.numerals import (
     all_whole,
     cast,
     decimal_mark,
-    in_sequence,
     matches,
     number_forms,
     read_numbers,
     replaced,
     two_readings,
 )
-from chimap.files.shape import check_labels, holds_text, refuse_records
+from chimap.files.shape import check_labels, refuse_text
+from chimap.files.stub import with_labels_first
 from chimap.notes import Note
 from chimap.roles.lines import is_named
-from chimap.roles.names import COUNT, LABEL, TOTAL
+from chimap.roles.names import COVER_RANKS, TOTAL
 
 _PLACEHOLDER = re.compile(
     r"(row|column) labels|(zeilen|spalten)beschriftungen|(étiquettes de|etichette di|etiquetas de|rótulos de) \w+|"
@@ -44,24 +44,14 @@ _BLANK = r"^[\s\x{a0}]*([-–—.]|NA|NaN|nan)?[\s\x{a0}]*$"
 """What stands in a printed table, or in one from R, for an empty cell."""
 
 
-def is_number(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
-
-
 def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
-    grid = grid.keep(~grid.empty_rows(used := grid.in_use()))
+    grid = with_blocks_named(grid.keep(~grid.empty_rows(grid.in_use())))
+    used = grid.in_use()
     if not len(grid.body):
         raise InputError("no_data", source=grid.source)
     if len(used) < 2:
         raise InputError("one_column", source=grid.source)
-    corner, shown = grid.header.names[used[0]], [column_name(grid.header.names[at], at) for at in used]
-    if corner and excluded([corner], 2)[0]:
-        # With its labels left out, a table takes those of its next column of words, or else has numbered rows.
-        used = list(compress(used, ~excluded(shown, 2)))
-        grid, used = (grid, used) if used and holds_text(grid, used[0]) else _with_numbered_rows(grid, used)
-        excluded = partial(_excluded_among, excluded, shown)
-    elif _has_no_labels(grid, used):
-        grid, used = _with_numbered_rows(grid, used)
+    grid, used, excluded = with_labels_first(grid, used, file, excluded)
     grid, used, variables = _with_variables(grid, used)
     side, used = used[0], used[1:]
     labels = tidy_all(grid.texts(side).fill_null(""))
@@ -73,7 +63,7 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
     used, columns = list(compress(used, wanted)), list(compress(columns, wanted))
     if not rows or not columns:
         raise InputError("table_too_small", height=len(rows), width=len(columns))
-    refuse_records(grid, file, [side, *used])
+    refuse_text(grid, file, [side, *used])
     values, signed = _read_counts(grid, file, used, rows, columns)
     plain = 0
     if signed is not None:
@@ -104,7 +94,8 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
         raise InputError("unlabelled_row", place=grid.where(row, side))
     if "" in columns and (column := columns.index("")) in kept[1]:
         row = int(np.asarray(grid.body.column(used[column]).is_valid()).argmax())
-        raise InputError("unlabelled_column", place=grid.where(row, used[column]))
+        nameless = [column_name("", used[at]) for at in kept[1] if not columns[at]]
+        raise InputError("unlabelled_column", place=grid.where(row, used[column]), columns=nameless)
     return Cells(
         with_zeros(values, file),
         index,
@@ -114,43 +105,6 @@ def cells_of(grid: CellGrid, file: File, excluded: Exclusion) -> Cells:
         excerpt=whole != (len(rows), len(columns)),
         percentages=signed is not None and bool(signed.sum() > plain),
     )
-
-
-def _excluded_among(excluded: Exclusion, columns: list[str], labels: list[str] | pd.Index, axis: int) -> Vector:
-    return excluded([*labels, *columns], 1)[: len(labels)] if axis == 1 else excluded(labels, axis)
-
-
-def _with_numbered_rows(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int]]:
-    numbers = pa.array(np.arange(1, len(grid.body) + 1)).cast(pa.string())
-    header = Header([*grid.header.names, ""], [*grid.header.above, ""])
-    notes = *grid.notes, Note("numbered_rows", source=grid.source)
-    grid = replace(grid, header=header, body=grid.body.append_column("", numbers), labelled=True, notes=notes)
-    return grid, [len(header.names) - 1, *used]
-
-
-def _has_no_labels(grid: CellGrid, used: list[int]) -> bool:
-    """Whether the first column is counts too, in a file that has no corner cell to leave empty."""
-    typed = all(is_number(grid.body.column(at).type) for at in used)
-    if not (typed or grid.header.absent or len(used) > 8):
-        return False
-    # The first few labels of most tables show that they are words, which spares a search of them all.
-    if not (matches((texts := grid.texts(used[0]))[:20]).all() and matches(texts).all()):
-        return False
-    if grid.header.absent:
-        return not any(holds_text(grid, at) for at in used[:200])
-    numbers = read_numbers(texts, ".")
-    ordered = (np.diff(numbers) > 0).all() or in_sequence(numbers)
-    named = LABEL.fullmatch(grid.header.names[used[0]]) or any(COUNT.fullmatch(grid.header.names[at]) for at in used)
-    return bool(not ordered and not named and grid.header.names[used[0]] and (typed or _are_counts(grid, used[:200])))
-
-
-def _are_counts(grid: CellGrid, used: list[int]) -> bool:
-    """Whether columns that were left as text hold counts, which unlike codes are all large or else mostly 0."""
-    columns = [grid.texts(at)[:200] for at in used]
-    if not all(matches(own, "^[0-9]+$").all() for own in columns):
-        return False
-    large, zeros = ([matches(own, pattern).mean() for own in columns] for pattern in ("[1-9].", "^0$"))
-    return bool(min(large) > 0 or (zeros[0] > 0.1 and np.mean(zeros) > 0.5 and max(large) > 0))
 
 
 def _with_variables(grid: CellGrid, used: list[int]) -> tuple[CellGrid, list[int], list[str | None]]:
@@ -192,14 +146,19 @@ def _read_counts(
 ) -> tuple[Matrix, Matrix | None]:
     """The `used` columns as an array, with NaN where empty; and which cells have a per cent sign, if any has."""
     shape, cells = (len(used), len(grid.body)), [grid.body.column(at) for at in used]
-    if all(cell.type != pa.string() for cell in cells) and not file.na:
+    if all(cell.type != pa.string() for cell in cells) and not file.na and not file.recode:
         return np.array([np.asarray(cell) for cell in cells]).T, None
     chunks = [chunk for cell in cells for chunk in cell.cast(pa.string()).chunks]
     texts: ArrowColumn = pa.chunked_array(chunks, pa.string())
     if words := number_forms(map(tidy, file.missing_words or ()), file.decimal):
         texts = replaced(texts, pc.is_in(tidy_all(texts), pa.array(list(words))))
+    given = None
+    if file.recode:
+        codes = pc.index_in(tidy_all(texts), pa.array(list(map(tidy, file.recode))))
+        given = np.append(list(file.recode.values()), np.nan)[np.asarray(codes.fill_null(-1))]
+        texts = replaced(texts, codes.is_valid())
     # Arrow would take 0x10 for a number.
-    if not _holds(texts, b"x", b"X") and (whole := cast(texts, pa.int64())) is not None:
+    if given is None and not _holds(texts, b"x", b"X") and (whole := cast(texts, pa.int64())) is not None:
         return np.asarray(whole).reshape(shape).T, None
 
     def place(position: int) -> Note:
@@ -221,9 +180,20 @@ def _read_counts(
         first = int(stray[(stray % shape[1]).argmin()])
         cell = texts[first].as_py().strip()
         at_fault = mark if matches(pa.array([cell]))[0] else None
-        raise InputError("not_a_count", place=place(first), cell=cell, mark=at_fault, others=len(stray) - 1)
+        signs = strings(tidy_all(texts.take(stray)).unique())
+        if _is_cover_scale(signs, numbers):
+            raise InputError("cover_scale", source=grid.source, cells=signs)
+        fault = {"place": place(first), "cell": cell, "cells": signs, "mark": at_fault, "others": len(stray) - 1}
+        presences = len(signs) < 3 and not (numbers > 1).any() and len(stray) > 3
+        raise InputError("not_a_count", **fault, kinds=len(signs) > 1, presences=presences)
+    numbers = numbers if given is None else np.where(np.isnan(given), numbers, given)
     signed = matches(texts, "%").reshape(shape).T if _holds(texts, b"%") else None
     return numbers.reshape(shape).T, signed if signed is not None and signed.any() else None
+
+
+def _is_cover_scale(signs: list[str], numbers: Vector) -> bool:
+    """Whether the cells are Braun-Blanquet's classes of cover."""
+    return set(signs) <= COVER_RANKS.keys() and bool(np.isin(numbers[~np.isnan(numbers)], range(6)).all())
 
 
 def _holds(texts: ArrowColumn, *signs: bytes) -> bool:

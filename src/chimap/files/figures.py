@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from chimap.files.numerals import decimal_mark, in_sequence, matches, read_numbe
 from chimap.files.sheet import Sheet
 from chimap.roles import names
 
-_NIL = r"^([-–—.*]|\*\*|\.\.\.?|NA)$"
+_NIL = r"^([-–—.*:]|\*\*|\.\.\.?|NA)$"
 _LETTERS = r"[(\[]?[A-Za-z][A-Za-z/,]*( [A-Z/,]+)*[)\]]?"
 _MARKED = rf"^([0-9][0-9.,]*)( ?%)?( \(?[0-9.,]+ ?%\)?)? ?([*↑↓▲▼]+|{_LETTERS})?$"
 """A figure; the percentage that it makes; and the columns from which it differs, or other marks of significance."""
@@ -156,6 +156,14 @@ class Figures:
                 tables[-1].rows.append(row)
                 tables[-1].headings.update({row: titles[-1]} if titles else {})
                 titles, fresh = [], False
+        if tables and not tables[0].header and (bases := list(filter(self.is_base, tables[0].rows))):
+            # Bases that stand once, above all the tables, are those of each.
+            bare = [
+                own
+                for own in tables[1:]
+                if not any(map(self.is_base, own.rows)) and all(map(self.are_shares, own.rows))
+            ]
+            tables = [replace(own, rows=bases + own.rows) if own in bare else own for own in tables[1:]]
         tables = [own for own in tables if len(own.rows) > 1 or (own.header and self.is_base(own.rows[0]))]
         return tables if 2 * sum(map(self._is_sound, tables)) > len(tables) else []
 

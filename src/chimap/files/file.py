@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
 
 from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
+from chimap.labels import Labels, as_list, spelling
 from chimap.notes import Note
 
 if TYPE_CHECKING:
@@ -23,6 +24,13 @@ SparseCells: TypeAlias = "sparse.csr_array | sparse.csc_array | sparse.coo_array
 CellValues: TypeAlias = "Matrix | SparseCells | pd.DataFrame"
 Exclusion: TypeAlias = "Callable[[list[str] | pd.Index, int], Vector]"
 """From the labels of the rows (0), of the columns (1) or of only some columns (2): which to leave unread."""
+
+
+class _Frozen(dict[str, object]):
+    """A `File` is a key of caches, so its mappings have a hash."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(repr(self))
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,14 @@ class File:
     """Whether the codes of SPSS and Stata become their labels."""
     weighted: bool = True
     """Whether the weight variable that an SPSS file declares is used."""
+    labels: Labels | None = None
+    """The column that labels the rows of a table, if it is not the first. Several are joined, and False means none."""
+    recode: Mapping[str, float] | None = None
+    """The number that each sign in a table stands for, such as `{"r": 1, "+": 2}`."""
+    repeats: Literal["ask", "add", "keep"] = "ask"
+    """Whether rows or columns of a table that have the same label are added together, or kept apart."""
+    only: Mapping[str, Labels] | None = None
+    """Read only the lines that have certain values in some columns, such as `{"year": 2020}`."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.path, str | os.PathLike):
@@ -66,11 +82,34 @@ class File:
         if self.na is not None:
             several = isinstance(self.na, Iterable) and not isinstance(self.na, str)
             object.__setattr__(self, "na", tuple(map(str, self.na if several else [self.na])))  # type: ignore[arg-type]
+        if self.labels is not False:
+            object.__setattr__(self, "labels", tuple(map(spelling, as_list(self.labels))) or None)
+        try:
+            only = _Frozen({name: list(map(spelling, own)) for name, own in _paired(self.only).items()})
+            recode = _Frozen({sign: _plain(float(*own)) for sign, own in _paired(self.recode).items()})
+        except (TypeError, ValueError) as error:
+            raise InputError("bad_mapping") from error
+        object.__setattr__(self, "only", only or None)
+        object.__setattr__(self, "recode", recode or None)
 
     @property
     def missing_words(self) -> tuple[str, ...] | None:
         """`na`, in the form that it is kept in."""
         return cast("tuple[str, ...] | None", self.na)
+
+
+def _paired(given: Any) -> dict[str, list[Any]]:
+    """From a mapping, or from texts such as "year=2020", as messages write them."""
+    if isinstance(given, Mapping):
+        return {spelling(name): as_list(own) for name, own in given.items()}
+    values: dict[str, list[Any]] = {}
+    for name, value in (str(own).split("=", 1) for own in as_list(given)):
+        values.setdefault(name, []).append(value)
+    return values
+
+
+def _plain(number: float) -> float:
+    return int(number) if number.is_integer() else number
 
 
 def as_file(data: object) -> File | None:
@@ -147,6 +186,12 @@ class Batch:
         if isinstance(self.data, pd.DataFrame):
             return list(self.data.columns)
         return [name for name in self.data.column_names if name != self.label_column]
+
+    def take(self, places: Vector) -> Batch:
+        """The lines at some positions."""
+        where = self.where and (lambda line, name: self.where(int(places[line]), name))  # type: ignore[misc]
+        blank = None if self.blank is None else self.blank[places]
+        return replace(self, data=self.data.take(places), where=where, blank=blank)
 
 
 def part_of(values: CellValues, rows: Vector | slice, columns: Vector) -> CellValues:

@@ -4,6 +4,7 @@ import os
 import re
 import zipfile
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import PurePath
 
 from chimap.errors import InputError, check_choice
@@ -50,9 +51,14 @@ _USERS = {
     **{option: {"text", "workbook"} for option in ("cells", "table", "header")},
     "value_labels": {"spss", "stata"},
     "weighted": {"spss"},
-    **{option: set(NOUNS) - {"mtx", "npz"} for option in ("decimal", "empty", "case", "na")},
+    **{
+        option: set(NOUNS) - {"mtx", "npz"}
+        for option in ("decimal", "empty", "case", "na", "labels", "recode", "repeats", "only")
+    },
 }
 """The formats that have a use for each option. Those with types of their own may still hold numbers as text."""
+
+TABLE_OPTIONS = ("empty", "table", "labels", "recode", "repeats")
 
 
 def format_of(file: File) -> str:
@@ -80,6 +86,7 @@ def format_of(file: File) -> str:
         raise InputError("misnamed", source=name, claimed=NOUNS[claimed], kind=NOUNS[kind], suffix=_EXTENSIONS[kind][0])
     check_choice("empty", file.empty, ("missing", "zero"))
     check_choice("case", file.case, ("detect", "merge", "keep"))
+    check_choice("repeats", file.repeats, ("ask", "add", "keep"))
     if file.decimal is not None:
         check_choice("decimal", file.decimal, (".", ","))
     return kind
@@ -100,6 +107,11 @@ def unused_options(file: File, *, records: bool) -> list[str]:
     return _unused(file, [format_of(file)] if single else NOUNS, records)
 
 
+def for_records(file: File) -> File:
+    """Without the options that only a table has a use for."""
+    return replace(file, **{option: getattr(File, option) for option in TABLE_OPTIONS})
+
+
 def check_options(file: File, kinds: Collection[str], *, records: bool) -> None:
     """Refuse an option that none of these formats has a use for."""
     if unused := _unused(file, kinds, records):
@@ -108,6 +120,6 @@ def check_options(file: File, kinds: Collection[str], *, records: bool) -> None:
 
 
 def _unused(file: File, kinds: Collection[str], records: bool) -> list[str]:
-    idle = ("empty", "table") if records else ("case", "weighted")
+    idle = TABLE_OPTIONS if records else ("case", "weighted")
     usable = {option for option, users in _USERS.items() if users.intersection(kinds) and option not in idle}
     return [option for option in _USERS if option not in usable and getattr(file, option) != getattr(File, option)]

@@ -27,7 +27,12 @@ UNLABELLED = 10
 def read_frame(file: File, kind: str) -> Batch:
     """The whole file, as a pandas frame."""
     with parsing(file, NOUNS[kind]):
-        batch = _labelled(file, kind) if kind in ("spss", "stata") else Batch(_arrow(file, kind))
+        try:
+            batch = _labelled(file, kind) if kind in ("spss", "stata") else Batch(_arrow(file, kind))
+        except Exception as error:
+            if kind in ("spss", "stata") and (isinstance(error, UnicodeError) or "byte sequence" in str(error)):
+                raise InputError("undecodable", source=name_of(file)) from error
+            raise
     if not min(batch.data.shape):
         raise InputError("no_data", source=name_of(file))
     return replace(batch, where=lambda row, name: f"{name_of(file)}, row {row + 1}", source=name_of(file), decimal=".")

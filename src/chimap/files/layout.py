@@ -8,12 +8,15 @@ from itertools import accumulate, islice, pairwise, takewhile
 from typing import TypeAlias
 
 from chimap.files.numerals import is_numeral
+from chimap.roles.names import IDENTIFIER, LABEL
 
 Row: TypeAlias = list[str]
 
 _RULE = re.compile(r"(:?---+:?)?")
 _CREDIT = re.compile(r"(sources?|notes?|quellen?|fuente|fonte|bron|champ|lecture|nb)\s*:", re.IGNORECASE)
-_FOOTNOTE = re.compile(r"[*†‡©]|# |[(\[]?[0-9a-z][)\]] |(sources?|notes?|base)\b|n ?=", re.IGNORECASE)
+_FOOTNOTE = re.compile(
+    r"[*†‡©※注]|資料|出典|出所|_{5}|# |[(\[]?[0-9a-z][)\]] |(sources?|notes?|base)\b|n ?=", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -92,11 +95,14 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
         return None
     if position and filled(rows[position - 1]) > 1 and _is_data(rows[position], rows[position + 1 :]):
         position -= 1
-    elif len(rows) > position + 2 and len(lower := rows[position + 1]) == width and not lower[used[0]]:
-        # Groups of columns, above their names.
-        worded = not any(map(is_numeral, lower)) and not _is_data(lower, rows[position + 2 :])
-        position += worded and filled(lower) > filled(rows[position][used[0] + 1 :])
+    elif len(rows) > position + 2 and len(lower := rows[position + 1]) == width:
+        # Groups of columns, or their units, above their names.
+        upper, worded = rows[position], not any(map(is_numeral, lower)) and not _is_data(lower, rows[position + 2 :])
+        if lower[used[0]]:
+            worded = worded and present is None and _names_better(lower, upper, rows[position + 2 :], used)
+        position += worded and filled(lower) > filled(upper[used[0] + 1 :])
     names = rows[position]
+    names = names[:-1] if not records and _lacks_corner(names, rows[position + 1 :]) else names
     reach = max((_extent(row) for row in rows[position + 1 :] if len(row) == width), default=0)
     # Lines that end by repeating their label have one cell too many, and the header lacks none.
     echoed = all(len(row) > 3 and row[0] == row[-1] != row[-2] for row in rows[position + 1 :])
@@ -121,6 +127,36 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
                 _joined(_padded(above, width), _padded(names, width)), [""] * width, head[position + 1][0], short
             )
     return Header(_padded(names, width), _padded(above, width), head[position + 1][0], short)
+
+
+def _names_better(lower: Row, upper: Row, below: Sequence[Row], used: list[int]) -> bool:
+    """Whether a row gives every column a name of its own, where the one above leaves the first bare and repeats."""
+    names, figures = (
+        [lower[at] for at in used],
+        sum(any(is_numeral(row[at]) for row in below[:20] if at < len(row)) for at in used),
+    )
+    bare = len(upper) == len(lower) and not upper[used[0]] and len(set(upper) - {""}) < filled(upper)
+    return bare and all(names) and len(set(names)) > 0.9 * len(names) and figures > 1
+
+
+def _lacks_corner(names: Row, rows: Sequence[Row]) -> bool:
+    """Whether a header ends in a stray delimiter, above lines that begin with their numbers, as R writes them."""
+    if (
+        len(names) < 4
+        or names[-1]
+        or not all(names[:-1])
+        or LABEL.fullmatch(names[0])
+        or IDENTIFIER.fullmatch(names[0])
+    ):
+        return False
+    if len(rows) < 6 or any(
+        len(row) != len(names) or row[0] != str(at) or not row[-1] for at, row in enumerate(rows, 1)
+    ):
+        return False
+    # A last column of totals may well have no name.
+    return not all(
+        row[-1].isdecimal() and int(row[-1]) >= max(int(own) for own in row[1:] if own.isdecimal()) for row in rows
+    )
 
 
 def _is_case(first: Row, *below: Row) -> bool:

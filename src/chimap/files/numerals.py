@@ -31,6 +31,10 @@ _PATTERNS = {mark: _pattern(mark) for mark in ".,"}
 _EITHER = "|".join(_PATTERNS.values())
 
 
+def is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
 def is_numeral(cell: str) -> bool:
     """Whether a cell is a number with one decimal mark or the other."""
     return cell.isdecimal() or re.match(_EITHER, cell) is not None

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.files import text
+from chimap.files.conventions import with_keys_apart
 from chimap.files.file import Batch, File
 from chimap.files.formats import NOUNS
 from chimap.files.grid import CellGrid
@@ -49,13 +50,13 @@ def read_batch(file: File, kind: str) -> Batch:
 def text_names(file: File) -> list[str]:
     """The names of the columns of a text file, from its first lines."""
     with text.open_text(file, text.BLOCK // 8, records=True) as source:
-        return [name for name in _columns(source.head)[0] if name != LABELS]
+        return [name for name in _columns(with_keys_apart(source.head))[0] if name != LABELS]
 
 
 def text_batches(file: File) -> Iterator[Batch]:
     """The lines of a text file of any length."""
     with text.open_text(file, text.BLOCK, records=True) as source:
-        columns, done = _columns(source.head), 0
+        columns, done = _columns(with_keys_apart(source.head)), 0
         for grid in source.grids():
             read = source.position()
             yield replace(_batch(grid, file, *columns), size=read - done)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +22,7 @@ from chimap.files.file import Batch, File, as_file
 from chimap.files.formats import format_of
 from chimap.files.levels import natural_key
 from chimap.files.records import read_batch, text_batches, text_names
+from chimap.files.selection import chosen_columns, selected
 
 if TYPE_CHECKING:
     import pyarrow.parquet as pq
@@ -141,11 +142,14 @@ class Part:
         """At least the named columns, a bounded number of lines at a time. A column that is not `known` is an error."""
         self.check()
         if self.kind == "parquet":
-            self._require(columns, known, self.names())
-            yield from _read_ahead(self._parquet_batches(list(map(str, columns))))
+            self._require(columns, known, names := self.names())
+            wanted = dict.fromkeys([*columns, *(names[at] for at in chosen_columns(self.file, names))])
+            batches: Iterable[Batch] = _read_ahead(self._parquet_batches(list(map(str, wanted))))
         else:
-            for batch in _read_ahead(text_batches(self.file)) if self._streams else [self._whole()]:
-                self._require(columns, known, batch.names)
+            batches = _read_ahead(text_batches(self.file)) if self._streams else [self._whole()]
+        for batch in batches:
+            self._require(columns, known, batch.names)
+            if len((batch := selected(batch, self.file, whole=False)).data) or not self.file.only:
                 yield batch
         self.check()
 

@@ -12,14 +12,14 @@ import pandas as pd
 import pyarrow as pa
 
 from chimap.errors import InputError
-from chimap.files.counts import cells_of, is_number, with_zeros
+from chimap.files.counts import cells_of, with_zeros
 from chimap.files.figures import Figures
 from chimap.files.file import Cells, Exclusion, File, without
 from chimap.files.formats import check_options, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header
 from chimap.files.levels import tidy
-from chimap.files.numerals import matches
+from chimap.files.numerals import is_number, matches
 from chimap.files.opening import local_path, name_of
 from chimap.files.shape import holds_text
 from chimap.files.sheet import Sheet
@@ -91,12 +91,14 @@ def _laid_out(
 ) -> Cells:
     """A plain table under one header; or, where the file shows that it is more, the counts of one of its tables."""
     cells: Cells | InputError
+    # These options speak of the columns of a plain table.
+    told = file.table is None and (file.labels is not None or file.only or file.recode)
     try:
         cells = cells_of(plain(), file, excluded)
-        if file.table is None and _is_plain(cells):
+        if told or (file.table is None and (file.repeats != "ask" or _is_plain(cells))):
             return cells
     except InputError as error:
-        if (cells := error).note.code in _UNREADABLE:
+        if (cells := error).note.code in _UNREADABLE or told:
             raise
     figures = None if sheet is None or file.header is False else Figures.of(sheet())
     if figures and not any(counts_of(figures, table) for table in figures.tables[:3]):
@@ -152,7 +154,8 @@ def _from_frame(frame: pd.DataFrame, notes: tuple[Note, ...], file: File, exclud
     name = name_of(file)
     bare = list(map(str, frame.columns)) == list(map(str, range(frame.shape[1])))
     if bare or not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
-        if frame.index.is_unique and all(kind.kind in "biuf" for kind in frame.dtypes):
+        as_stored = file.labels is None and not file.only and not file.recode
+        if as_stored and frame.index.is_unique and all(kind.kind in "biuf" for kind in frame.dtypes):
             values = with_zeros(frame.to_numpy(float, na_value=np.nan), file)
             return without(
                 Cells(values, frame.index, frame.columns, notes, lambda row, _: f"{name}, row {row + 1}"), excluded

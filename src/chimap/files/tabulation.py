@@ -32,7 +32,10 @@ def chosen_table(figures: Figures, wanted: str | int | None) -> SheetTable:
     ]
     listed = [Note("numbered_table", number=at, title=title[:90]) for at, title in enumerate(titles, 1)]
     if wanted is None and len(tables) > 1:
-        raise InputError("several_tables", source=source, count=len(tables), tables=listed[:12], more=len(listed[12:]))
+        alike = all(_are_alike(figures, tables[0], other) for other in tables[1:])
+        ticks = alike and not (figures.numbers[[row for own in tables for row in own.rows]] > 1).any()
+        listing = {"count": len(tables), "tables": listed[:12], "more": len(listed[12:])}
+        raise InputError("several_tables", source=source, **listing, alike=alike, ticks=ticks)
     if wanted is None:
         return tables[0]
     key = str(wanted).casefold()
@@ -44,6 +47,16 @@ def chosen_table(figures: Figures, wanted: str | int | None) -> SheetTable:
         shown = [note for note, table in zip(listed, tables, strict=True) if table in found] or listed
         raise InputError("no_such_table", source=source, wanted=wanted, count=len(found), tables=shown[:12])
     return found[0]
+
+
+def _are_alike(figures: Figures, first: SheetTable, other: SheetTable) -> bool:
+    """Whether two plain tables have the same rows and columns, as the sheets of two judges do."""
+    headers, labels = (
+        [figures.texts[own.header, figures.stub :].tolist() for own in (first, other)],
+        [{figures.label(row) for row in own.rows} for own in (first, other)],
+    )
+    shares = figures.signed[other.rows].any() or figures.stub > 1
+    return len(first.header) == 1 and headers[0] == headers[1] and labels[0] == labels[1] and not shares
 
 
 def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
@@ -140,6 +153,13 @@ def _columns(figures: Figures, table: SheetTable, rows: list[int]) -> dict[int, 
     """The columns to read, with their names. Where names repeat, each is joined to those above it."""
     filled = np.asarray((~np.isnan(figures.numbers[rows]) | figures.nil[rows]).any(axis=0))
     used, lines = np.flatnonzero(filled).tolist(), [figures.texts[row].tolist() for row in table.header]
+    if (
+        len(lines) > 1
+        and len(used) > 2
+        and all(lines[-2][at] for at in used)
+        and not any(lines[-1][at] for at in used[1:])
+    ):
+        lines = lines[:-1]  # The unit of all the figures.
     letters = [lines[-1][at] for at in used if lines[-1][at]]
     if len(lines) > 1 and len(set(letters)) == len(letters) and all(re.fullmatch(_LETTER, own) for own in letters):
         lines = lines[:-1] if sum(bool(lines[-2][at]) for at in used) >= len(used) - 1 else lines

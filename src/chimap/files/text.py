@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from chimap.errors import InputError
 from chimap.files.blocks import Block, open_quote, whole_lines
+from chimap.files.conventions import with_keys_apart
 from chimap.files.dialect import Dialect, find_dialect
 from chimap.files.file import File
 from chimap.files.grid import FOOT, CellGrid, body_of, schema_of, stacked
@@ -55,13 +56,13 @@ class Text:
             # Footnotes may begin in one block and end in a short last one.
             if len(grid.body) > 2 * FOOT and len(held.body):
                 held.check_lines()
-                yield held
+                yield with_keys_apart(held)
                 held = grid
             else:
                 held = stacked([held, grid]) if len(held.body) else grid
         held = held.without_foot(records=self.records)
         held.check_lines()
-        yield replace(held, notes=(*self.notes, *held.notes))
+        yield with_keys_apart(replace(held, notes=(*self.notes, *held.notes)))
 
     def _overlapped(self, schema: pa.Schema) -> Iterator[CellGrid]:
         """Each block is split while the next is read and cut."""

@@ -23,6 +23,7 @@ from chimap.summary.sheets import plain
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
+from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 from chimap.tables.units import Respondents
 from chimap.wording import count_text, p_text
@@ -139,8 +140,8 @@ class Independence(ChiSquare):
 def independence(
     table: Data,
     *,
-    row: Hashable | None = None,
-    column: Hashable | None = None,
+    row: Labels | None = None,
+    column: Labels | None = None,
     counts: Weights = None,
     weights: Weights = None,
     missing: Literal["level", "drop"] = "level",
@@ -165,8 +166,9 @@ def independence(
     """
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
     cells, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
-    cells = as_cells(cells, exclude=(exclude_rows, exclude_columns))
-    active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit, base=base)
+    with every_fault("independence", cells, (exclude_rows, exclude_columns), totals):
+        cells = as_cells(cells, exclude=(exclude_rows, exclude_columns))
+        active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit, base=base)
     warn(active.notes)
     sample = TableSample.of(active)
     by_permutation = sample.permutation_p_value(permutations, seed) if permutations else None

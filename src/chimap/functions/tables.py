@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Literal, Unpack
 
@@ -18,14 +18,15 @@ from chimap.notes import Note
 from chimap.records.opening import open_records
 from chimap.tables import Table, Totals, active_part, as_cells, without_totals
 from chimap.tables.crosstab import Crossing, as_frame, cross
+from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 
 
 def read_table(
     path: FilePath,
     *,
-    row: Hashable | None = None,
-    column: Hashable | None = None,
+    row: Labels | None = None,
+    column: Labels | None = None,
     counts: Hashable | None = None,
     totals: Totals = "detect",
     empty: Literal["missing", "zero"] = "missing",
@@ -37,12 +38,16 @@ def read_table(
     table: str | int | None = None,
     header: bool | None = None,
     na: Iterable[str | float] | None = None,
+    labels: Labels | None = None,
+    recode: Mapping[str, float] | None = None,
+    repeats: Literal["ask", "add", "keep"] = "ask",
+    only: Mapping[str, Labels] | None = None,
     exclude_rows: Labels = (),
     exclude_columns: Labels = (),
 ) -> pd.DataFrame:
     """Read a two-way table as a frame. It is found among any titles and footnotes, without its totals, bases and nets.
 
-    `cells`, `table`, `header` and `na` are as in `File`, and the exclusions are as in `ca`.
+    The arguments from `cells` to `only` are as in `File`, and the exclusions are as in `ca`.
 
     Args:
         path: A text file, a workbook, or a Parquet, Feather, SPSS, Stata, Matrix Market or npz file. "-" is standard
@@ -58,6 +63,7 @@ def read_table(
         decimal: Overrides the decimal mark that was found.
     """
     file = File(path, sheet, encoding, delimiter, decimal, empty, cells=cells, table=table, header=header, na=na)
+    file = replace(file, labels=labels, recode=recode, repeats=repeats, only=only)
     if row is not None or column is not None or counts is not None:
         if row is None or column is None:
             raise InputError("needs_row_and_column")
@@ -68,7 +74,8 @@ def read_table(
             exclude_columns=as_list(exclude_columns) or None,
         )
         return crosstab(file, row, column, counts=counts)
-    read = without_totals(as_cells(file, exclude=(exclude_rows, exclude_columns)), totals)
+    with every_fault("ca", file, (exclude_rows, exclude_columns), totals):
+        read = without_totals(as_cells(file, exclude=(exclude_rows, exclude_columns)), totals)
     warn(read.notes)
     frame = as_frame(read)
     if read.percentages:
@@ -89,6 +96,7 @@ def read_records(
     header: bool | None = None,
     na: Iterable[str | float] | None = None,
     value_labels: bool = True,
+    only: Mapping[str, Labels] | None = None,
 ) -> pd.DataFrame:
     """Read a file of one line per case as a frame, in which text becomes categorical.
 
@@ -104,7 +112,7 @@ def read_records(
         decimal: Overrides the decimal mark that was found.
     """
     file = File(path, sheet, encoding, delimiter, decimal, case=case, cells=cells, header=header, na=na)
-    records = open_records(replace(file, value_labels=value_labels), whole=True)
+    records = open_records(replace(file, value_labels=value_labels, only=only), whole=True)
     lines, label = records.held, None if row_labels is None else records.one(row_labels)
     assert lines is not None
     names = records.names if label is None else records.names.drop([label])
@@ -123,8 +131,8 @@ def read_records(
 
 def crosstab(
     records: Data,
-    row: Hashable | None = None,
-    column: Hashable | None = None,
+    row: Labels | None = None,
+    column: Labels | None = None,
     *,
     counts: Weights = None,
     weights: Weights = None,

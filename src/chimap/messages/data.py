@@ -6,7 +6,9 @@ WORDS = {
     # Labels
     "not_a_label": "A {noun} is named by its label, not by a {kind}.",
     "repeated_labels": "Each {noun} needs a label of its own, but {labels:list} {labels:one labels|label} more than "
-    "one. Rename them, or add them together.{option:if  To go on without them, name them in {option:option}.}",
+    "one. {remedy:else Rename them, or add them together.}{option:if  To go on without them, name them in "
+    "{option:option}.}",
+    "set_repeats": 'Set `repeats` to "add" to add them together, or to "keep" to keep them apart.',
     "unmatched_labels": "{noun:capital}s are matched by label, and {owner}{lacking:if  lacks {lacking:list}}"
     "{lacking:if {extra:if  and}}{extra:if  has the unknown {extra:list}}.",
     "label_count": "{option:option} holds {count:,} labels for {wanted:count {side}}.",
@@ -33,8 +35,8 @@ WORDS = {
     "with `crosstab`, or analyse them with `mca`.",
     "dask_table": "Of the analyses of a table, only `ca` takes a Dask collection. Compute it first.",
     "blocks_not_parquet": "A table is read in blocks only from Parquet, and {source} is not Parquet.",
-    "decimal_in_blocks": "`decimal` would have no effect on {source}, which is read in blocks and must store its "
-    "counts as numbers. Leave it out.",
+    "option_in_blocks": "{option:option} would have no effect on {source}, which is read in blocks and must be a "
+    "plain table of numbers. Leave it out.",
     "blocks_differ": "Blocks differ in their columns: {first:list} against {second:list}.",
     "dense_too_large": "The table as a dense array {too_large}. Take the rows and columns of interest first.",
     "all_zero": "Every cell of the table is 0, so there is nothing to analyse.",
@@ -70,7 +72,17 @@ WORDS = {
     "weights.",
     "weights_in_chunks": "For records that are read in chunks, `counts` and `weights` must name a column.",
     "weight_count": "There are {count:,} {noun} for {lines:,} lines.",
-    "empty_weight": "{place} is empty, but every line needs a {noun}. Give 0 to a line that should take no part.",
+    "empty_weight": '{place} is empty, but every line needs a {noun}. Give it one, or set `missing` to "drop" to '
+    "leave such lines out.",
+    "joined_in_chunks": "Only records that are held in memory can have several columns as `row` or `column`. Name one.",
+    "platform_columns": "Left out {columns:named column}, which the survey platform recorded or in which people wrote "
+    "their own words. To analyse any, name it in `columns`.",
+    "added_slices": "Each cell would add up the lines of every level of {column:quote}, {totals:else which are "
+    "different measures}. Choose the lines to read, {file:if by setting `only` to {choice:quote}}{frame:if such as "
+    "those with {level:quote}}.",
+    "of_which_total": "of which {level:quote} counts the others again",
+    "added_times": "Each cell adds up the lines of every level of {column:quote}.{file:if  To map one, set `only` to "
+    "{choice:quote} or the like.}",
     "no_lines": "No line takes part in the analysis: there are none, or the weight of each is zero.",
     "no_complete_lines": "No line takes part in the analysis: every one has a missing answer.",
     "incomplete_lines": "Left out {count:count line} with a missing answer.",
@@ -146,9 +158,15 @@ WORDS = {
     "numbers_lines": "only tells the rows apart",
     "beside_the_whole": "stands beside shares that make a whole without it",
     "holds_fractions": "holds fractions beside whole numbers",
+    "stands_apart": "stands among columns that hold no counts",
+    "is_larger": "is far larger than the other columns",
+    "hardly_varies": "is never 0 and hardly varies, unlike the other columns",
     "is_constant": "has the same number in every row",
     "may_be_measurement": "The {labels:named {side}} {labels:one holds|hold} {share:.0%} of the total. Name any "
-    "column that describes the rows, and counts nothing, in `exclude_columns`.",
+    "{side} that only describes the others, and counts nothing, in {option:option}.",
+    "not_additive": "does not add up to the totals, as the other columns do",
+    "line_of_gaps": "The {labels:named {side}} may count those who gave no answer, and holds {share:.0%} of the "
+    "total. To leave it out, name it in {option:option}.",
     "holds_years": "holds years",
     "lines_left_out": 'Left out {labels:named {side}}: {why}. Set `totals` to "keep" to analyse every line.',
     "are_bases": "a base is the number of people asked",
@@ -168,8 +186,8 @@ WORDS = {
     "banner": "The {side}s are a banner of several questions, which counts each person {times:.1f} times. The test "
     "counts them once.",
     "column_reason": "{column:quote} {reason}",
-    "not_counts": "Not every column holds counts: {reasons:join ; }. Name {columns:one it|them} in `exclude_columns`, "
-    'or set `totals` to "keep" to analyse every line.',
+    "not_counts": "Not every column holds counts: {reasons:join ; }{more:if ; and {more:,} more}. Name {columns:one "
+    'it|them} in `exclude_columns`, or set `totals` to "keep" to analyse every line.',
     "answer_codes": "The cells are small whole numbers on many rows, so they may be records of answer "
     "codes and not counts. If so, name two variables as `row` and `column`, or use `mca`.",
     "may_be_total": "The {labels:named {side}} may count the cases of the other {side}s again, as a total or a base "
@@ -194,8 +212,9 @@ WORDS = {
     "uneven_bases": "Some columns were put to more of one row's people than of another's, which the counts mistake "
     "for an association. Set `percentages=True` to map the percentages of those asked.",
     "fractional_people": "Column {column:quote} holds fractions, so it cannot count respondents. Name it in `weights`.",
-    "not_ticks": "Column {column:quote} and its like hold {cells:list}, and nothing says whether that is a tick. Name "
-    "the values that are in `ticked`, or name other columns.",
+    "not_ticks": "{columns:one Column|Columns} {columns:list} {columns:one holds|hold} {cells:list}, and nothing says "
+    "whether that is a tick. Name the values that are in `ticked`, or name other columns.{boxes:if  Those that hold "
+    "only ticks are {boxes:list 12}.}",
     "unsplit_grid": 'The cells of the grid list several answers. Set `split` to "{separator}".',
     "unit_of_ticks": "Ticks are tested by their respondents. Leave out `unit`, or name the column that identifies "
     "them.",

@@ -6,6 +6,7 @@ _RAREST = "{too_large}. Leave out its rarest rows or columns."
 
 WORDS = {
     "not_a_path": "This needs a path, and not a {kind}. Give any options for reading it as arguments beside the path.",
+    "bad_mapping": "`only` pairs each column with the values to read, and `recode` each sign with a number.",
     # Finding and opening
     "no_file": "There is no file {source}. Check its name and its folder.",
     "no_match": "No file matches {source}.",
@@ -68,35 +69,34 @@ WORDS = {
     "cells were not told apart, set `delimiter`.",
     "unfilled_lines": "Left out {labels:named {side}}, with nothing filled in.",
     "some_percentages": "Some cells are percentages, and {count:count is} not. Check that counts are not mixed in.",
-    "records_for_table": "{source} looks like one line per {unit}, not a table of counts: {sign}. Name two variables "
-    "as `row` and `column`: {ca}{more:if \n`inspect` gives the command that analyses them all.}",
-    "labels_repeat": "the values in its first column repeat",
-    "counts_for_labels": "The first column of {source}, {column:quote}, holds {cells:list}, which look like counts and "
-    "not labels. Add a column of row labels before it. If they are labels, leave the corner cell empty.",
+    "records_for_table": "{source} looks like one line per {unit}, not a table of counts. Name the variables to "
+    "cross, as `row` and `column`: {ca}{table:if \nIf it is a table, use this command: "
+    "{table}}{more:if \n`inspect` gives the command that analyses them all.}",
+    "labels_repeat": "does not tell the rows apart",
+    "counts_for_labels": "The first column of {source}, {column:quote}, holds {cells:list}, which look like counts "
+    "and not labels. If they are counts, set `labels=False` to number the rows. If they are labels, name the column "
+    "in `labels`.",
     "numeric_header": "Took {columns:list} for column labels. If they are counts, add a header above them.",
-    "numeric_labels": "Took column {column:quote} for row labels. If it holds counts, add a column of labels before "
-    "it.",
-    "holds_text": "{columns:named column} {columns:one holds|hold} "
-    "text{alone:if  (if this is a table, name such columns in `exclude_columns`)}",
-    "text_column": "{columns:one Column|Columns} {columns:list 50} {columns:one holds|hold} text ({place}), which in "
-    "a table only the first column may. Name {columns:one it|them} in `exclude_columns`, or give the range of the "
-    "table as `cells`. If each line is a case, name two variables as `row` and `column`, or use `mca`.",
-    "ticks_for_table": "{source} seems to hold tick boxes, with several lines for each respondent, and not a table of "
-    "counts. To map them, start from `inspect`: {command}",
-    "repeated_rows": "The labels in the first column of {source} repeat. If it is a table, name {columns:list} in "
-    "`exclude_columns`. The next column of words then labels the rows, or else they are numbered. If each line is a "
-    "case, name two variables as `row` and `column`, or use `mca`.",
+    "numeric_labels": "Took column {column:quote} for row labels. If it holds counts, set `labels=False`.",
+    "text_column": "{columns:one Column|Columns} {columns:list 50} {columns:one holds|hold} text{place:if  "
+    "({place})}, and not counts. Name {columns:one it|them} in `exclude_columns`, or in `labels` to label the rows, "
+    "or give the range of the table as `cells`.{place:if  If each line is a case, name two variables as `row` and "
+    "`column`, or use `mca`.}",
     "before_the_labels": "Left out {columns:named column}, to the left of the rows' labels. To analyse such a column, "
     "move it to the right of them.",
     "unlabelled_row": "A row has no label ({place}). Give it one, or give the range of the table as `cells`, or leave "
     'out every such row by setting `exclude_rows` to "".',
-    "unlabelled_column": "A column has no label above it ({place}). Give it one, or give the range of the table as "
-    "`cells`.",
+    "unlabelled_column": "A column has no label above it ({place}). Give it one, or name {columns:list} in "
+    "`exclude_columns`, or give the range of the table as `cells`.",
     "counts_for_header": "The first line of {source} holds {cells:list}, which look like counts and not a header. If "
     "they are, set `header=False`, and if they are labels, `header=True`.",
     "not_a_count": '{place} holds {cell:quote}, which is not a number{mark:if  with "{mark}" as the decimal mark}. '
-    "Correct it, name it in `na` if it stands for an empty cell, or leave out its line with `exclude_rows` or "
-    "`exclude_columns`.{others:if  The same goes for {others:count other cell}.}",
+    "Correct it, name it in `na` if it stands for an empty cell, give its number in `recode`, or leave out its line "
+    "with `exclude_rows` or `exclude_columns`.{others:if  The same goes for {others:count other cell}.}{kinds:if  The "
+    "texts are {cells:list 8}.}",
+    "cover_scale": "The cells of {source} are classes of cover, such as {cells:list}. Give each its number in "
+    "`recode`.",
+    "nothing_chosen": "No line of {source} has all the values that `only` names.",
     "unsaved_count": "The formula at {place} was saved without its value. Open the workbook in a spreadsheet, and "
     "save it again.",
     "numbered_rows": "No column of {source} holds labels, so its rows are numbered.",
@@ -131,8 +131,9 @@ WORDS = {
     "one line holds names, set `header=True`.",
     # Sheets of several tables
     "numbered_table": "{number}. {title:else (no title)}",
-    "several_tables": "{source} holds {count:,} tables. Choose one with `table`, by its number or by words of its "
-    "title:\n{tables:join \n}{more:if \n`inspect` lists the other {more:,}.}",
+    "several_tables": "{source} holds {count:,} tables. {alike:if They have the same rows and columns, so you can add "
+    'them up by setting `repeats` to "add". }Choose one with `table`, by its number or by words of its title:\n'
+    "{tables:join \n}{more:if \n`inspect` lists the other {more:,}.}",
     "no_such_table": "In {source}, {count:count table} {count:one matches|match} {wanted:quote}. Set `table` to a "
     "number, or to words of one title.{tables:if \n}{tables:join \n}",
     "unclear_table": "That table of {source} has no header, or no labels that tell its rows apart. Give its range as "
@@ -147,10 +148,23 @@ WORDS = {
     "holds_negatives": "holds negative numbers",
     "numbers_with_gaps": "The command leaves out {columns:named column}, since a PCA can have no empty cells. Fill "
     "them in, or delete their lines, to analyse those numbers too.",
-    "holds_words": "holds text, or labels that repeat",
+    "holds_words": "holds text",
+    "several_units": "The rows are in different units, which column {column:quote} gives. Choose one with `only`.",
+    "has_no_name": "has no name",
+    "other_labels": "The first column does not label the rows, but {columns:list} can. Name {columns:one it|them} in "
+    "`labels`.",
+    "answering_command": "This command takes the likelier answer to each question: {command}",
+    "has_a_guess": "chimap can guess the answers.",
+    "crosses_two": "The command crosses {row:quote} with {column:quote}, and adds up the lines of each pair. Set "
+    "`row` and `column` to cross others.",
+    "chooses_lines": "The command reads only some lines, since the others count the same cases again or in other "
+    "terms. Set `only` to choose others.",
+    "or_records": "If each line is a case, and not a row of counts, use this command: {command}",
+    "or_table": "If the numbers are a table of counts, use this command: {command}",
+    "undecodable": "The texts of {source} are not in the encoding that it declares. Set `encoding` to the one that it "
+    'was saved in, such as "cp1252".',
     "holds_lists": "holds lists or the like",
     "about_table": "A table of {height:count row} by {width:count column}, with a total of {total}.",
     "about_records": "Records of {columns:count column}, with "
     "{lines:count line}{first:if  in the first batch, from which this was judged}.",
-    "not_a_table": "It was taken for records, since it cannot be read as a table: {why}",
 }

@@ -23,6 +23,7 @@ from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
+from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 
 
@@ -91,8 +92,8 @@ def lra(
     table: Data,
     n_components: Components = None,
     *,
-    row: Hashable | None = None,
-    column: Hashable | None = None,
+    row: Labels | None = None,
+    column: Labels | None = None,
     counts: Weights = None,
     weights: Weights = None,
     missing: Literal["level", "drop"] = "level",
@@ -118,8 +119,9 @@ def lra(
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
-    cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
-    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit, base=base)
+    with every_fault("lra", table, (exclude_rows, exclude_columns), totals):
+        cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
+        active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit, base=base)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:
         active = replace(active, table=Table.of(logs.copy(), rows, columns))

@@ -43,9 +43,7 @@ class Lines:
 
     def take(self, places: Vector) -> Lines:
         """The lines at some positions."""
-        batch, where = self.batch, self.batch.where
-        located = where and (lambda line, name: where(int(places[line]), name))
-        return replace(self, batch=replace(batch, data=batch.data.take(places), where=located, blank=None))
+        return replace(self, batch=replace(self.batch.take(places), blank=None))
 
     def labels(self, column: Hashable | None) -> pd.Index:
         """The values of a named column, else the frame's own labels, else the lines' positions."""
@@ -64,7 +62,7 @@ class Lines:
     def supplementary(self, column: Hashable | None, wanted: tuple[Hashable, ...]) -> Vector:
         """Which lines have one of the `wanted` labels."""
         labels, spelt = self.labels(column), {spelling(label) for label in wanted}
-        if patterns := [label for label in wanted if is_wildcard(label)]:
+        if patterns := [label for label in wanted if is_wildcard(label) or ".." in str(label)]:
             spelt |= {spelling(labels[at]) for pattern in patterns for at in matching(labels, pattern).tolist()}
         if labels.dtype.kind in "iu":
             return labels.isin([int(label) for label in spelt if label.removeprefix("-").isdecimal()])

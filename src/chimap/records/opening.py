@@ -18,15 +18,19 @@ from chimap.errors import InputError, check_choice
 from chimap.files import sources
 from chimap.files.file import AnswerSet, Batch, File, as_file
 from chimap.files.formats import check_options, format_of
+from chimap.files.levels import MISSING
 from chimap.files.numerals import all_whole
 from chimap.files.reading import Reading
 from chimap.files.records import read_batch
+from chimap.files.selection import selected
 from chimap.frames import Data, Weights, as_arrow, with_index
 from chimap.labels import Labels, as_list, check_unique, is_wildcard, object_index, position, positions
 from chimap.records.lines import Lines
 from chimap.records.lists import cell_counts, check_separator, ticks_of
 from chimap.records.survey import Missing, Roles, active_lines
 from chimap.records.variables import Bins, class_edges
+from chimap.roles.columns import platform_columns
+from chimap.wording import text
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
@@ -81,7 +85,7 @@ def open_records(data: Data | OnCluster, *, whole: bool = False) -> Records:
         if sources.is_pattern(file):
             raise InputError("many_files", source=str(file.path))
         check_options(file, [kind := format_of(file)], records=True)
-        batch = read_batch(file, kind)
+        batch = selected(read_batch(file, kind), file, whole=True)
         reading, paths = Reading.of(file, partial(list, [batch])), sources.paths_of(file)
         return _as_declared(replace(Records.in_memory(batch), reading=reading, paths=paths), batch)
     if is_dask(data):
@@ -112,7 +116,7 @@ def _streamed(file: File, *, on_cluster: bool) -> Records:
 
     def batches(roles: Roles) -> Chunks[Batch]:
         # Lines that go by their position must be counted in order, which only Parquet spares.
-        counted = all(part.lines is not None for part in lines.parts) or not roles.supplementary_rows
+        counted = all(part.lines is not None and not file.only for part in lines.parts) or not roles.supplementary_rows
         known = lines.known if roles.every_column else None
         return replace(lines, columns=tuple(roles.columns), on_cluster=on_cluster and counted, known=known)
 
@@ -130,6 +134,36 @@ def _partitions(frame: dd.DataFrame, roles: Roles) -> Partitions[Batch]:
 
 def _frame_batch(frame: pd.DataFrame, start: int) -> Batch:
     return Batch(frame, start=start)
+
+
+def with_joined(records: Records, labels: Labels) -> tuple[Records, Hashable]:
+    """With one more column, whose levels are the combinations of some others, and its name."""
+    if len(names := records.named(labels)) < 2:
+        return records, next(iter(names), None)
+    if (lines := records.held) is None:
+        raise InputError("joined_in_chunks")
+    columns = [lines[name].categories() for name in names]
+    combinations, codes = np.unique([own for own, _ in columns], axis=1, return_inverse=True)
+    parts = (
+        [text(variable.levels[at]) for at in own] for (_, variable), own in zip(columns, combinations, strict=True)
+    )
+    levels = [MISSING if MISSING in own else ": ".join(own) for own in zip(*parts, strict=True)]
+    places, distinct = pd.factorize(np.array(levels, object))
+    joined = pd.Categorical.from_codes(places[codes.ravel()], pd.Index(distinct))
+    batch = _with_column(lines.batch, name := " and ".join(map(str, names)), joined)
+    batch = replace(batch, declared=[*batch.declared, name])
+    return replace(records, names=Records.in_memory(batch).names, batches=batch), name
+
+
+def _with_column(batch: Batch, name: Hashable, values: Any) -> Batch:
+    """It takes the place of any column of that name."""
+    if isinstance(data := batch.data, pd.DataFrame):
+        data = data.copy(deep=False)
+        data[name] = values
+    else:
+        data = data.drop_columns([str(name)] * (name in batch.names)).append_column(str(name), pa.array(values))
+    where = batch.where and (lambda line, own: batch.where(line, batch.names[0] if own == name else own))  # type: ignore[misc]
+    return replace(batch, data=data, where=where)
 
 
 class Weighting(NamedTuple):
@@ -161,15 +195,10 @@ def with_weights(
         raise InputError("weight_count", count=np.size(given), noun=noun, lines=len(lines))
     if isinstance(given, pd.Series) and given.index.is_unique and labels.is_unique:
         given = given.reindex(labels)
-    numbers, data = np.asarray(given), lines.batch.data
+    numbers = np.asarray(given)
     behind = _column_behind(replace(lines), [name for name in records.names if name not in variables], numbers)
     name = f"({noun})" if behind is None else behind
-    if isinstance(data, pd.DataFrame):
-        data = data.copy(deep=False)
-        data[name] = numbers
-    else:
-        data = data.drop_columns([str(name)] * (behind is not None)).append_column(str(name), pa.array(numbers))
-    batch = replace(lines.batch, data=data, where=None)
+    batch = replace(_with_column(lines.batch, name, numbers), where=None)
     return replace(records, names=Records.in_memory(batch).names, batches=batch), Weighting(name, weights is not None)
 
 
@@ -223,13 +252,16 @@ def assign_roles(
     taken = {*extra, *(set(numbers) - set(classes)), *left_out, weight, label, *[unit, strata] * (columns is None)}
     chosen = records.names.tolist() if columns is None else records.named(columns)
     active = tuple(name for name in chosen if name not in taken)
+    wanted = {*classes, *records.named(categorical)}
+    recorded = set(platform_columns(records.names)) - wanted if columns is None else set()
+    unasked = tuple(name for name in active if name in recorded)
+    active = tuple(name for name in active if name not in recorded)
     if stray := [name for name in classes if name not in (*active, *extra)]:
         raise InputError("bins_not_analysed", column=stray[0])
     roles = Roles(active, extra, numbers, weight, sampling, label, missing, {}, supplementary_rows, columns is None)
-    roles = replace(roles, unit=unit, strata=strata, respondents=respondents, declared_weight=declared)
+    roles = replace(roles, unit=unit, strata=strata, respondents=respondents, declared_weight=declared, unasked=unasked)
     if split is not None:
-        whole = {*classes, *records.named(categorical)}
-        roles = _with_ticks(records, roles, [name for name in active + extra if name not in whole], split)
+        roles = _with_ticks(records, roles, [name for name in active + extra if name not in wanted], split)
     return replace(roles, bins=_edges(records.held, roles, classes)) if classes else roles
 
 

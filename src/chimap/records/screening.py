@@ -61,8 +61,9 @@ def is_table(variables: Sequence[Variable], lines: int) -> bool:
 
 def role_of(variable: Variable, lines: Vector) -> ColumnRole:
     """From a variable's final levels, and the number of lines at each."""
-    answered = lines[: len(variable.answers)].sum()
-    return column_role(variable.name, variable.answers, answered, lines.sum(), variable.kind != "found")
+    return column_role(
+        variable.name, variable.answers, lines[: len(variable.answers)], lines.sum(), variable.kind != "found"
+    )
 
 
 def screen(

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import takewhile
+from itertools import combinations, takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chimap.engine import Matrix, Vector
 from chimap.labels import spelling
+from chimap.records.cubes import MOST_KEYS
 from chimap.records.lines import Lines
 from chimap.records.lists import answers_in, counted_cells
-from chimap.roles.names import RESPONDENT
+from chimap.roles.names import ORDER, RESPONDENT
 from chimap.roles.ticks import find_grid, grid_pattern, tick_values
 from chimap.wording import text
 
@@ -23,7 +25,7 @@ def grid_options(lines: Lines, levels: Mapping[Hashable, int], lists: Mapping[Ha
     boxes = [name for name, count in levels.items() if count <= 2 and _is_box(lines, name)]
     # No one may have ticked a box or two, but columns that are mostly empty are no grid.
     boxes = used if 2 * len(used := [name for name in boxes if levels[name]]) < len(boxes) else boxes
-    return _wide(boxes, list(levels)) or _long(lines, levels, boxes) or _listed(lines, lists, list(levels))
+    return _wide(boxes, lines.batch.names) or _long(lines, levels, boxes) or _listed(lines, lists, lines.batch.names)
 
 
 def _is_box(lines: Lines, name: Hashable) -> bool:
@@ -44,21 +46,49 @@ def _wide(boxes: list[Hashable], every: list[Hashable]) -> dict[str, Any] | None
     """A line for each respondent."""
     grids = (find_grid(list(map(form, boxes))) for form in (spelling, text))
     grid = max(filter(None, grids), key=lambda own: own.size, default=None)
-    return _only(grid.template, boxes, every) if grid and grid.size >= 9 else None
+    if grid is None or grid.size < 9:
+        return None
+    options = _only(grid.template, boxes, every)
+    # A template that also matches other questions is that of a block of the questionnaire, unless the grid is large.
+    return None if "columns" in options and 10 * grid.size < len(every) else options
 
 
 def _long(lines: Lines, levels: Mapping[Hashable, int], boxes: list[Hashable]) -> dict[str, Any] | None:
     """A line for each respondent and row."""
-    for unit in (name for name, count in levels.items() if len(boxes) > 2 and 10 <= count <= len(lines) / 2):
-        people = lines[unit].categories()[0]
+    coded = {name: lines[name].categories() for name in boxes}
+    boxes = [name for name, (_, own) in coded.items() if len(own.levels) > 1 or own.spellings == ("0",)]
+    if sum(len(coded[name][1].levels) > 1 for name in boxes) < 3:
+        return None
+    others = [name for name, count in levels.items() if 1 < count <= len(lines) / 2 and name not in boxes][:MOST_KEYS]
+    codes = {name: lines[name].categories()[0].astype(np.int64) for name in others}
+    units = [name for name in others if levels[name] >= 10]
+    for unit in sorted(units, key=lambda name: (not RESPONDENT.fullmatch(str(name)), bool(ORDER.fullmatch(str(name))))):
+        people, named = codes[unit], RESPONDENT.fullmatch(str(unit))
         # Respondents are mostly asked about as many rows each, while villages have any number of schools.
-        if not RESPONDENT.fullmatch(str(unit)) and np.bincount(np.bincount(people))[1:].max() < levels[unit] / 2:
+        if not named and np.bincount(np.bincount(people))[1:].max() < levels[unit] / 2:
             continue
-        for row in (name for name, count in levels.items() if 2 < count < min(100, levels[unit])):
-            pairs = pd.DataFrame({"unit": people, "row": lines[row].categories()[0]})
-            if pairs.duplicated().mean() < 0.01:
-                return {"row": row, "ticks": boxes, "unit": unit}
+        few = [name for name in others if levels[name] < min(100, levels[unit])]
+        singles: dict[tuple[Hashable, ...], Vector] = {(name,): codes[name] for name in few if levels[name] > 2}
+        pairs = (own for own in combinations(few[:6], 2) if named and levels[own[0]] * levels[own[1]] < 50)
+        for choices in (singles, {own: 101 * codes[own[0]] + codes[own[1]] for own in pairs}):
+            # A product may be served twice.
+            least = (0.9 if named else 0.99) * len(lines)
+            rows = {own: row for own, row in choices.items() if len(np.unique(10**5 * people + row)) > least}
+            if rows:
+                ticks = np.array([coded[name][0] == 0 for name in boxes], float).T
+                row = max(rows, key=lambda own: (_explained(ticks, rows[own]), _is_worded(lines, own[0])))
+                return {"row": list(row) if row[1:] else row[0], "ticks": boxes, "unit": unit}
     return None
+
+
+def _explained(ticks: Matrix, rows: Vector) -> float:
+    """The mean square between the rows. It is larger for products than for serving positions or blinding codes."""
+    groups = pd.DataFrame(ticks - ticks.mean(axis=0)).groupby(rows)
+    return round(float((groups.mean() ** 2).sum(axis=1) @ groups.size()) / max(1, groups.ngroups - 1), 9)
+
+
+def _is_worded(lines: Lines, name: Hashable) -> bool:
+    return any(isinstance(level, str) for level in lines[name].categories()[1].answers)
 
 
 def _listed(lines: Lines, lists: Mapping[Hashable, str], every: list[Hashable]) -> dict[str, Any] | None:
@@ -75,7 +105,18 @@ def _listed(lines: Lines, lists: Mapping[Hashable, str], every: list[Hashable]) 
         return None
     texts = list(map(spelling, names))
     before, after = _shared_start(texts), _shared_start([own[::-1] for own in texts])[::-1]
-    return _only(f"{before}{{column}}{after}", names, every) | {"split": lists[names[0]]}
+    template, separator, known = (
+        f"{before}{{column}}{after}",
+        lists[names[0]],
+        {own for name in names for own in answers[name]},
+    )
+    # Among few respondents, a column of the same question may not show by itself that it lists answers.
+    for name in every:
+        if name not in names and grid_pattern(template).fullmatch(spelling(name)):
+            codes, variable = lines[name].categories()
+            own = set(answers_in(counted_cells(variable, codes), separator))
+            names += [name] * (len(own & known) > len(own) / 2)
+    return _only(template, names, every) | {"split": separator}
 
 
 def _shared_start(texts: list[str]) -> str:

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Hashable
-from dataclasses import replace
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, NamedTuple
 
-import pandas as pd
-
-from chimap.errors import InputError
+from chimap.errors import InputError, first_fault
+from chimap.files.advice import remedied
+from chimap.files.file import File
+from chimap.files.formats import for_records
+from chimap.labels import shortened
 from chimap.notes import Note
+from chimap.records.cubes import CellLines, cell_lines
 from chimap.records.lines import Lines
+from chimap.records.opening import open_records
 from chimap.records.screening import role_of
 from chimap.records.shapes import grid_options
-from chimap.roles.columns import are_weights, are_whole
-from chimap.roles.names import COUNT, PLATFORM, PLATFORM_WORD, RESPONDENT, WAVE
+from chimap.records.survey import Roles
+from chimap.roles.columns import are_weights, platform_columns
+from chimap.roles.names import COUNT, RESPONDENT, WAVE
 
+_SIGN = re.compile(r"\W*[^\W\d]?\W*|#[\w/]+[!?]")
 _NO_ANSWERS = ("other", "weight", "count", "metadata")
 
 
@@ -27,10 +33,91 @@ class ColumnSummary(NamedTuple):
     levels: int
     gaps: int
     examples: str
+    amounts: bool = False
+    """Whether it holds numbers, none of them negative."""
 
 
-def describe_column(lines: Lines, name: Hashable, every: Collection[Hashable]) -> ColumnSummary:
-    """As the analyses will judge it. `every` names the columns beside it."""
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    """What a file holds, if it is taken for records, and the analysis that fits them."""
+
+    file: File
+    """With any options that reading it needs."""
+    lines: Lines
+    whole: bool
+    """Whether those are all the lines, and not just the first batch."""
+    columns: dict[Hashable, ColumnSummary]
+    method: str | None
+    options: dict[str, Any]
+    notes: list[Note]
+    """On the guesses that were made."""
+    of_cells: bool = False
+
+    @classmethod
+    def of(cls, file: File) -> Suggestion:
+        """A question about the file gets its likelier answer, and a note."""
+        try:
+            return cls._read(file)
+        except InputError as error:
+            if (changed := for_records(remedied(file, fault := first_fault(error)))) == file:
+                raise
+        found = cls.of(changed)
+        return replace(found, notes=[Note("guessed_answer", question=fault), *found.notes])
+
+    @classmethod
+    def _read(cls, file: File) -> Suggestion:
+        records = open_records(file)
+        lines = records.held or next(iter(records.chunks(Roles(tuple(records.names)))))
+        recorded = set(platform_columns(records.names))
+        columns = {name: describe_column(lines, name, name in recorded) for name in records.names}
+        answers = [name for name, own in columns.items() if own.role in ("text", "category", "code", "number")]
+        words = [own.fields for own in lines.numeric(answers)[1] if own.code == "word_among_numbers"]
+        # A dot or a dash among numbers is no answer, and nor is any word among counts.
+        signs = {own["cell"] for own in words if COUNT.fullmatch(own["column"]) or _SIGN.fullmatch(own["cell"])}
+        if signs and file.na is None:
+            return cls._read(replace(file, na=["NA", *sorted(signs)]))
+        own = cls(file, lines, records.held is not None, columns, *fitting_analysis(lines, columns), [])
+        amounts = [name for name, column in columns.items() if column.amounts]
+        cells = None if own.of_ticks or own.of_platform else cell_lines(lines, list(columns), amounts)
+        return own if cells is None else own._of_cells(cells)
+
+    def _of_cells(self, cells: CellLines) -> Suggestion:
+        if "row" not in cells.options:
+            others = [name for name in self.columns if name not in (*cells.variables, cells.options["counts"])]
+            options = cells.options | ({"exclude": shortened(others, self.columns)} if others else {})
+            return replace(self, method="mca", options=options, of_cells=True)
+        notes = [Note("crosses_two", row=cells.options["row"], column=cells.options["column"])] * (
+            len(self.columns) > 3
+        )
+        file = replace(
+            self.file, only=dict(self.file.only or {}) | {str(name): own for name, own in cells.only.items()}
+        )
+        notes += [Note("chooses_lines")] * bool(cells.only)
+        return replace(self, file=file, method="ca", options=cells.options, notes=notes, of_cells=True)
+
+    @property
+    def of_ticks(self) -> bool:
+        return not self.options.keys().isdisjoint(("grid", "ticks"))
+
+    @property
+    def of_platform(self) -> bool:
+        return any(own.role == "metadata" for own in self.columns.values())
+
+    def crossing(self) -> dict[str, Any] | None:
+        """The options that make a table of the records, by their first two questions if nothing says better."""
+        if self.method in ("ca", "waves"):
+            return {name: own for name, own in self.options.items() if name != "wave"}
+        weighing = {name: own for name, own in self.options.items() if name in ("counts", "weights")}
+        left = (*weighing.values(), *self.options.get("exclude", ()))
+        questions = [
+            name for name, own in self.columns.items() if own.role in ("category", "code") and name not in left
+        ]
+        questions.sort(key=lambda name: self.columns[name].amounts)
+        return {"row": questions[0], "column": questions[1], **weighing} if questions[1:] else None
+
+
+def describe_column(lines: Lines, name: Hashable, of_platform: bool) -> ColumnSummary:
+    """As the analyses will judge it."""
     try:
         codes, variable = lines[name].categories()
     except InputError as error:
@@ -40,13 +127,15 @@ def describe_column(lines: Lines, name: Hashable, every: Collection[Hashable]) -
             raise
         as_typed = replace(lines, reading=lines.reading and replace(lines.reading, case="keep"))
         codes, variable = as_typed[name].categories()
-        if role_of(variable, variable.counts(codes)).kind in ("category", "code", "list"):
+        if role_of(variable, variable.counts(codes)).kind in ("category", "code", "list") and not of_platform:
             raise
     counts, levels = variable.counts(codes), variable.answers
     gaps, (role, reason) = len(codes) - int(counts[: len(levels)].sum()), role_of(variable, counts)
     kind: str = role
+    amounts = False
     if levels and all(isinstance(level, Real) and not isinstance(level, bool) for level in levels):
         numbers = lines[name].numbers()
+        amounts = not (numbers < 0).any()
         if name == lines.batch.weight or (not gaps and are_weights(name, numbers) and numbers.min() >= 0):
             kind, reason = "weight", Note("named_as", kind="a weight")
         elif not gaps and COUNT.fullmatch(str(name)) and numbers.min() >= 0:
@@ -55,16 +144,11 @@ def describe_column(lines: Lines, name: Hashable, every: Collection[Hashable]) -
         kind = "text"
     if kind == "open" or (kind == "identifier" and (gaps or len(levels) < len(codes))):
         kind = "text"
-    if _is_metadata(name, every):
+    if of_platform:
         kind, reason = "metadata", Note("of_platform")
-    if len(levels) == 1 and not gaps:
+    if len(levels) == 1 and not gaps and not of_platform:
         kind = "constant"
-    return ColumnSummary(kind, reason, len(levels), gaps, ", ".join(map(str, levels[:4])))
-
-
-def _is_metadata(name: Hashable, every: Collection[Hashable]) -> bool:
-    beside = every if PLATFORM_WORD.fullmatch(str(name)) else [name]
-    return any(PLATFORM.fullmatch(str(own)) for own in beside)
+    return ColumnSummary(kind, reason, len(levels), gaps, ", ".join(map(str, levels[:4])), amounts)
 
 
 def _names_waves(name: Hashable, column: ColumnSummary) -> bool:
@@ -77,13 +161,6 @@ def _names_waves(name: Hashable, column: ColumnSummary) -> bool:
     )
 
 
-def _are_cells(lines: Lines, questions: list[Hashable], last: Hashable, width: int) -> bool:
-    """Whether each combination of a few questions has one line, with a whole number at its end."""
-    if not 2 <= len(questions) == width - 1 <= 4 or not are_whole(counts := lines[last].numbers()) or counts.min() < 0:
-        return False
-    return not pd.DataFrame({name: lines[name].categories()[0] for name in questions}).duplicated().any()
-
-
 def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tuple[str | None, dict[str, Any]]:
     """The method and its options. Columns that are no categories and no numbers are left out."""
 
@@ -93,8 +170,6 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     questions, numbers, lists = having("category", "code"), having("number"), having("list")
     weighing = {f"{role}s": names[0] for role in ("count", "weight") if (names := having(role))}
     options: dict[str, Any] = dict(list(weighing.items())[:1])
-    if not options and numbers == list(columns)[-1:] and _are_cells(lines, questions, numbers[0], len(columns)):
-        options["counts"] = numbers.pop()
     separators = {name: columns[name].reason.fields["separator"] for name in lists}
     usable = {name: own.levels for name, own in columns.items() if own.role not in _NO_ANSWERS}
     if grid := grid_options(lines, usable, separators):
@@ -128,20 +203,8 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     else:
         return None, {}
     taken = {*used, *(options.get(name) for name in ("row_labels", "counts", "weights"))}
-    unused = shortened([name for name in columns if name not in taken], columns)
+    unused = shortened([name for name in columns if name not in taken and columns[name].role != "metadata"], columns)
     kept = shortened([name for name in columns if name in used and (method != "mca" or name not in numbers)], columns)
     if unused:
         options |= {"exclude": unused} if len(unused) <= len(kept) else {"columns": kept}
     return method, options
-
-
-def shortened(names: list[Hashable], every: Collection[Hashable]) -> list[Hashable]:
-    """With a wildcard for any three or more names that have a beginning to themselves."""
-    chosen, others = list(map(str, names)), [str(name) for name in set(every) - set(names)]
-    patterns: dict[Hashable, None] = {}
-    for name, own in zip(names, chosen, strict=True):
-        starts = (own[: end.end()] for end in re.finditer(r"[\W_]+|[^\W\d_]+(?=\d)", own))
-        start = next((start for start in starts if not any(other.startswith(start) for other in others)), None)
-        shared = start and "*" not in start and sum(other.startswith(start) for other in chosen) > 2
-        patterns[f"{start}*" if shared else name] = None
-    return list(patterns)

@@ -56,6 +56,8 @@ class Roles:
     """Whether the file named the `weight`, and not the user."""
     respondents: bool = False
     """Whether a line with no active answer is left out."""
+    unasked: tuple[Hashable, ...] = ()
+    """The columns that were left out as a survey platform's own."""
 
     @property
     def designed(self) -> bool:
@@ -304,7 +306,7 @@ def split(lines: Lines, roles: Roles) -> Split:
     blank = keep & (False if blank is None else blank)
     keep &= ~blank
     if survey.weights is not None:
-        if (gaps := np.isnan(survey.weights) & keep).any():
+        if (incomplete := int((gaps := np.isnan(survey.weights) & keep).sum())) and roles.missing != "drop":
             place = lines[roles.weight].place(int(gaps.argmax()))
             raise InputError("empty_weight", place=place, noun=roles.weight_noun)
         keep &= survey.weights > 0
@@ -317,7 +319,7 @@ def split(lines: Lines, roles: Roles) -> Split:
         for variable, codes in zip(survey.variables[: len(roles.active)], survey.codes, strict=False):
             if MISSING in variable.positions:
                 keep &= ~variable.is_missing(codes)
-        incomplete = before - int(keep.sum())
+        incomplete += before - int(keep.sum())
     for option, name, keys in (("unit", roles.unit, survey.units), ("strata", roles.strata, survey.strata)):
         if keys is not None and (gaps := (keys == NO_KEY) & keep).any():
             raise InputError("empty_key", place=lines[name].place(int(gaps.argmax())), option=option)

@@ -83,13 +83,14 @@ def tally_records(
     counts = np.split(tally.burt.diagonal * (tally.lines / tally.weight), tally.offsets[1:])[:-1]
     levels = _final_levels(tally.variables, counts, roles, categorical, records.reading)
     refuse_all(list(dict.fromkeys([*levels.faults, *faults])))
-    seen = {spelling(label) for part in tally.supplementary for label in part.labels}
+    seen = dict.fromkeys(spelling(label) for part in tally.supplementary for label in part.labels)
     for label in roles.supplementary_rows:
         if spelling(label) not in seen and not len(matching(seen, label)):
             raise unknown("row", label, [] if records.held is None else records.held.labels(roles.row_labels))
 
     said = [note for note in tally.log.notes(roles.columns) if note.code not in ("merged_spellings", "stray_word")]
     notes = [*said, *notes, *levels.notes]
+    notes += [Note("platform_columns", columns=roles.unasked)] if roles.unasked else []
     if roles.declared_weight:
         notes.append(Note("declared_weight", column=roles.weight, noun=roles.weight_noun))
     pairs = [] if records.reading else zip(tally.variables, levels.variables, strict=True)

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Literal, NamedTuple
@@ -16,6 +16,7 @@ from chimap.roles import names
 
 FEW_LEVELS, MANY_CODES, MOST_CODES = 10, 20, 200
 MOST_OPTIONS = 200
+_OF_PLATFORMS = names.either(names.PLATFORM, names.WRITE_IN)
 _NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 _DATE = re.compile(
     r"([0-9]{4}([-/.][0-9]{1,2}){2}|([0-9]{1,2}[-/.]){2}[0-9]{2,4}|[A-Z][a-z]+\.? [0-9]{1,2}, [0-9]{4})([ T].*)?"
@@ -28,11 +29,9 @@ class ColumnRole(NamedTuple):
     reason: Note
 
 
-def column_role(
-    name: Hashable, levels: Sequence[Hashable], answered: float, lines: float, declared: bool
-) -> ColumnRole:
-    """`levels` are the different values on the `answered` lines, which are some of all the `lines`."""
-    count, title = len(levels), str(name)
+def column_role(name: Hashable, levels: Sequence[Hashable], uses: Vector, lines: float, declared: bool) -> ColumnRole:
+    """`levels` are the different values, and `uses` says on how many of all the `lines` each stands."""
+    count, title, answered = len(levels), str(name), uses.sum()
     if not count:
         return ColumnRole("empty", Note("no_values"))
     numbers = None if declared else _numbers(levels)
@@ -54,15 +53,26 @@ def column_role(
             return ColumnRole("code", many)
     elif not declared and count > MANY_CODES and all(map(_is_date, levels[:300])):
         return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
-    elif not declared and _is_open(count, answered, lines):
+    elif not declared and _is_open(uses, lines):
         return ColumnRole("open", Note("like_free_text", sign=distinct))
     return ColumnRole("category", Note("few_values"))
 
 
-def _is_open(count: int, answered: float, lines: float) -> bool:
-    """Comments are few and all differ. Names are many, and unlike a list of states they grow with the lines."""
-    comments = count > max(1, 0.8 * answered) and answered < lines / 2
-    return comments or count > max(30, answered / 2) or count > max(100, answered / 4)
+def _is_open(uses: Vector, lines: float) -> bool:
+    """Most who write a comment write one of their own. Names are many, and unlike states they grow with the lines."""
+    count, answered = len(uses), uses.sum()
+    comments = (uses < 1.5).sum() > answered / 2 and count > (1 if answered < lines / 2 else FEW_LEVELS)
+    return bool(comments or count > max(30, answered / 2) or count > max(100, answered / 4))
+
+
+def platform_columns(columns: Collection[Hashable]) -> list[Hashable]:
+    """What a survey platform recorded beside the answers, and the boxes in which people wrote their own."""
+    titles = {name: str(name) for name in columns if isinstance(name, str)}
+    if not names.any_match(_OF_PLATFORMS, list(titles.values())):
+        return []
+    exported = any(names.PLATFORM.fullmatch(title) for title in titles.values())
+    pattern = names.either(_OF_PLATFORMS, names.PLATFORM_WORD) if exported else names.WRITE_IN
+    return [name for name, title in titles.items() if pattern.fullmatch(title)]
 
 
 def are_whole(values: Vector) -> bool:

@@ -22,7 +22,7 @@ def may_be_descriptive(first: Matrix) -> bool:
     years, constant = (least >= 1800) & (most <= 2100), (least == most) & (least > 1)
     numbering = (least <= 2) & (first[1:] - first[:-1] == 1).all(axis=0)
     fractions = np.count_nonzero((first != np.rint(first)).any(axis=0))
-    return bool((years | constant | numbering).any() or 0 < fractions < len(least) / 4 or _beside_the_whole(first.T))
+    return bool((years | constant | numbering).any() or 0 < fractions < 0.8 * len(least) or _beside_the_whole(first.T))
 
 
 def _beside_the_whole(columns: Matrix) -> list[int]:
@@ -70,6 +70,9 @@ def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, Lin
             roles[at] = LineRole("number", Note("named_as", kind="a time or a depth"))
         elif names.GROUP_CODE.fullmatch(label) and _codes_groups(column):
             roles[at] = LineRole("number", Note("named_as", kind="a group"))
+    shares = [at for at, label in enumerate(labels) if not wholes[at] and names.SHARE.search(label)]
+    if shares and len(shares) < len(labels) - 1 and np.delete(wholes, shares).all():
+        roles |= dict.fromkeys(shares, LineRole("number", Note("named_as", kind="a percentage")))
     return dict.fromkeys(_beside_the_whole(columns), LineRole("number", Note("beside_the_whole"))) | roles
 
 
@@ -82,13 +85,6 @@ def doubtful_measurements(labels: Sequence[str], sums: Vector, excerpt: bool) ->
         return []
     large = np.flatnonzero(sums > 1.5 * sums.mean() * (not excerpt)).tolist()
     return [at for at in large if sums[at] > 0.9 * sums.sum() or names.COVARIATE.fullmatch(labels[at])]
-
-
-def block_of_fractions(columns: Matrix) -> list[int]:
-    """The columns of fractions, if they stand together at one end and all the others hold whole numbers."""
-    places = np.flatnonzero((columns != np.rint(columns)).any(axis=1)).tolist()
-    together = places in (list(range(len(places))), list(range(len(columns) - len(places), len(columns))))
-    return places if together and 2 < len(places) <= len(columns) / 2 else []
 
 
 def _is_date(label: str, columns: Matrix) -> bool:

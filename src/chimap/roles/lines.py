@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -147,10 +147,14 @@ def _spans_neighbours(values: Matrix, at: int) -> bool:
 
 
 def _sums_some(others: Matrix, line: Vector) -> bool:
-    """Whether a line is, but for rounding, the sum of two or more successive lines anywhere."""
+    """Whether a line is the sum of two or more successive lines anywhere, but for rounding or a census's noise."""
     sums, slack = np.cumsum(np.vstack([0 * line, others[:200]]), axis=0), last_place(line) / 2 + 1e-9
     runs = ((sums[length:] - sums[:-length], length) for length in range(2, min(len(sums), 60)))
-    return any((abs(run - line) <= slack * (length + 1)).all(axis=1).any() for run, length in runs)
+    gaps = ((abs(run - line), length) for run, length in runs)
+    return any(
+        ((own <= slack * (length + 1)).all(axis=1) | (own.sum(axis=1) < 0.005 * line.sum())).any()
+        for own, length in gaps
+    )
 
 
 def _by_chance(line: Vector, gap: Vector | float = 0.0, least: int = 5) -> float:
@@ -166,7 +170,8 @@ def runs_that_add_up(keys: Vector) -> list[tuple[int, int, int]]:
     slack, runs = 1e-11 * sums[-1], []
     for ends, targets in ((at + 1, sums[1:] + keys), (at, sums[:-1] - keys)):
         others = np.searchsorted(sums, targets - slack).clip(max=len(keys))
-        for line in np.flatnonzero((abs(sums[others] - targets) <= slack) & (abs(others - ends) > 1)).tolist():
+        found = (abs(sums[others] - targets) <= slack) & (abs(others - ends) > 1) & (keys > 2 * slack)
+        for line in np.flatnonzero(found).tolist():
             runs.append((line, *sorted((int(ends[line]), int(others[line])))))
     return runs  # type: ignore[return-value]
 
@@ -181,21 +186,26 @@ def distant_runs(keys: Vector) -> list[tuple[int, int, int]]:
     return [(at, start, stop) for at, start, stop in runs if not start <= at < stop]
 
 
-def subtotals(values: Matrix, runs: Sequence[tuple[int, int, int]]) -> dict[int, LineRole]:
-    """The lines that are exactly the sum of a run of others, but not of all the other lines."""
-    roles = {}
+def subtotals(
+    values: Matrix, runs: Sequence[tuple[int, int, int]], expected: bool
+) -> tuple[dict[int, LineRole], Vector]:
+    """The lines that are the sum of a run of others, but not of all the other lines; and where none of them adds up.
+
+    A few cells may be misprinted, or hold no counts. Where subtotals are `expected`, less evidence is needed.
+    """
+    roles, misfits = {}, np.ones(values.shape[1], bool)
     for at, start, stop in runs:
         line, parts = values[at], values[start:stop]
-        if (
-            stop - start == len(values) - 1
-            or not line.any()
-            or not np.allclose(parts.sum(axis=0), line, rtol=1e-9, atol=0)
-        ):
+        fits = abs(parts.sum(axis=0) - line) <= 1e-9 * line
+        if stop - start == len(values) - 1 or (~fits).sum() > (fits & (line > 0)).sum() / 4 or not line.any():
             continue
-        tries = len(values) ** (2 if at in (start - 1, stop) else 3)
-        if not _proportional(parts) and _by_chance(line) * tries < CHANCE:
+        tries = float(len(values)) ** (1 if expected else 2 if at in (start - 1, stop) else 3)
+        # The cells that fail could be any of them, and each is held against the line.
+        tries *= 10.0 ** min(200, (1 + np.log10(len(line))) * (~fits).sum())
+        if not _proportional(parts[:, fits]) and _by_chance(line[fits]) * tries < CHANCE:
             roles[at] = LineRole("subtotal", Note("adds_up", count=stop - start))
-    return roles
+            misfits &= ~fits
+    return roles, misfits & (len(roles) > 2)
 
 
 def banner_runs(values: Matrix, everyone: Vector | None, slack: float) -> list[slice]:
@@ -277,3 +287,9 @@ def may_be_banner(first: Matrix, sums: Vector, slack: float) -> bool:
     times = np.rint(sums[:400].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
     gaps = abs(runs - sums[:400] / times.clip(2)) / np.sqrt(np.arange(2, len(first) + 1))[:, None]
     return bool((gaps.max(axis=1) <= 3 * slack).any())
+
+
+def not_counts(roles: dict[Hashable, LineRole]) -> Note:
+    """The fault for columns of numbers that count nothing."""
+    reasons = [Note("column_reason", column=name, reason=role.reason) for name, role in roles.items()]
+    return Note("not_counts", reasons=reasons[:20], more=len(reasons[20:]), columns=list(roles), roles=roles)

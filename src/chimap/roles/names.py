@@ -12,10 +12,22 @@ def _word(choices: str) -> re.Pattern[str]:
 
 
 COUNT = _pattern(r" *(n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|effectifs?|anzahl) *")
+AMOUNT = _pattern(
+    r"((raw|total|obs|sum|mean)[ _.])?(values?|valor|valeur|wert|total|observation|abundance|abund|cover|density|"
+    r"biomass|"
+    r"counts?|individuals|nisp|mni|reads|quantity|qty|votes|voix|votos|stimmen|frecuencia|cantidad|quantidade|"
+    r"häufigkeit)"
+)
+"""What a table with a line for each cell may call its numbers."""
+THING = _pattern(r"species|sp|spp|tax(on|a)|scientific ?_?name|genus|otu|asv|term|word|lemma|party|candidate|ware|type")
+PLACE = _pattern(r"site|station|plot|sample|quadrat|location|locality|context|assemblage|doc(ument)?|text|author")
+UNIT = _pattern(r"units?( of measure)?|uom|measures?|statistics?|indicators?|estimates?|unidad|unité|einheit|medida")
+TIME = _pattern(r"years?|time([ _]period)?|period[oe]?|ref_date|année|annee|jahr|zeit|año|ano|anno|rok")
 IDENTIFIER = _pattern(
     _word("id|respondent|respid|caseid|record|serial|index").pattern + "|.*(?-i:[a-z]I[Dd])|Unnamed.*"
 )
 RESPONDENT = _word("id|respondent|respid|consumer|assessor|panell?ist|judge|taster|subject|participant|person")
+PERSON = _pattern(r"respond|response|panell?ist|assessor|consumer|timestamp|e-?mail")
 LABEL = _pattern(
     r"(.*[ _.])?(id|code|no\.?|nr|#|labels?|rows?|index|year|age|site|plot|store|zip|postcode|sample|station|wave)"
 )
@@ -29,23 +41,53 @@ COVARIATE = _pattern(
     r"(mean |median )?(altitude|elevation|depth|humidity|moisture|rainfall|dist(ance|\.) to .*|temperature|age|income|"
     r"population|area|eff(ort)?|years (of )?education)( ?\(.*\))?"
 )
+MEASURE = _pattern(
+    r"(.*[\W_])?(depth|elev(ation)?|alt(itude)?|temp$|temperature|salinity|ph|slope|aspect|humidity|moisture|rainfall|"
+    r"precip\w*|dist(ance)?|area|volume|height|weight|age|income|population|density|conc(entration)?|\w*rate|ratio|"
+    r"index|"
+    r"richness|effort|duration|mean|min|max|avg|year|month|day|date|time|id|code|number|replicate|rep)"
+    r"([\W_\d].*)?|.*[(\[](\w?m[23²]?|ha|°c|bp|\w?g/\w+)[)\]]"
+)
+"""Words that are in the names of measurements, and seldom in those of things that are counted."""
+SHARE = _pattern(r"%|(?<![a-z])(perc(ent(age)?)?|pct|prop(ortion)?|share)(?-i:(?![a-z]))")
 SEQUENCE = _pattern(r"(time|age|depth|date|tiempo|edad|profondeur|tiefe)([ _.(]+(cal|bp|ka|yr|years|cm|m\b).*)?")
 GROUP_CODE = _pattern(r"(cluster|klaster|groupe?|gruppe|grupo|classe?|zone|phase|region|type)([ _.]?(id|no|nr))?")
 PLATFORM = _pattern(
-    r"ip ?address|responseset|response type|distribution ?channel|user ?language|duration \(in seconds\)|collector id|"
-    r"last page|start language|redcap_\w+|_(uuid|submission_time|submitted_by|validation_status|status)|__version__"
+    r"ip ?address|adresse ip|responseset|response type|distribution ?channel|user ?language|duration \(in seconds\)|"
+    r"collector ?id|(\w+\. )?(last ?page|start ?language)|dernière page|langue de départ|letzte seite|redcap_\w+|"
+    r"_(uuid|submission_time|submitted_by|validation_status|status)|__version__|completion time|last modified time|"
+    r".*[_ -](first click|last click|page submit|click count)"
 )
 """What survey platforms record beside the answers."""
-PLATFORM_WORD = _pattern(r"status|finished|progress|seed|\w+_complete")
-"""The same, where a name could also be that of a question."""
+PLATFORM_WORD = _pattern(
+    r"status|finished|progress|seed|tête de série|\w+_complete|(start|end|recorded) ?(date|time)|_(id|index|notes|"
+    r"tags)|"
+    r"(\w+\. )?(date (submitted|started|last action)|(response|respondent) ?id)|id de la réponse|date de (soumission|"
+    r"lancement|la dernière action)|submitdate|datestamp|ipaddr|"
+    r"referrer url|"
+    r"recipient ?(last ?name|first ?name|email)|external ?(data ?)?reference|location ?(latitude|longitude|accuracy)|"
+    r"e-?mail( address)?|((first|last) ?)?name|custom data.*|q_(recaptcha|relevantid|url|totalduration)\w*|"
+    r".*_(browser|version|operating system|resolution|user agent)|(?-i:.*_DO(_\w+)?|.*_TEXT|DO-[QB].*|RO-BR-.*)|"
+    r"\{.*\}(\.\d+| \(column \d+\))?|(interview|group)time\w*.*|(total|group|question) time(:.*)?|durée pour l.*|"
+    r"temps total ?:?|"
+    r".*\[(other|comment|autre|commentaire|sonstiges|kommentar|otro|outros?)\](\..*)?"
+)
+"""The same, and the boxes in which people write, where a name could also be that of a question."""
+WRITE_IN = _pattern(r"(.*\W)?(other\W+(\w+\W+)?specify\W*|open-ended response)( \(column \d+\))?|(?-i:.*_\d+_TEXT)")
+ORDER = _word("position|order|rank|rep|replicate|session|day|block|set|serving")
+"""Of the design of a tasting, and not of its products."""
 
 GRAND_TOTAL = _pattern(r"(grand )?totals?:?")
 TOTAL = _pattern(
     r"\W*((grand|row|column|col|(un)?weighted)[ _.-]+)?"
-    r"(totals?|sum|sigma|all|base|totale|totaal|summe|gesamt|insgesamt|ensemble|suma|soma|итого|всего|合计|总计|合計|総計|総数|합계|toplam|ogółem|celkem)"
-    r"\W*($|[(:=].*|général|general|geral|respondents|sample|n\W*\d*)"
+    r"(totals?|sum|sigma|base|both sexes|ambos (los |os )?sexos|"
+    r"all( (people|persons|ages|categories|usual residents|households))?|totale|totaal|summe|gesamt|insgesamt|"
+    r"ensemble|suma|soma|итого|всего|合计|总计|合計|総計|総数|합계|toplam|ogółem|celkem)"
+    r"\W*($|[(:=].*|(?<= - ).*|général|general|geral|respondents|sample|n\W*\d*)"
 )
 
+TOTAL_CODE = _pattern(r"_?t|_z|tot|0+|9+|[^\x00-\x7f]+|\D{4,}")
+"""What may stand for a total among the levels of a statistics office, if it also adds up."""
 
 _BASE = (
     r"(bases?|basis|n|sample size|respondents|répondants|interrogés|effectifs?|échantillon|befragte|fallzahl|"
@@ -95,10 +137,18 @@ OTHER_CELLS = _pattern(
     r"expected( count)?|((std\.?|standardized|adjusted) )?residual|index|sig(nificance)?\.?|column (comparisons|names)"
 )
 
+COVER_RANKS = {"r": 1, "+": 2, "1": 3, "2m": 4, "2a": 5, "2": 5, "2b": 6, "3": 7, "4": 8, "5": 9}
+"""Braun-Blanquet's classes of cover, with the ranks that van der Maarel (1979) gives them."""
+
 
 def either(*patterns: re.Pattern[str]) -> re.Pattern[str]:
     """One pattern for several."""
     return _pattern("|".join(f"(?:{own.pattern})" for own in patterns))
+
+
+def are_many(pattern: re.Pattern[str], labels: Sequence[str]) -> bool:
+    """Whether so many labels match that they are a family, as "Age 0-4" and "Age 5-9" are."""
+    return sum(bool(pattern.fullmatch(label)) for label in labels) > len(labels) / 5
 
 
 _LETTERS = re.compile(r"[^\W\d_]+")

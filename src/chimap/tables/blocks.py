@@ -15,6 +15,7 @@ from chimap.chunks import Chunks, Mapped, OnCluster, Partitions, Streamed, is_da
 from chimap.engine import DenseOrSparse, Vector, ratio, spans
 from chimap.errors import InputError, check_choice
 from chimap.files import sources
+from chimap.files.advice import reading_options
 from chimap.files.file import Batch, Cells, File, as_file
 from chimap.files.formats import format_of
 from chimap.frames import Data
@@ -82,8 +83,8 @@ def open_blocks(data: Data | OnCluster) -> Blocks | None:
     lines = Streamed.of(file, on_cluster, records=False)
     if other := next((part for part in lines.parts if part.kind != "parquet"), None):
         raise InputError("blocks_not_parquet", source=other.path)
-    if file.decimal is not None:
-        raise InputError("decimal_in_blocks", source=str(file.path))
+    for option in reading_options(file).keys() - {"empty", "na"}:
+        raise InputError("option_in_blocks", option=option, source=str(file.path))
     return Blocks(Mapped(lines, partial(_line_cells, file)), lines.paths)
 
 

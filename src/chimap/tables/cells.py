@@ -9,6 +9,7 @@ import pandas as pd
 from chimap.engine import Matrix, Vector
 from chimap.errors import InputError
 from chimap.files.file import Cells, as_file, without
+from chimap.files.repeats import without_repeats
 from chimap.frames import Data, as_arrow, is_sparse, with_index
 from chimap.labels import SIDE_NOUNS, Labels, as_list, check_unique, is_mask, known_labels, mask, object_index
 from chimap.notes import Note
@@ -45,7 +46,7 @@ def as_cells(
     if (file := as_file(data)) is not None:
         from chimap.files.table import load_table
 
-        cells, exclude = load_table(file, excluded), ((), ())
+        cells, exclude = without_repeats(load_table(file, excluded), file.repeats), ((), ())
     elif isinstance(data, Cells):
         cells = data
     elif hasattr(data, "__dask_graph__"):
@@ -69,8 +70,9 @@ def as_cells(
         if isinstance(cells, CrossedCells) and cells.sample_size:
             share = cells.values.sum() / whole.values.sum()
             cells = replace(cells, sample_size=cells.sample_size * float(np.sum(share)))
-    check_unique(cells.rows, "row", "exclude_rows")
-    check_unique(cells.columns, "column", "exclude_columns")
+    remedy = None if file is None else Note("set_repeats")
+    check_unique(cells.rows, "row", "exclude_rows", remedy)
+    check_unique(cells.columns, "column", "exclude_columns", remedy)
     return cells
 
 

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
 from chimap.chunks import OnCluster
 from chimap.engine import DenseOrSparse
-from chimap.errors import InputError, check_choice, check_memory, refuse_unused
+from chimap.errors import InputError, check_choice, check_memory, refuse_all, refuse_unused
 from chimap.files.file import Cells
 from chimap.files.levels import MISSING
 from chimap.frames import Data, Weights, is_sparse
-from chimap.labels import object_index
+from chimap.labels import Labels, object_index
 from chimap.notes import Note
 from chimap.records.burt import ExplicitBurt
-from chimap.records.opening import Records, assign_roles, open_records, with_weights
+from chimap.records.cubes import keys_of, slices
+from chimap.records.opening import Records, assign_roles, open_records, with_joined, with_weights
 from chimap.records.screening import named_like_counts, screen_counts
 from chimap.records.survey import Missing, Roles, Survey, check_units, encode, unit_count
 from chimap.records.tallying import tally_records
@@ -31,6 +32,8 @@ from chimap.wording import LabelledName
 
 FEW_COLUMNS = 8
 """Among more columns than this, lines are unique by chance."""
+JUDGED_LINES = 100_000
+"""So many first lines show what the cells of a crossing add up."""
 DENSE_CELLS = 10_000_000
 """A larger table that is mostly zeros stays sparse."""
 
@@ -38,8 +41,8 @@ DENSE_CELLS = 10_000_000
 class Crossing(NamedTuple):
     """The options that make a table from records, and say how it was drawn."""
 
-    row: Hashable | None = None
-    column: Hashable | None = None
+    row: Labels | None = None
+    column: Labels | None = None
     counts: Weights = None
     weights: Weights = None
     missing: Missing = "level"
@@ -66,13 +69,17 @@ class Crossing(NamedTuple):
         plain = cells.sampling in (None, Sampling()) and self.unit in get_args(TableUnit)
         return cells, self.unit if plain else "detect"
 
-    def opened(self, data: Data | OnCluster, variables: list[Hashable | None]) -> tuple[Records, Roles]:
+    def opened(self, data: Data | OnCluster, variables: Iterable[Labels | None]) -> tuple[Records, Roles]:
         """The records, with some variables and the design."""
         check_choice("missing", self.missing, ("level", "drop"))
-        records, weighting = with_weights(open_records(data), self.counts, self.weights, variables)
+        records, named = open_records(data), list[Any]()
+        for labels in variables:
+            records, name = with_joined(records, labels) if isinstance(labels, list) else (records, labels)
+            named.append(name)
+        records, weighting = with_weights(records, self.counts, self.weights, named)
         of_table = isinstance(self.unit, str) and self.unit in get_args(TableUnit) and self.unit not in records.names
         unit = None if of_table else self.unit
-        names = [records.one(name) for name in variables if name is not None]
+        names = [records.one(name) for name in named if name is not None]
         return records, assign_roles(
             records, columns=names, weighting=weighting, missing=self.missing, unit=unit, strata=self.strata
         )
@@ -81,8 +88,9 @@ class Crossing(NamedTuple):
         records, roles = self.opened(data, [self.row, wave])
         if self.unit in ("rows", "columns") and roles.unit is None:
             raise InputError("unit_of_ticks")
-        sides = [None if name is None else records.one(name) for name in (self.row, wave)]
-        ticks = read_ticks(records, roles, boxes_of(records, self.row, self.column, self.ticks), self.ticks, sides)
+        named = iter(roles.active)
+        sides = [None if name is None else next(named, None) for name in (self.row, wave)]
+        ticks = read_ticks(records, roles, boxes_of(records, sides[0], self.column, self.ticks), self.ticks, sides)
         if roles.unit is None and self.row is not None and (repeated := _repeated_identifier(records)) is not None:
             ticks.notes.append(Note("forgotten_unit", column=repeated))
         return ticks, replace(Sampling.of(roles), unit_column=RESPONDENTS if roles.unit is None else roles.unit)
@@ -136,7 +144,7 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     if weight is None:
         _refuse_frequency_form(records, roles)
     tallied = tally_records(records, roles, constants=True)
-    tally, notes = tallied.tally, tallied.notes
+    tally, notes = tallied.tally, tallied.notes + (_added_lines(records, roles) if roles.counted else [])
     assert isinstance(tally.burt, ExplicitBurt)
     values = tally.burt.table[: tally.offsets[1], tally.offsets[1] :]
     numbers = values.data if is_sparse(values) else values
@@ -160,6 +168,28 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
     return CrossedCells(
         values, rows, columns, tuple(notes), None, sampling, size, lines, not roles.counted, respondents
     )
+
+
+def _added_lines(records: Records, roles: Roles) -> list[Note]:
+    """Refuse to add totals to their parts, or one measure to another. Note that times are added."""
+    others = [name for name in records.names if name not in roles.columns]
+    if not others or (records.held is None and not records.paths):
+        return []
+    lines = replace(records.held or next(iter(records.chunks(Roles(tuple(records.names))))))
+    lines = lines.take(np.arange(JUDGED_LINES)) if len(lines) > JUDGED_LINES else lines
+    if len(crossed := list(keys_of(lines, roles.active).values())) < 2:
+        return []
+    faults, notes, of_file = [], [], bool(records.paths)
+    for name, (kind, level) in slices(keys_of(lines, others), crossed, lines[roles.weight].numbers()).items():
+        fields = {"column": name, "level": level, "choice": f"{name}={level}", "file": of_file, "frame": not of_file}
+        if kind == "time":
+            notes.append(Note("added_times", **fields))
+        else:
+            faults.append(
+                Note("added_slices", **fields, totals=kind == "total" and Note("of_which_total", level=level))
+            )
+    refuse_all(faults + notes if faults else [])
+    return notes
 
 
 def _are_level(counts: DenseOrSparse) -> bool:

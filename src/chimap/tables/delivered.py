@@ -27,6 +27,7 @@ from chimap.roles.lines import (
     make_a_whole,
     may_be_banner,
     named_roles,
+    not_counts,
     runs_that_add_up,
     subtotals,
 )
@@ -178,7 +179,21 @@ class Delivered:
             while self.table.shape[axis] <= most and self.labels(axis):
                 side = self.table.side(axis)
                 runs = search(side.row_sums + np.pi * side.T.row(side.shape[1] // 2))
-                if not runs or not (roles := subtotals(side.dense(), runs)):
+                if side.shape[1] > 5 and side.total > 20 * prod(side.shape) and search is runs_that_add_up:
+                    # One cell that does not add up would hide a line from the sums.
+                    first, second = np.argsort(side.column_sums)[[-3, -4]]
+                    runs += search(side.T.row(first) + np.pi * side.T.row(second))
+                if not runs:
+                    break
+                expected = any(own == axis and role.kind == "subtotal" for (own, _), role in self.roles.items())
+                roles, misfits = subtotals(
+                    side.dense(), list(dict.fromkeys(runs)), expected and search is runs_that_add_up
+                )
+                if axis == 0 and misfits.any():
+                    raise InputError(
+                        not_counts(dict.fromkeys(side.columns[misfits], LineRole("number", Note("not_additive"))))
+                    )
+                if not roles:
                     break
                 self._leave_out(axis, roles)
         return len(self.roles) > before

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import numpy as np
 
+from chimap.engine import Vector
 from chimap.errors import InputError
 from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
-from chimap.roles.columns import are_whole
+from chimap.roles.block import may_be_unlike, outside_the_block
 from chimap.roles.descriptive import (
     DESCRIPTIVE,
     are_codes,
-    block_of_fractions,
     descriptive_columns,
     doubtful_measurements,
     may_be_descriptive,
 )
-from chimap.roles.lines import enclosing_lines, is_ordinary, may_be_total
+from chimap.roles.lines import enclosing_lines, is_ordinary, may_be_total, not_counts
 from chimap.roles.ticks import find_grid
 from chimap.tables.delivered import MOST_LINES, Delivered
+
+_GAPS = ("NA", "<NA>", "NaN", "nan", "(blank)", "#N/A")
 
 
 def check_counts(read: Delivered) -> None:
@@ -28,17 +30,21 @@ def check_counts(read: Delivered) -> None:
     if table.columns.dtype.kind != "O" or table.shape[1] > MOST_LINES:
         return
     labels, first = read.labels(1), table.cells.block(slice(0, min(table.shape[0], 6)))
-    if labels and (names.any_match(DESCRIPTIVE, labels) or may_be_descriptive(first)):
-        roles = descriptive_columns(labels, table.T.dense())
-        reasons = [Note("column_reason", column=labels[at], reason=role.reason) for at, role in roles.items()]
-        if roles:
-            raise InputError("not_counts", reasons=reasons, columns=table.columns[list(roles)])
-    places = doubtful_measurements(labels, table.column_sums, read.excerpt) if labels else []
-    if labels and not places and not table.whole and are_whole(first[:, 0]) != are_whole(first[:, -1]):
-        places = block_of_fractions(table.T.dense())
-    if places:
-        share = float(table.column_masses[places].sum())
-        read.notes.append(Note("may_be_measurement", side="column", labels=table.columns[places], share=share))
+    suspect = labels and (names.any_match(DESCRIPTIVE, labels) or may_be_descriptive(first))
+    if labels and suspect and (roles := descriptive_columns(labels, table.T.dense())):
+        raise InputError(not_counts({table.columns[at]: role for at, role in roles.items()}))
+    for axis, noun in enumerate(SIDE_NOUNS):
+        if places := _doubtful_descriptors(read, axis):
+            side, option = table.side(axis), f"exclude_{noun}s"
+            share = float(side.row_masses[places].sum())
+            read.notes.append(
+                Note("may_be_measurement", side=noun, labels=side.rows[places], share=share, option=option)
+            )
+        if (labels := read.labels(axis)) and (places := _lines_of_gaps(labels, table.side(axis).row_masses)):
+            side, option = table.side(axis), f"exclude_{noun}s"
+            share = float(side.row_masses[places].sum())
+            read.notes.append(Note("line_of_gaps", side=noun, labels=side.rows[places], share=share, option=option))
+    labels = read.labels(1)
     numbered = table.rows.dtype.kind in "iu" or str(table.rows[0]).isdecimal()
     corner = str(table.rows.name)
     small = 4 * ((first >= 1) & (first <= 12)).all(axis=0).sum() > table.shape[1]
@@ -51,6 +57,27 @@ def check_counts(read: Delivered) -> None:
         if (labels := read.labels(axis)) and (places := _doubtful_totals(read, axis, labels)):
             lines = table.side(axis).rows[places]
             read.notes.append(Note("may_be_total", side=noun, labels=lines, option=f"exclude_{noun}s"))
+
+
+def _lines_of_gaps(labels: list[str], masses: Vector) -> list[int]:
+    """R and pandas write such labels where they count missing answers. Among codes of two letters, NA is one more."""
+    ends = {0, len(labels) - 2, len(labels) - 1}
+    return [at for at in ends if labels[at] in _GAPS and masses[at] > 0.02 and max(map(len, labels[:50])) > 3]
+
+
+def _doubtful_descriptors(read: Delivered, axis: int) -> list[int]:
+    """Lines at either end that are unlike the rest. Rows seldom are, so there only a name counts."""
+    if not (labels := read.labels(axis)) or len(labels) < 5:
+        return []
+    side = read.table.side(axis)
+    if axis and (places := doubtful_measurements(labels, side.row_sums, read.excerpt)):
+        return places
+    if axis == 0:
+        return [at for at, label in enumerate(labels[:8]) if names.COVARIATE.fullmatch(label)] * (len(labels) > 20)
+    if not may_be_unlike(labels, read.table.cells.block(slice(0, min(read.table.shape[0], 12))).T):
+        return []
+    columns = read.table.take(slice(2000)).T.dense()
+    return sorted(outside_the_block(labels, columns, np.zeros(len(labels), bool)))
 
 
 def _doubtful_totals(read: Delivered, axis: int, labels: list[str]) -> list[int]:

@@ -14,7 +14,7 @@ from chimap.engine import Matrix, Vector
 from chimap.errors import InputError, check_memory, refuse_unused
 from chimap.files.levels import MISSING, natural_key, tidy
 from chimap.files.numerals import all_whole
-from chimap.labels import Labels, as_list, object_index, spelling
+from chimap.labels import Labels, as_list, object_index, shortened, spelling
 from chimap.notes import Note
 from chimap.records.lists import answers_in, check_separator, counted_cells, key_of
 from chimap.records.opening import Records
@@ -59,7 +59,7 @@ class _Answers(NamedTuple):
     """None where everyone was."""
 
 
-def boxes_of(records: Records, row: Hashable | None, column: Hashable | None, options: TickOptions) -> list[Box]:
+def boxes_of(records: Records, row: Hashable | None, column: Labels | None, options: TickOptions) -> list[Box]:
     """The columns that hold the ticks, from whichever options name them."""
     ticks, grid, separator = options.get("ticks"), options.get("grid"), options.get("split")
     if separator is not None:
@@ -71,7 +71,11 @@ def boxes_of(records: Records, row: Hashable | None, column: Hashable | None, op
         raise InputError("needs_ticks")
     else:
         refuse_unused("a `grid`", columns=options.get("columns"))
-        boxes = [Box(records.one(column), None, None, True)] if ticks is None else tick_boxes(records, ticks)
+        boxes = (
+            [Box(name, None, None, True) for name in records.named(column)]
+            if ticks is None
+            else tick_boxes(records, ticks)
+        )
     if any(box.lists for box in boxes):
         refuse_unused("a column for each answer", ticked=options.get("ticked"))
     else:
@@ -165,7 +169,7 @@ def _same_for_every_row(bases: Matrix) -> bool:
 
 def _from_boxes(columns: list[tuple[Box, Variable, Vector]], records: Records, ticked: Labels | None) -> list[_Answers]:
     """Where any box says no, an empty one was not asked. Otherwise it is no."""
-    wanted, tables, strange = {spelling(own).casefold() for own in as_list(ticked)}, [], dict[str, Hashable]()
+    wanted, tables, strange = {spelling(own).casefold() for own in as_list(ticked)}, [], dict[Hashable, list[str]]()
     texts = [_used_texts(variable, codes) for _, variable, codes in columns]
     coded = [
         {_without_decimals(text): records.codes.get(box.name, {}).get(text) for text in own if text}
@@ -179,12 +183,15 @@ def _from_boxes(columns: list[tuple[Box, Variable, Vector]], records: Records, t
             if not text:
                 continue
             if (tick := meanings[_without_decimals(text)]) is None:
-                strange.setdefault(text, box.name)
+                strange.setdefault(box.name, []).append(text)
             else:
                 table[at] = tick
         tables.append(table)
     if strange:
-        raise InputError("not_ticks", column=next(iter(strange.values())), cells=sorted(strange, key=natural_key))
+        odd, cells = list(strange), {text for own in strange.values() for text in own}
+        boxes = [box.name for box, *_ in columns if box.name not in odd]
+        others = shortened(boxes, records.names) if len(boxes) > len(odd) else []
+        raise InputError("not_ticks", columns=odd, cells=sorted(cells, key=natural_key), boxes=others)
     explicit = any((table == 0).any() for table in tables)
     states = (table.take(codes) for table, (_, _, codes) in zip(tables, columns, strict=True))
     return [

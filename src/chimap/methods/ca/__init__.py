@@ -22,6 +22,7 @@ from chimap.tables.bases import Base
 from chimap.tables.blocks import open_blocks
 from chimap.tables.crosstab import Crossing
 from chimap.tables.downweighting import downweighted
+from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 from chimap.wording import p_text
 
@@ -66,8 +67,8 @@ def ca(
     table: Data,
     n_components: Components = None,
     *,
-    row: Hashable | None = None,
-    column: Hashable | None = None,
+    row: Labels | None = None,
+    column: Labels | None = None,
     ticks: Labels | None = None,
     grid: str | None = None,
     split: str | None = None,
@@ -99,7 +100,7 @@ def ca(
             With `row` and `column`, it holds records instead: one line per case or per cell.
         n_components: How many dimensions to keep, or "all". By default, all are kept if there are at most 50, and
             otherwise 10.
-        row: The variable of the records that goes down the side of the table.
+        row: The variable of the records that goes down the side of the table. Several in a list are combined.
         column: The variable that goes across the top.
         ticks: The columns of a tick-box question, one for each answer, or an SPSS multiple-response set. It takes the
             place of `column`.
@@ -143,8 +144,15 @@ def ca(
         if len(blocks.paths) != 1 or isinstance(table, OnCluster):
             raise InputError("needs_memory")
     unit = "rows" if downweight and unit == "detect" and sample_size is None and row is None else unit
-    cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
-    active = active_part(
-        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base
-    )
+    with every_fault("ca", table, (exclude_rows, exclude_columns), totals):
+        cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
+        active = active_part(
+            cells,
+            supplementary_rows,
+            supplementary_columns,
+            totals=totals,
+            sample_size=sample_size,
+            unit=unit,
+            base=base,
+        )
     return CAResult(fit(downweighted(active) if downweight else active, n_components, subset_rows, subset_columns))

@@ -12,6 +12,7 @@ import pandas as pd
 from chimap.engine import Cloud, Components
 from chimap.errors import InputError, check_whole
 from chimap.files.file import as_file
+from chimap.files.formats import for_records
 from chimap.files.table import with_its_sheet
 from chimap.frames import Data
 from chimap.labels import Labels, as_list
@@ -221,7 +222,7 @@ def cca(
     if environment is None:
         constraints = () if constraints is None else constraints
         # Each of the two readings of a file takes the options that it has a use for.
-        records = open_records(table if file is None else replace(with_its_sheet(file), empty="missing"), whole=True)
+        records = open_records(table if file is None else for_records(with_its_sheet(file)), whole=True)
         table = table if file is None else replace(file, case="detect")
         for plain, crossed in (interactions_among(records, own) for own in (constraints, conditions)):
             left_out += [*records.named(plain), *(name for parts in crossed.values() for name in parts)]

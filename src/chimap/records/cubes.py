@@ -1,0 +1,189 @@
+"""Records with a line for each cell of a table: which column holds the counts, and which lines must not be added."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import combinations
+from math import prod
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from chimap.engine import Vector
+from chimap.errors import InputError
+from chimap.labels import spelling
+from chimap.records.lines import Lines
+from chimap.records.variables import Variable
+from chimap.roles import names
+from chimap.wording import text
+
+MOST_KEYS = 25
+"""Statistics offices and field lists have fewer columns beside their counts."""
+
+
+class KeyColumn(NamedTuple):
+    """A column that helps to say which cell a line is."""
+
+    codes: Vector
+    variable: Variable
+
+    @property
+    def size(self) -> int:
+        return len(self.variable.levels)
+
+    def sums(self, counts: Vector) -> Vector:
+        return np.bincount(self.codes, np.nan_to_num(counts), self.size)
+
+
+class Slice(NamedTuple):
+    """The one level of a column to read, since its lines are not parts of one whole."""
+
+    kind: Literal["total", "unit", "time"]
+    level: str
+
+
+def keys_of(lines: Lines, columns: Iterable[Hashable]) -> dict[Hashable, KeyColumn]:
+    """Those of some columns whose values repeat, and are mostly there."""
+    keys = {}
+    for name in list(columns)[:MOST_KEYS]:
+        try:
+            codes, raw = lines[name].answers()
+        except InputError:
+            continue
+        variable, targets = raw.final(raw.counts(codes))
+        key = KeyColumn(targets.take(codes), variable)
+        if 1 < len(variable.answers) <= max(0.75 * len(lines), 2) and variable.is_missing(key.codes).mean() < 0.2:
+            keys[name] = key
+    return keys
+
+
+def _cells(*keys: KeyColumn) -> Vector:
+    """A code for each combination of levels."""
+    codes: Vector = np.zeros(len(keys[0].codes), np.int64)
+    for key in keys:
+        codes = pd.factorize(codes * key.size + key.codes)[0]
+    return codes
+
+
+def _count(*keys: KeyColumn) -> int:
+    return int(_cells(*keys).max()) + 1
+
+
+def dimensions(keys: Mapping[Hashable, KeyColumn]) -> dict[Hashable, KeyColumn]:
+    """Without those that another settles, as a district does its region. Of a code and its label, the label stays."""
+    finest: dict[Hashable, KeyColumn] = {}
+    for name in sorted(
+        keys, key=lambda own: (-keys[own].size, not _is_time(own, keys[own]), -_wordiness(keys[own].variable))
+    ):
+        if all(_count(other, keys[name]) > other.size for other in finest.values()):
+            finest[name] = keys[name]
+    return {name: keys[name] for name in keys if name in finest}
+
+
+def _wordiness(variable: Variable) -> int:
+    return sum(letter.islower() or not letter.isascii() for level in variable.spellings[:50] for letter in level)
+
+
+def slices(keys: Mapping[Hashable, KeyColumn], crossed: Sequence[KeyColumn], counts: Vector) -> dict[Hashable, Slice]:
+    """The keys along which the cells of a crossing add up totals with their parts, several units, or several times."""
+    found, cells = {}, _count(*crossed)
+    for name, key in dimensions(keys).items():
+        # In a list from the field, each visit has its own species, and adding the visits is what is meant.
+        if _count(*crossed, key) < max(1.5, 0.3 * key.size) * cells:
+            continue
+        levels = key.variable.spellings
+        if (total := _total_level(key, counts)) is not None:
+            found[name] = Slice("total", total)
+        elif names.UNIT.fullmatch(text(name)):
+            found[name] = Slice("unit", levels[int(key.sums(counts).argmax())])
+        elif _is_time(name, key):
+            found[name] = Slice("time", levels[len(key.variable.answers) - 1])
+    return found
+
+
+def _total_level(key: KeyColumn, counts: Vector) -> str | None:
+    levels, sums = key.variable.spellings, key.sums(counts)
+    largest = int(sums.argmax())
+    times = (sums.sum() - sums[largest]) / (sums[largest] or 1)
+    adds_up = len(levels) > 2 and abs(times - 1) < 0.002 and sums.sum() > 10**4
+    # "All" may be an answer, beside "Some" and "None".
+    named = names.TOTAL.fullmatch(levels[largest]) and (levels[largest].casefold() != "all" or abs(times - 1) < 0.02)
+    return levels[largest] if named or (adds_up and names.TOTAL_CODE.fullmatch(levels[largest])) else None
+
+
+def _is_time(name: Hashable, key: KeyColumn) -> bool:
+    years = all(own[:4].isdecimal() and 1800 <= int(own[:4]) <= 2100 for own in map(spelling, key.variable.answers))
+    return years or bool(names.TIME.fullmatch(text(name)))
+
+
+class CellLines(NamedTuple):
+    """How to make a table of records that have a line for each cell."""
+
+    options: dict[str, Any]
+    """`counts`, with `row` and `column` unless all the `variables` are better analysed together."""
+    variables: list[Hashable]
+    only: dict[Hashable, str]
+
+
+def cell_lines(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hashable]) -> CellLines | None:
+    """None for other records. `amounts` are those of the `columns` that hold numbers, none of them negative."""
+    named = [name for pattern in (names.COUNT, names.AMOUNT) for name in amounts if pattern.fullmatch(str(name))]
+    varied = [name for name in columns[-3:] if name in amounts and len(lines[name].answers()[1].levels) > 20]
+    values = named[:1] or varied[:1] or [name for name in columns[-1:] if name in amounts and len(columns) < 6]
+    if not values or len(columns) > MOST_KEYS:
+        return None
+    counts, options = lines[values[0]].numbers(), {"counts": values[0]}
+    options |= {"missing": "drop"} if np.isnan(counts).any() else {}
+    later = columns[columns.index(values[0]) :]
+    keys = keys_of(lines, (name for name in columns if name not in amounts or name not in (*later, *named)))
+    axes = dimensions(keys)
+    if len(axes) > 1 and prod(key.size for key in axes.values()) <= 4 * len(lines) == 4 * _count(*axes.values()):
+        return _of_cube(axes, counts, options) if named or (counts == np.rint(counts)).mean() > 0.5 else None
+    if names.TOTAL.fullmatch(str(values[0])):
+        return None
+    if named and len(columns) == 3 and len(keys) < 3:
+        pair: Sequence[Hashable] | None = [name for name in columns if name != values[0]]
+    elif not named or (pair := listed_pair(keys, len(lines))) is None:
+        return None
+    assert pair is not None
+    return CellLines({"row": pair[0], "column": pair[1], **options}, list(pair), {})
+
+
+def _of_cube(axes: dict[Hashable, KeyColumn], counts: Vector, options: dict[str, Any]) -> CellLines:
+    """The two largest dimensions are crossed, unless they are units or times."""
+    ranked = sorted(
+        axes, key=lambda own: (bool(names.UNIT.fullmatch(text(own))), _is_time(own, axes[own]), -axes[own].size)
+    )
+    row, column = (name for name in axes if name in ranked[:2])
+    others = {name: axes[name] for name in ranked[2:]}
+    only = {name: own.level for name, own in slices(others, [axes[row], axes[column]], counts).items()}
+    totals = [name for name, key in axes.items() if _total_level(key, counts)]
+    # The total of a statistics office also counts those of unknown age, or is rounded by itself.
+    options = options | ({"totals": "drop"} if row in totals or column in totals else {})
+    if len(axes) > 2 and not only and not totals and max(key.size for key in axes.values()) <= 30:
+        return CellLines(options, list(axes), {})
+    return CellLines({"row": row, "column": column, **options}, [row, column], only)
+
+
+def listed_pair(keys: Mapping[Hashable, KeyColumn], lines: int) -> tuple[Hashable, Hashable] | None:
+    """Of a list of what was found where: the places, and the things. Most lines have a pair of their own."""
+
+    def merit(pair: tuple[Hashable, Hashable]) -> tuple[int, int, float]:
+        row, column = map(text, pair)
+        things = 2 if names.THING.fullmatch(column) else bool(names.THING.search(column))
+        places = 2 if names.PLACE.fullmatch(row) else bool(names.PLACE.search(row))
+        return things, bool(places), round(shares[frozenset(pair)], 1) + places
+
+    many = {name: key for name, key in keys.items() if key.size > 3}
+    shares = {frozenset(pair): _count(*map(many.__getitem__, pair)) / lines for pair in combinations(many, 2)}
+    pairs = [
+        (row, column)
+        for row in many
+        for column in many
+        if row != column and shares[frozenset((row, column))] * lines > 2 * max(many[row].size, many[column].size)
+    ]
+    best = max(pairs, key=merit, default=None)
+    if best is None or not (merit(best)[0] or (shares[frozenset(best)] > 0.8 and many[best[1]].size > 12)):
+        return None
+    return best
