@@ -57,8 +57,7 @@ def test_totals_are_found_through_rounding_but_no_further():
     shown = with_totals(CLEAN * 1.2345, "Everyone").round(1)
     assert len(noted(shown, "row 'Everyone'", "column 'Everyone'").rows) == 4
     table = CLEAN * 100
-    table.loc["Many"] = table.sum() + 9
-    assert len(chimap.ca(table).rows) == 5
+    assert len(chimap.ca(pd.concat([table, (table.sum() + 90).to_frame("Many").T])).rows) == 5
 
 
 def test_a_base_above_and_a_total_below_both_go():

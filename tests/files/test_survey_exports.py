@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import assert_same_result, counts, gradient, survey
+from support import assert_same_result, counts, gradient, survey, ticks
 
 import chimap
 from chimap import InputError
@@ -234,3 +234,61 @@ def test_advice_calls_a_nameless_column_what_exclude_columns_takes():
     assert "'column 2' holds text" in str(caught.value)
     named = ["Diet", "column 2"]
     assert np.allclose(chimap.ca("f.csv", exclude_columns=named).eigenvalues, chimap.ca(table).eigenvalues)
+
+
+def test_comments_are_free_text_in_a_small_survey_too():
+    comments = ["Nothing"] * 6 + [f"My view number {at}" for at in range(24)]
+    records = survey(30).assign(Why=comments)
+    assert inspected(records).options == {"exclude": ["Why"]}
+    assert noted(chimap.mca(records))["open_answers"]["columns"] == ["Why"]
+
+
+def test_the_rows_of_a_tasting_are_its_products_and_not_their_positions():
+    random, boxes = np.random.default_rng(0), ticks(40, 4, 6, strength=1.5)
+    lines = pd.DataFrame(boxes.reshape(160, 6).astype(int)).add_prefix("Taste ")
+    design = {
+        "Test": "Rye",
+        "Rep": 1,
+        "Position": np.concatenate([random.permutation(4) for _ in range(40)]),
+        "Number": np.tile(range(4), 40),
+        "Bread": np.tile(["Dark", "Light", "Seeded", "Sour"], 40),
+        "Panelist": np.repeat(range(40), 4),
+    }
+    assert inspected(pd.DataFrame(design).join(lines)).options == {
+        "row": "Bread",
+        "ticks": ["Taste *"],
+        "unit": "Panelist",
+    }
+    with pytest.raises(InputError, match=r"Columns 'Position' and 'Number' hold"):
+        chimap.ca("f.csv", row="Bread", ticks=["Position", "Number", "Taste*"])
+    served = pd.DataFrame({"Bread": np.tile(["Dark", "Dark", "Sour", "Sour"], 40), "Served": ["warm", "cold"] * 80})
+    assert inspected(served.assign(Panelist=design["Panelist"]).join(lines)).options["row"] == ["Bread", "Served"]
+
+
+def test_a_stata_file_in_another_encoding_is_not_called_damaged():
+    survey().replace({"a": "köy"}).astype("category").to_stata("f.dta", write_index=False, version=118)
+    Path("f.dta").write_bytes(Path("f.dta").read_bytes().replace("köy".encode(), "köyy".encode("cp1252")))
+    with pytest.raises(InputError, match="Set encoding"):
+        chimap.mca("f.dta")
+    assert ("A", "köyy") in chimap.mca(chimap.inspect("f.dta").file).columns.labels
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "option"),
+    [
+        ("Consumer", [f"j{at}" for at in range(20)] * 4, "exclude"),
+        ("Visited", [f"2016-11-{at:02}" for at in range(1, 21)] * 4, "exclude"),
+        ("Delay", [0, 1, 2, 4, 7, 9, 12, 13, 15, 18, 22, 30, 31, 40, 44, 50] * 5, "numeric"),
+    ],
+)
+def test_a_variable_of_many_values_is_noted_and_not_suggested(name, values, option):
+    records = survey().assign(**{name: values})
+    assert noted(chimap.mca(records))["many_codes"]["columns"] == [name]
+    assert inspected(records).options == {option: [name]}
+
+
+def test_peoples_own_words_are_a_list_of_answers():
+    random = np.random.default_rng(0)
+    words = [";".join(f"word{own}" for own in random.zipf(1.2, 4)) for _ in range(80)]
+    found = inspected(survey()[["A"]].assign(Said=words))
+    assert (found.method, found.options) == ("ca", {"row": "A", "column": "Said", "split": ";"})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -45,8 +45,13 @@ def remedied(file: File, fault: Note) -> File:
     if fault.code == "not_a_count" and fault.fields["presences"]:
         return replace(file, recode=dict.fromkeys(fault.fields["cells"], 1), empty="zero")
     if fault.code == "not_a_count" and len(signs := fault.fields["cells"]) < 5 and all(map(_GAP.fullmatch, signs)):
-        return replace(file, na=dict.fromkeys([*(file.missing_words or ()), *signs]))
+        return with_gaps(file, signs)
     return replace(file, **_ANSWERS.get(fault.code, {}))
+
+
+def with_gaps(file: File, texts: Iterable[str]) -> File:
+    """With some more texts that mean a missing value."""
+    return replace(file, na=dict.fromkeys([*(file.missing_words or ()), *texts]))
 
 
 def reading_options(file: File) -> dict[str, object]:

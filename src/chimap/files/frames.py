@@ -31,7 +31,7 @@ def read_frame(file: File, kind: str) -> Batch:
             batch = _labelled(file, kind) if kind in ("spss", "stata") else Batch(_arrow(file, kind))
         except Exception as error:
             if kind in ("spss", "stata") and (isinstance(error, UnicodeError) or "byte sequence" in str(error)):
-                raise InputError("undecodable", source=name_of(file)) from error
+                raise InputError("undecodable", source=name_of(file), tried=file.encoding) from error
             raise
     if not min(batch.data.shape):
         raise InputError("no_data", source=name_of(file))

@@ -17,7 +17,7 @@ from chimap.files.formats import NOUNS
 from chimap.files.grid import CellGrid
 from chimap.files.layout import column_name
 from chimap.files.levels import tidy
-from chimap.files.numerals import is_numeral, matches
+from chimap.files.numerals import is_numeral, matches, read_numbers
 from chimap.files.opening import name_of
 from chimap.notes import Note
 from chimap.roles.names import GRAND_TOTAL
@@ -107,6 +107,9 @@ def _batch(grid: CellGrid, file: File, places: dict[str, int], column_notes: dic
         if sums and _equal(grid, first, label).sum() == 1:
             keep[-1] = False
             notes.append(Note("totals_line", row=label, row_place=grid.where(len(keep) - 1, first)))
+    elif not label and len(keep) > 20 and _is_sum_line(grid, list(places.values())):
+        keep[-1] = False
+        notes.append(Note("tally_below", source=grid.source, line=grid.line(len(keep) - 1)))
     grid = grid.keep(keep)
     for name, at in places.items():
         if lines := [line for line, column in grid.unsaved if column == at]:
@@ -123,6 +126,15 @@ def _batch(grid: CellGrid, file: File, places: dict[str, int], column_notes: dic
         blank=grid.empty_rows(places.values()),
         column_notes=column_notes,
     )
+
+
+def _is_sum_line(grid: CellGrid, columns: list[int]) -> bool:
+    """Whether the last row holds only a few numbers, each far above the rest of its column."""
+    filled = [at for at in columns if grid.body.column(at)[-1].is_valid]
+    if not 0 < len(filled) <= len(columns) / 3:
+        return False
+    numbers = (read_numbers(grid.texts(at), ".") for at in filled)
+    return all(own[-1] > 0.99 * np.nansum(own[:-1]) > 2 * np.nanmax(own[:-1], initial=0) for own in numbers)
 
 
 def _repeated_headers(grid: CellGrid, columns: dict[str, int]) -> Vector:

@@ -19,7 +19,7 @@ from chimap.files.formats import check_options, format_of
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header
 from chimap.files.levels import tidy
-from chimap.files.numerals import is_number, matches
+from chimap.files.numerals import is_number, is_numeral, matches
 from chimap.files.opening import local_path, name_of
 from chimap.files.shape import holds_text
 from chimap.files.sheet import Sheet
@@ -106,7 +106,8 @@ def _laid_out(
     if figures and (grid := counts_of(figures, table := chosen_table(figures, file.table))):
         dressed = figures.marked.any() or len(table.header) > 1 or figures.stub > 1 + _blank_columns(figures)
         dressed = dressed or len(figures.tables) > 1 or len(grid.notes) > len(figures.sheet.notes)
-        if (
+        named = all(grid.header.names[at] for at in grid.in_use()[1:]) or isinstance(cells, InputError)
+        if named and (
             dressed
             or len(grid.in_use()) < (figures.texts[table.rows] != "").any(axis=0).sum()
             or any(map(figures.is_base, table.rows))
@@ -141,7 +142,8 @@ def _is_plain(cells: Cells) -> bool:
 def _first_of_numbers(grids: list[CellGrid]) -> CellGrid:
     def is_table(grid: CellGrid) -> bool:
         used = grid.in_use()
-        return len(used) > 2 and not any(holds_text(grid, at) for at in used[1:200])
+        headed = not all(is_numeral(name) and "." in name for name in grid.header.names[:5])
+        return len(used) > 2 and headed and not any(holds_text(grid, at) for at in used[1:200])
 
     def has_figures(grid: CellGrid) -> bool:
         return sum(int(matches(grid.texts(at)[:200]).sum() > 2) for at in grid.in_use()[1:200]) > 2

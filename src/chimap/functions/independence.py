@@ -166,7 +166,9 @@ def independence(
     """
     refuse_unused("a test by permutations", seed=None if permutations else seed or None)
     cells, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
-    with every_fault("independence", cells, (exclude_rows, exclude_columns), totals):
+    with every_fault(
+        "independence", cells, {"totals": totals, "exclude_rows": exclude_rows, "exclude_columns": exclude_columns}
+    ):
         cells = as_cells(cells, exclude=(exclude_rows, exclude_columns))
         active = active_part(cells, totals=totals, sample_size=sample_size, unit=unit, base=base)
     warn(active.notes)

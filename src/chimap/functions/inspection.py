@@ -111,7 +111,9 @@ def inspect(path: FilePath | File) -> Inspection:
     file = as_file(path)
     if file is None:
         raise InputError("inspects_files", kind=type(path).__name__)
-    table = None if is_pattern(file) or is_large(file) or unused_options(file, records=False) else Diagnosis.of(file)
+    table = (
+        None if is_pattern(file) or is_large(file) or unused_options(file, records=False) else Diagnosis(file).settled()
+    )
     records, refusal = None, table and table.refusal
     if table is None or may_be_records(table):
         try:

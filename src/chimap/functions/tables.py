@@ -74,7 +74,7 @@ def read_table(
             exclude_columns=as_list(exclude_columns) or None,
         )
         return crosstab(file, row, column, counts=counts)
-    with every_fault("ca", file, (exclude_rows, exclude_columns), totals):
+    with every_fault("ca", file, {"totals": totals, "exclude_rows": exclude_rows, "exclude_columns": exclude_columns}):
         read = without_totals(as_cells(file, exclude=(exclude_rows, exclude_columns)), totals)
     warn(read.notes)
     frame = as_frame(read)

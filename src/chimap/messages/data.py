@@ -127,8 +127,9 @@ WORDS = {
     "or in `categorical` to analyse it as it is."
     "{mostly:if  For measurements use `famd` or `pca`, and for a table of counts `ca`.}"
     "{others:if  `inspect` gives a command that fits the file.}",
-    "many_codes": "Took each of the many numbers or dates in {columns:named column} for a category. Name a "
-    "measurement in `numeric` or `bins`, and a code in `categorical`.",
+    "many_codes": "Took each of the many values in {columns:named column} for a category. Name an identifier, a date "
+    "or free text in `exclude`, a measurement in `numeric` or `bins`, a number of cases in `counts`, and a true "
+    "question in `categorical`.",
     "open_answers": "Few lines share an answer in {columns:named column}, as with names or comments, and each answer "
     "was taken for a category. Name free text in `exclude`, and a true question in `categorical`.",
     "like_free_text": "{sign}, as free text does",

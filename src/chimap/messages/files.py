@@ -154,15 +154,17 @@ WORDS = {
     "other_labels": "The first column does not label the rows, but {columns:list} can. Name {columns:one it|them} in "
     "`labels`.",
     "answering_command": "This command takes the likelier answer to each question: {command}",
+    "one_grid": "The command maps one grid of tick boxes, which is a small part of the file. To analyse all the "
+    "questions together, use `mca`.",
     "has_a_guess": "chimap can guess the answers.",
-    "crosses_two": "The command crosses {row:quote} with {column:quote}, and adds up the lines of each pair. Set "
-    "`row` and `column` to cross others.",
+    "crosses_two": "The command crosses {row:quote} with {column:quote}, and adds up the lines of each "
+    "pair{counts:if  by {counts:quote}}. Set `row`, `column` or `counts` to choose others.",
     "chooses_lines": "The command reads only some lines, since the others count the same cases again or in other "
     "terms. Set `only` to choose others.",
     "or_records": "If each line is a case, and not a row of counts, use this command: {command}",
     "or_table": "If the numbers are a table of counts, use this command: {command}",
-    "undecodable": "The texts of {source} are not in the encoding that it declares. Set `encoding` to the one that it "
-    'was saved in, such as "cp1252".',
+    "undecodable": "The texts of {source} cannot be read as {tried:else the encoding that it declares}. Set "
+    '`encoding` to the one that it was saved in, such as "cp1252", or save it again as Unicode or as CSV.',
     "holds_lists": "holds lists or the like",
     "about_table": "A table of {height:count row} by {width:count column}, with a total of {total}.",
     "about_records": "Records of {columns:count column}, with "

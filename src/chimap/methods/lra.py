@@ -23,7 +23,6 @@ from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
-from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 
 
@@ -119,9 +118,8 @@ def lra(
     if not (isinstance(pseudo_count, Real) and 0 <= pseudo_count < np.inf):
         raise InputError("bad_pseudo_count", value=pseudo_count)
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
-    with every_fault("lra", table, (exclude_rows, exclude_columns), totals):
-        cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
-        active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit, base=base)
+    cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
+    active = active_part(cells, supplementary_rows, supplementary_columns, totals=totals, unit=unit, base=base)
     logs, rows, columns = _positive(active.table, pseudo_count), active.table.rows, active.table.columns
     if pseudo_count:
         active = replace(active, table=Table.of(logs.copy(), rows, columns))

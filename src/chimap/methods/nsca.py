@@ -20,7 +20,6 @@ from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.bases import Base
 from chimap.tables.crosstab import Crossing
-from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 
 
@@ -109,17 +108,10 @@ def nsca(
     1. The arguments are as in `ca`.
     """
     table, unit = Crossing(row, column, counts, weights, missing, unit, strata, ticks).applied(table)
-    with every_fault("nsca", table, (exclude_rows, exclude_columns), totals):
-        cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
-        active = active_part(
-            cells,
-            supplementary_rows,
-            supplementary_columns,
-            totals=totals,
-            sample_size=sample_size,
-            unit=unit,
-            base=base,
-        )
+    cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
+    active = active_part(
+        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base
+    )
     counts, count = active.table, dimensions_wanted(n_components, min(active.table.shape) - 1)
     axes = decompose(_departures(counts, counts.column_masses), count, counts.rows, counts.columns)
     return NSCAResult(NSCASolution.of(active, axes))

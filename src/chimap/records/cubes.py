@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, takewhile
 from math import prod
 from typing import Any, Literal, NamedTuple
 
@@ -12,13 +12,14 @@ import pandas as pd
 
 from chimap.engine import Vector
 from chimap.errors import InputError
+from chimap.files.levels import MISSING
 from chimap.labels import spelling
 from chimap.records.lines import Lines
 from chimap.records.variables import Variable
 from chimap.roles import names
 from chimap.wording import text
 
-MOST_KEYS = 25
+MOST_KEYS = 35
 """Statistics offices and field lists have fewer columns beside their counts."""
 
 
@@ -70,6 +71,11 @@ def _count(*keys: KeyColumn) -> int:
     return int(_cells(*keys).max()) + 1
 
 
+def are_distinct(lines: Lines, columns: Sequence[Hashable]) -> bool:
+    """Whether each line has a combination of its own."""
+    return bool(columns) and _count(*(KeyColumn(*lines[name].categories()) for name in columns)) == len(lines)
+
+
 def dimensions(keys: Mapping[Hashable, KeyColumn]) -> dict[Hashable, KeyColumn]:
     """Without those that another settles, as a district does its region. Of a code and its label, the label stays."""
     finest: dict[Hashable, KeyColumn] = {}
@@ -106,7 +112,7 @@ def _total_level(key: KeyColumn, counts: Vector) -> str | None:
     levels, sums = key.variable.spellings, key.sums(counts)
     largest = int(sums.argmax())
     times = (sums.sum() - sums[largest]) / (sums[largest] or 1)
-    adds_up = len(levels) > 2 and abs(times - 1) < 0.002 and sums.sum() > 10**4
+    adds_up = levels[largest] != MISSING and len(levels) > 2 and abs(times - 1) < 0.002 and sums.sum() > 10**4
     # "All" may be an answer, beside "Some" and "None".
     named = names.TOTAL.fullmatch(levels[largest]) and (levels[largest].casefold() != "all" or abs(times - 1) < 0.02)
     return levels[largest] if named or (adds_up and names.TOTAL_CODE.fullmatch(levels[largest])) else None
@@ -128,26 +134,47 @@ class CellLines(NamedTuple):
 
 def cell_lines(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hashable]) -> CellLines | None:
     """None for other records. `amounts` are those of the `columns` that hold numbers, none of them negative."""
+    if len(columns) > MOST_KEYS:
+        return None
     named = [name for pattern in (names.COUNT, names.AMOUNT) for name in amounts if pattern.fullmatch(str(name))]
-    varied = [name for name in columns[-3:] if name in amounts and len(lines[name].answers()[1].levels) > 20]
-    values = named[:1] or varied[:1] or [name for name in columns[-1:] if name in amounts and len(columns) < 6]
-    if not values or len(columns) > MOST_KEYS:
-        return None
-    counts, options = lines[values[0]].numbers(), {"counts": values[0]}
-    options |= {"missing": "drop"} if np.isnan(counts).any() else {}
-    later = columns[columns.index(values[0]) :]
-    keys = keys_of(lines, (name for name in columns if name not in amounts or name not in (*later, *named)))
-    axes = dimensions(keys)
-    if len(axes) > 1 and prod(key.size for key in axes.values()) <= 4 * len(lines) == 4 * _count(*axes.values()):
-        return _of_cube(axes, counts, options) if named or (counts == np.rint(counts)).mean() > 0.5 else None
-    if names.TOTAL.fullmatch(str(values[0])):
-        return None
-    if named and len(columns) == 3 and len(keys) < 3:
-        pair: Sequence[Hashable] | None = [name for name in columns if name != values[0]]
-    elif not named or (pair := listed_pair(keys, len(lines))) is None:
-        return None
-    assert pair is not None
-    return CellLines({"row": pair[0], "column": pair[1], **options}, list(pair), {})
+    values = named or _last_amounts(lines, columns, amounts)
+    keys = keys_of(lines, (name for name in columns if name not in values))
+    # "Total" holds the counts only in a cube. Elsewhere it ends the rows of a wide table.
+    total = bool(values and names.TOTAL.fullmatch(str(values[0])))
+    pair: Sequence[Hashable] | None = listed_pair(keys, len(lines), counted=bool(named) and not total)
+    options: dict[str, Any] = {}
+    if values:
+        counts, options = lines[values[0]].numbers(), {"counts": values[0]}
+        options |= {"missing": "drop"} if np.isnan(counts).any() else {}
+        later = columns[columns.index(values[0]) :]
+        axes = dimensions({name: key for name, key in keys.items() if name not in amounts or name not in later})
+        counted = bool(named) or (counts == np.rint(counts)).mean() > 0.5
+        distinct = counted and len(axes) > 1 and _count(*axes.values()) == len(lines)
+        if distinct and prod(key.size for key in axes.values()) <= 4 * len(lines):
+            cube = _of_cube(axes, counts, options)
+            # A coarser key is a variable too, but the code of a label is not.
+            coarser = [
+                name
+                for name, key in keys.items()
+                if all(key.size != own.size or _count(key, own) > key.size for own in axes.values())
+            ]
+            return cube._replace(variables=[*cube.variables, *coarser])
+        if named and len(columns) == 3:
+            pair = [name for name in columns if name != values[0]]
+        elif not (named or distinct) or total:
+            options = {}
+        elif pair is None and distinct and len(axes) < 5:
+            pair = listed_pair(keys, len(lines), counted=True)
+    return (pair and CellLines({"row": pair[0], "column": pair[1], **options}, list(pair), {})) or None
+
+
+def _last_amounts(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hashable]) -> list[Hashable]:
+    """The only column of numbers, or those that end each line and differ more than codes and years do."""
+    if len(amounts) == 1 and (len(columns) < 6 or len(lines[amounts[0]].answers()[1].levels) > 10):
+        return list(amounts)
+    last = list(takewhile(amounts.__contains__, reversed(columns)))[:8]
+    varied = list(takewhile(lambda name: len(lines[name].answers()[1].levels) > min(100, len(lines) / 8 + 10), last))
+    return varied[::-1] or last[: len(columns) < 6]
 
 
 def _of_cube(axes: dict[Hashable, KeyColumn], counts: Vector, options: dict[str, Any]) -> CellLines:
@@ -166,7 +193,7 @@ def _of_cube(axes: dict[Hashable, KeyColumn], counts: Vector, options: dict[str,
     return CellLines({"row": row, "column": column, **options}, [row, column], only)
 
 
-def listed_pair(keys: Mapping[Hashable, KeyColumn], lines: int) -> tuple[Hashable, Hashable] | None:
+def listed_pair(keys: Mapping[Hashable, KeyColumn], lines: int, *, counted: bool) -> tuple[Hashable, Hashable] | None:
     """Of a list of what was found where: the places, and the things. Most lines have a pair of their own."""
 
     def merit(pair: tuple[Hashable, Hashable]) -> tuple[int, int, float]:
@@ -181,9 +208,12 @@ def listed_pair(keys: Mapping[Hashable, KeyColumn], lines: int) -> tuple[Hashabl
         (row, column)
         for row in many
         for column in many
-        if row != column and shares[frozenset((row, column))] * lines > 2 * max(many[row].size, many[column].size)
+        if row != column and shares[frozenset((row, column))] * lines > 1.3 * max(many[row].size, many[column].size)
     ]
     best = max(pairs, key=merit, default=None)
-    if best is None or not (merit(best)[0] or (shares[frozenset(best)] > 0.8 and many[best[1]].size > 12)):
+    if best is None:
         return None
-    return best
+    (things, places, _), many_things = merit(best), many[best[1]].size > 12
+    if counted:
+        return best if things or (shares[frozenset(best)] > 0.8 and many_things) else None
+    return best if things == 2 and places and many_things else None

@@ -77,6 +77,12 @@ def screen(
             # Ages may well be placed one by one.
             few = reason.code == "many_numbers" and not reason.fields["fractions"] and len(lines) <= MOST_CODES
             kind = "code" if few and variable.name in roles.supplementary else kind
+            # A user who chose a variable of many words meant it.
+            kind = (
+                "category"
+                if kind == "code" and reason.code in ("many_values", "named_as") and not roles.every_column
+                else kind
+            )
             kinds["other" if kind in ("number", "date", "identifier") else kind][variable.name] = reason
     faults = []
     if refused := kinds["other"]:

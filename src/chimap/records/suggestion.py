@@ -14,16 +14,18 @@ from chimap.files.file import File
 from chimap.files.formats import for_records
 from chimap.labels import shortened
 from chimap.notes import Note
-from chimap.records.cubes import CellLines, cell_lines
+from chimap.records.cubes import CellLines, are_distinct, cell_lines
 from chimap.records.lines import Lines
 from chimap.records.opening import open_records
 from chimap.records.screening import role_of
 from chimap.records.shapes import grid_options
 from chimap.records.survey import Roles
 from chimap.roles.columns import are_weights, platform_columns
-from chimap.roles.names import COUNT, RESPONDENT, WAVE
+from chimap.roles.names import COUNT, IDENTIFIER, RESPONDENT, WAVE
+from chimap.roles.ticks import grid_pattern
+from chimap.wording import text
 
-_SIGN = re.compile(r"\W*[^\W\d]?\W*|#[\w/]+[!?]")
+_SIGN = re.compile(r"\W*([^\W\d](\W+|$))*|#[\w/]+[!?]")
 _NO_ANSWERS = ("other", "weight", "count", "metadata")
 
 
@@ -77,18 +79,32 @@ class Suggestion:
         if signs and file.na is None:
             return cls._read(replace(file, na=["NA", *sorted(signs)]))
         own = cls(file, lines, records.held is not None, columns, *fitting_analysis(lines, columns), [])
+        if "grid" in own.options and len(columns) > 3 * sum(map(own._is_in_grid, columns)):
+            own.notes.append(Note("one_grid"))
         amounts = [name for name, column in columns.items() if column.amounts]
-        cells = None if own.of_ticks or own.of_platform else cell_lines(lines, list(columns), amounts)
+        cells = (
+            None
+            if own.of_ticks or own.of_platform or ("split" in own.options and own.method == "ca")
+            else cell_lines(lines, list(columns), amounts)
+        )
         return own if cells is None else own._of_cells(cells)
+
+    def _is_in_grid(self, name: Hashable) -> bool:
+        return any(grid_pattern(self.options["grid"]).fullmatch(form(name)) for form in (str, text))
 
     def _of_cells(self, cells: CellLines) -> Suggestion:
         if "row" not in cells.options:
-            others = [name for name in self.columns if name not in (*cells.variables, cells.options["counts"])]
+            others = [name for name in self.columns if name not in (*cells.variables, cells.options.get("counts"))]
             options = cells.options | ({"exclude": shortened(others, self.columns)} if others else {})
             return replace(self, method="mca", options=options, of_cells=True)
-        notes = [Note("crosses_two", row=cells.options["row"], column=cells.options["column"])] * (
-            len(self.columns) > 3
-        )
+        notes = [
+            Note(
+                "crosses_two",
+                row=cells.options["row"],
+                column=cells.options["column"],
+                counts=cells.options.get("counts"),
+            )
+        ] * (len(self.columns) > 3)
         file = replace(
             self.file, only=dict(self.file.only or {}) | {str(name): own for name, own in cells.only.items()}
         )
@@ -156,7 +172,7 @@ def _names_waves(name: Hashable, column: ColumnSummary) -> bool:
     return (
         bool(WAVE.fullmatch(str(name)))
         and len(re.findall(r"\w+", str(name))) < 4
-        and column.levels > 1
+        and 1 < column.levels <= (24 if " per " not in str(name).replace("_", " ") else 0)
         and not column.gaps
     )
 
@@ -168,17 +184,30 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
         return [name for name, own in columns.items() if own.role in roles]
 
     questions, numbers, lists = having("category", "code"), having("number"), having("list")
+    codes = having("code")
     weighing = {f"{role}s": names[0] for role in ("count", "weight") if (names := having(role))}
+    # Where lines repeat, or each has an identifier, a column called "Number" is that of something else.
+    if "counts" in weighing and (having("identifier") or not are_distinct(lines, questions) or len(questions) > 8):
+        del weighing["counts"]
     options: dict[str, Any] = dict(list(weighing.items())[:1])
     separators = {name: columns[name].reason.fields["separator"] for name in lists}
     usable = {name: own.levels for name, own in columns.items() if own.role not in _NO_ANSWERS}
     if grid := grid_options(lines, usable, separators):
         grid |= {key: shortened(grid[key], columns) for key in ("ticks", "columns") if key in grid}
+        options.pop("counts", None)
         waves = [name for name in questions if _names_waves(name, columns[name]) and name != grid.get("row")]
         return ("waves", {"wave": waves[0], **grid, **options}) if waves else ("ca", grid | options)
     people = [name for name, count in usable.items() if RESPONDENT.fullmatch(str(name)) and 4 < count < len(lines)]
     if len(pair := [name for name in questions if name not in people]) == 2 and not lists and len(numbers) < 2:
         return "ca", {"row": pair[0], "column": pair[1], **({"unit": people[0]} if people else {}), **options}
+    if len(questions) == len(lists) == 1 and not numbers:
+        return "ca", {"row": questions[0], "column": lists[0], "split": separators[lists[0]], **options}
+    # So many rare categories would make the map by themselves.
+    rare = [name for name in questions if name in codes]
+    if len(questions) - len(rare) + 2 * len(lists) > 1:
+        questions = [name for name in questions if name not in rare]
+        numbers += [name for name in rare if columns[name].amounts and name not in people]
+    numbers = [name for name in columns if name in numbers and not IDENTIFIER.fullmatch(str(name))]
     options |= {"row_labels": labels[0]} if (labels := having("identifier")) else {}
     # A number with many gaps would take most of the lines out with it.
     complete = [name for name in numbers if columns[name].gaps <= 0.05 * len(lines)]

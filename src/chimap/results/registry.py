@@ -14,6 +14,7 @@ from chimap.errors import InputError, warn
 from chimap.files.sources import paths_of
 from chimap.frames import FilePath
 from chimap.results.base import Result
+from chimap.tables.refusals import every_fault
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -73,7 +74,10 @@ def method(*examples: str, streams: bool = False, command: bool = True) -> Calla
     def register(function: Callable[P, R]) -> Callable[P, R]:
         @wraps(function)
         def analyse(*arguments: P.args, **options: P.kwargs) -> R:
-            result, sources = function(*arguments, **options), entry.sources
+            sources = entry.sources
+            table = (arguments or [options.get("table")])[0] if sources == ["table"] else None
+            with every_fault(function.__name__, table, options):
+                result = function(*arguments, **options)
             warn(result.notes)
             paths = paths_of(*arguments[: len(sources)], *map(options.get, sources))
             return type(result)(replace(result._solution, inputs=paths)) if paths else result

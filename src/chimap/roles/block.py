@@ -32,6 +32,9 @@ def outside_the_block(labels: Sequence[str], columns: Matrix, known: Vector) -> 
         if len(others) <= min(len(block), 3 * known[side].sum()) and known[side].sum() > 1:
             roles |= dict.fromkeys(others, _APART)
     inside = [at for run in runs for at in run if at not in roles and not is_named(labels[at])]
+    if known.any() and (ends := dominant_ends(columns[inside].sum(axis=1))):
+        roles |= {inside[at]: LineRole("number", Note("is_larger")) for at in ends}
+        inside = inside[: ends[0]]
     for _ in () if _are_shares(columns[inside]) else ("start", "end"):
         found = unlike_the_rest([labels[at] for at in inside], columns[inside])
         roles |= {inside[at]: role for at, role in found.items()}
@@ -49,6 +52,14 @@ def may_be_unlike(labels: Sequence[str], first: Matrix) -> bool:
     return bool(named or steady or mixed or ends.max() > (5 * most if most > 1 else 1.5))
 
 
+def dominant_ends(sums: Vector) -> list[int]:
+    """One to three last lines that each far outweigh all before them. A first one may just be the commonest."""
+    for count in range(min(3, len(sums) - 8), 0, -1):
+        if sums[-count:].min() > 2 * sums[:-count].sum() and sums[0] >= sums[-count - 1] / 10:
+            return list(range(len(sums) - count, len(sums)))
+    return []
+
+
 def unlike_the_rest(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
     """The longest run of first columns that ends in one which differs in kind from all the later ones, as most do."""
     whole, tops, means = (columns == np.rint(columns)).all(axis=1), columns.max(axis=1), columns.mean(axis=1)
@@ -62,6 +73,7 @@ def unlike_the_rest(labels: Sequence[str], columns: Matrix) -> dict[int, LineRol
         if larger.any() and most > 1:
             # The votes of a large party rise and fall with those of the others, as an altitude does not.
             larger &= (_correlations(columns[first], columns[rest].sum(axis=0)) < 0.5) & (4 * count <= len(labels))
+        larger |= means[first] > 50 * means[rest].sum()
         signs = {
             Note("holds_fractions"): ~whole[first] & (whole[rest].mean() > 0.95) & (most > 1),
             Note("is_larger"): larger,

@@ -13,9 +13,11 @@ import numpy as np
 from chimap.engine import Vector
 from chimap.notes import Note
 from chimap.roles import names
+from chimap.wording import text
 
 FEW_LEVELS, MANY_CODES, MOST_CODES = 10, 20, 200
-MOST_OPTIONS = 200
+SCALE_POINTS, FEW_DATES, MANY_WORDS = 12, 6, 60
+MOST_OPTIONS, PARAGRAPH = 200, 200
 _OF_PLATFORMS = names.either(names.PLATFORM, names.WRITE_IN)
 _NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 _DATE = re.compile(
@@ -49,12 +51,17 @@ def column_role(name: Hashable, levels: Sequence[Hashable], uses: Vector, lines:
         many = Note("many_numbers", count=count, fractions=fractions)
         if count > (FEW_LEVELS if fractions else MANY_CODES if names.MEASUREMENT.fullmatch(title) else MOST_CODES):
             return ColumnRole("number", many)
-        if count > MANY_CODES:
+        # Codes run on from each other, and measurements leave gaps.
+        if count > MANY_CODES or (count > SCALE_POINTS and np.ptp(numbers) > 1.2 * count):
             return ColumnRole("code", many)
-    elif not declared and count > MANY_CODES and all(map(_is_date, levels[:300])):
+    elif not declared and count > FEW_DATES and all(map(_is_date, levels[:300])):
         return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
-    elif not declared and _is_open(uses, lines):
+    elif not declared and (_is_open(uses, lines) or (count == 1 and len(str(levels[0])) > PARAGRAPH)):
         return ColumnRole("open", Note("like_free_text", sign=distinct))
+    elif not declared and (count > MANY_WORDS or (count > MANY_CODES and (uses < 1.5).sum() > count / 3)):
+        return ColumnRole("code", distinct)
+    if count > FEW_LEVELS and not declared and names.RESPONDENT.fullmatch(title) and title.count(" ") < 2:
+        return ColumnRole("code", Note("named_as", kind="a respondent"))
     return ColumnRole("category", Note("few_values"))
 
 
@@ -67,12 +74,12 @@ def _is_open(uses: Vector, lines: float) -> bool:
 
 def platform_columns(columns: Collection[Hashable]) -> list[Hashable]:
     """What a survey platform recorded beside the answers, and the boxes in which people wrote their own."""
-    titles = {name: str(name) for name in columns if isinstance(name, str)}
-    if not names.any_match(_OF_PLATFORMS, list(titles.values())):
+    titles = [(name, own) for name in columns if isinstance(name, str) for own in {str(name), text(name)}]
+    if not names.any_match(_OF_PLATFORMS, [title for _, title in titles]):
         return []
-    exported = any(names.PLATFORM.fullmatch(title) for title in titles.values())
+    exported = any(names.PLATFORM.fullmatch(title) for _, title in titles)
     pattern = names.either(_OF_PLATFORMS, names.PLATFORM_WORD) if exported else names.WRITE_IN
-    return [name for name, title in titles.items() if pattern.fullmatch(title)]
+    return list(dict.fromkeys(name for name, title in titles if pattern.fullmatch(title)))
 
 
 def are_whole(values: Vector) -> bool:
@@ -146,5 +153,8 @@ def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:
     recurring = {part for part, count in uses.items() if count > 1}
     if separator == "," and len(uses) > MOST_OPTIONS and len(recurring) > MOST_OPTIONS / 2:
         return False  # Descriptions have commas too.
+    short = sum(part.count(" ") for part in uses) < 2 * len(uses)
+    if separator != "," and short and len(lists) > max(10, len(texts) / 2) and len(recurring) > 5:
+        return True  # People's own words, of which many are rare.
     usual = sum(uses[part] for part in recurring) > 0.7 * uses.total()
     return usual and (len(recurring & alone) > 1 or len(set(map(len, lists))) > 2)

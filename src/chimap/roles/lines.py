@@ -16,9 +16,11 @@ from chimap.roles.columns import are_whole
 CHANCE = 1e-3
 """Lines that add up are taken to be meant to, where counts would do so by chance less often than this."""
 
+NOISE = 0.003
+"""The share by which rounding, or a census's perturbation, may put a total out."""
 
 NAMED = names.either(
-    names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL, names.ELECTORATE
+    names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL, names.AGGREGATE
 )
 LineKind: TypeAlias = Literal["base", "net", "subtotal", "total", "statistic", "identifier", "number", "text"]
 
@@ -85,8 +87,8 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
     first, last = named[:at].all(), named[at:].all()
     if names.SURE_BASE.fullmatch(label):
         return "base"
-    if names.ELECTORATE.fullmatch(label):
-        return "total" if everyone else None
+    if names.AGGREGATE.fullmatch(label):
+        return "total" if are_whole(line) and (line >= others.max(axis=0))[line > 0].mean() > 0.9 else None
     if names.BASE.fullmatch(label) and (line.max() > 1 if shares else everyone):
         # Base is also a part of a pot, and N a noun.
         sums, word = others.sum(axis=0), label.strip(" :").casefold()
@@ -114,9 +116,11 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
     if names.NET.fullmatch(label):
         if repeats_total:
             return "total"
+        if len(others) > 2 and (line >= others.sum(axis=0)).all() and "net" not in label.lower():
+            return "total"
         return "net" if _sums_some(others, line) or ("net" in label.lower() and _spans_neighbours(values, at)) else None
     mean = np.allclose(line, others.mean(axis=0), rtol=0.02)
-    odd = not are_whole(line) and (mean or ((first or last) and (shares or are_whole(others))))
+    odd = not are_whole(line) and (mean or are_whole(others) or ((first or last) and shares))
     return "statistic" if names.STATISTIC.fullmatch(label) and odd else None
 
 
@@ -164,13 +168,17 @@ def _by_chance(line: Vector, gap: Vector | float = 0.0, least: int = 5) -> float
     return float(np.prod(chances[scaled >= least].clip(max=1)))
 
 
-def runs_that_add_up(keys: Vector) -> list[tuple[int, int, int]]:
-    """Each line whose key is the sum of those of two or more lines just before or after it, with their span."""
+def runs_that_add_up(keys: Vector, noise: float = 0.0) -> list[tuple[int, int, int]]:
+    """Each line whose key is the sum of those of two or more lines just before or after it, with their span.
+
+    The sum may be out by a share of `noise`.
+    """
     sums, at = np.concatenate([[0], np.cumsum(keys)]), np.arange(len(keys))
-    slack, runs = 1e-11 * sums[-1], []
+    least, runs = 1e-11 * sums[-1], []
+    slack = least + noise * keys
     for ends, targets in ((at + 1, sums[1:] + keys), (at, sums[:-1] - keys)):
         others = np.searchsorted(sums, targets - slack).clip(max=len(keys))
-        found = (abs(sums[others] - targets) <= slack) & (abs(others - ends) > 1) & (keys > 2 * slack)
+        found = (abs(sums[others] - targets) <= slack) & (abs(others - ends) > 1) & (keys > 2 * least)
         for line in np.flatnonzero(found).tolist():
             runs.append((line, *sorted((int(ends[line]), int(others[line])))))
     return runs  # type: ignore[return-value]
@@ -196,16 +204,26 @@ def subtotals(
     roles, misfits = {}, np.ones(values.shape[1], bool)
     for at, start, stop in runs:
         line, parts = values[at], values[start:stop]
-        fits = abs(parts.sum(axis=0) - line) <= 1e-9 * line
-        if stop - start == len(values) - 1 or (~fits).sum() > (fits & (line > 0)).sum() / 4 or not line.any():
+        if stop - start == len(values) - 1 or not line.any():
             continue
         tries = float(len(values)) ** (1 if expected else 2 if at in (start - 1, stop) else 3)
+        gaps = abs(parts.sum(axis=0) - line)
+        fits = gaps <= 1e-9 * line
         # The cells that fail could be any of them, and each is held against the line.
-        tries *= 10.0 ** min(200, (1 + np.log10(len(line))) * (~fits).sum())
-        if not _proportional(parts[:, fits]) and _by_chance(line[fits]) * tries < CHANCE:
+        failures = 10.0 ** min(200, (1 + np.log10(len(line))) * (~fits).sum())
+        exact = (~fits).sum() <= (fits & (line > 0)).sum() / 4 and _by_chance(line[fits]) * tries * failures < CHANCE
+        if (exact and not _proportional(parts[:, fits])) or (not fits.all() and is_noisy_sum(line, parts, tries)):
             roles[at] = LineRole("subtotal", Note("adds_up", count=stop - start))
-            misfits &= ~fits
+            misfits &= ~fits & exact
     return roles, misfits & (len(roles) > 2)
+
+
+def is_noisy_sum(line: Vector, parts: Matrix, tries: float) -> bool:
+    """Whether counts are nearer to a sum than chance would bring them, as a census's perturbed ones are."""
+    gaps, sizes = abs(parts.sum(axis=0) - line), parts.sum(axis=1)
+    if gaps.sum() > NOISE * line.sum() or not are_whole(line) or sizes.max() > 0.9 * sizes.sum():
+        return False
+    return _by_chance(line, 2 * gaps, 25) * tries < CHANCE and not _proportional(parts)
 
 
 def banner_runs(values: Matrix, everyone: Vector | None, slack: float) -> list[slice]:
@@ -256,17 +274,18 @@ def _proportional(lines: Matrix) -> bool:
     return bool(np.allclose(lines, np.outer(lines.sum(axis=1), lines.sum(axis=0) / lines.sum())))
 
 
-def may_be_total(values: Matrix) -> int | None:
-    """The end at which a line is over half as large as all the others together, and far nearer their mean than they."""
-    sums = values.sum(axis=1)
-    for end in (0, len(values) - 1):
-        if len(values) > 8 and sums.all() and 3 * sums[end] > sums.sum():
-            others = np.delete(values, end, axis=0)
-            mean = others.sum(axis=0) / others.sum()
-            distances = ((values / sums[:, None] - mean) ** 2 / mean.clip(1e-12)).sum(axis=1)
-            if distances[end] < np.median(distances) / 3:
-                return end
-    return None
+def may_be_totals(sums: Vector, values: Callable[[], Matrix]) -> list[int]:
+    """A few lines that are each over half as large as all the smaller ones, and far nearer their mean than they are."""
+    order, running = np.argsort(-sums), np.cumsum(np.sort(sums))[::-1]
+    for count in range(min(5, len(sums) - 8), 0, -1):
+        if sums[order[count - 1]] > max(running[count] / 2, 2 * sums[order[count]]):
+            profiles = values()[order] / sums[order, None]
+            mean = sums[order[count:]] @ profiles[count:] / running[count]
+            distances = ((profiles - mean) ** 2 / mean.clip(1e-12)).sum(axis=1)
+            # Small lines stray by chance, so the large ones set the measure.
+            if distances[:count].max() < np.median(distances[count : count + 8]) / 10:
+                return sorted(order[:count].tolist())
+    return []
 
 
 def enclosing_lines(sums: Vector, values: Callable[[], Matrix]) -> list[int]:

@@ -11,23 +11,27 @@ def _word(choices: str) -> re.Pattern[str]:
     return _pattern(rf"(.*[\W_])?({choices})([\W_].*)?")
 
 
-COUNT = _pattern(r" *(n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|effectifs?|anzahl) *")
+COUNT = _pattern(r" *(n|nb|num|number|cases|cnt|counts?|freq(uency|uencies|s)?|eff(ectifs?)?|anzahl) *")
 AMOUNT = _pattern(
     r"((raw|total|obs|sum|mean)[ _.])?(values?|valor|valeur|wert|total|observation|abundance|abund|cover|density|"
     r"biomass|"
     r"counts?|individuals|nisp|mni|reads|quantity|qty|votes|voix|votos|stimmen|frecuencia|cantidad|quantidade|"
-    r"häufigkeit)"
+    r"häufigkeit|percent|кол-во( общ)?|количество)\W*"
 )
 """What a table with a line for each cell may call its numbers."""
-THING = _pattern(r"species|sp|spp|tax(on|a)|scientific ?_?name|genus|otu|asv|term|word|lemma|party|candidate|ware|type")
-PLACE = _pattern(r"site|station|plot|sample|quadrat|location|locality|context|assemblage|doc(ument)?|text|author")
+THING = _pattern(
+    r"species|sp|spp|tax(on|a)|scientific.*|genus|esp[eé]cie|espèce|вид|таксон|otu|asv|term|word|lemma|party|candidate|ware|type"
+)
+PLACE = _pattern(
+    r"sites?|stations?|plots?|sitio|parcela|placette|участка|sample|quadrat|location|locality|context|assemblage|doc(ument)?|text|author"
+)
 UNIT = _pattern(r"units?( of measure)?|uom|measures?|statistics?|indicators?|estimates?|unidad|unité|einheit|medida")
 TIME = _pattern(r"years?|time([ _]period)?|period[oe]?|ref_date|année|annee|jahr|zeit|año|ano|anno|rok")
 IDENTIFIER = _pattern(
     _word("id|respondent|respid|caseid|record|serial|index").pattern + "|.*(?-i:[a-z]I[Dd])|Unnamed.*"
 )
 RESPONDENT = _word("id|respondent|respid|consumer|assessor|panell?ist|judge|taster|subject|participant|person")
-PERSON = _pattern(r"respond|response|panell?ist|assessor|consumer|timestamp|e-?mail")
+PERSON = _pattern(r"respond|response|panell?ist|assessor|consumer|participant|subject|judge|timestamp|e-?mail")
 LABEL = _pattern(
     r"(.*[ _.])?(id|code|no\.?|nr|#|labels?|rows?|index|year|age|site|plot|store|zip|postcode|sample|station|wave)"
 )
@@ -45,7 +49,8 @@ MEASURE = _pattern(
     r"(.*[\W_])?(depth|elev(ation)?|alt(itude)?|temp$|temperature|salinity|ph|slope|aspect|humidity|moisture|rainfall|"
     r"precip\w*|dist(ance)?|area|volume|height|weight|age|income|population|density|conc(entration)?|\w*rate|ratio|"
     r"index|"
-    r"richness|effort|duration|mean|min|max|avg|year|month|day|date|time|id|code|number|replicate|rep)"
+    r"richness|effort|duration|(trap)?(days|nights)|mean|min|max|avg|year|month|day|date|time|id|code|number|"
+    r"replicate|rep)"
     r"([\W_\d].*)?|.*[(\[](\w?m[23²]?|ha|°c|bp|\w?g/\w+)[)\]]"
 )
 """Words that are in the names of measurements, and seldom in those of things that are counted."""
@@ -73,14 +78,17 @@ PLATFORM_WORD = _pattern(
     r".*\[(other|comment|autre|commentaire|sonstiges|kommentar|otro|outros?)\](\..*)?"
 )
 """The same, and the boxes in which people write, where a name could also be that of a question."""
-WRITE_IN = _pattern(r"(.*\W)?(other\W+(\w+\W+)?specify\W*|open-ended response)( \(column \d+\))?|(?-i:.*_\d+_TEXT)")
+WRITE_IN = _pattern(
+    r".* - (text|open)|"
+    + r"(.*\W)?(other\W+(\w+\W+)?specify\W*|open-ended response)( \(column \d+\))?|(?-i:.*_\d+_TEXT)"
+)
 ORDER = _word("position|order|rank|rep|replicate|session|day|block|set|serving")
 """Of the design of a tasting, and not of its products."""
 
 GRAND_TOTAL = _pattern(r"(grand )?totals?:?")
 TOTAL = _pattern(
     r"\W*((grand|row|column|col|(un)?weighted)[ _.-]+)?"
-    r"(totals?|sum|sigma|base|both sexes|ambos (los |os )?sexos|"
+    r"(tot(als?)?|sum|sigma|base|both sexes|ambos (los |os )?sexos|"
     r"all( (people|persons|ages|categories|usual residents|households))?|totale|totaal|summe|gesamt|insgesamt|"
     r"ensemble|suma|soma|итого|всего|合计|总计|合計|総計|総数|합계|toplam|ogółem|celkem)"
     r"\W*($|[(:=].*|(?<= - ).*|général|general|geral|respondents|sample|n\W*\d*)"
@@ -107,24 +115,26 @@ SURE_BASE = _pattern(
 UNWEIGHTED = _pattern(
     r".*(unw(eigh)?te?d|effe[ck]tiv|efec?tiva|ungewichtet|non pondér|brute|(no|não|sin) pondera|\breal\b).*"
 )
-NET = _pattern(r"\W*(net|netto|neto|total|summe|suma|soma)\b.*|.*[ (:-](net|total|insgesamt)\W*")
+NET = _pattern(r"\W*(net|netto|neto|total|summe|suma|soma)\b.*|.*[ (:-](net|totaa?l|insgesamt)\W*")
 """Each may also begin or end an ordinary label, such as Net fishing."""
 SURE_NET = _pattern(
     r"\W*((?-i:NET)\b.*|net *[:-] .*|(sub|sous)[ -]?tota(l|le|ux)\b.*|zwischensumme\b.*|"
     r"(top|bottom|mid(dle)?|low)[ -]*[0-9]?[ -]*box(es)?\b.*|(t2b|t3b|b2b|b3b)\b.*)|"
     r".*([(\[]net[)\]]|(?-i: NET))\W*"
 )
-ELECTORATE = _pattern(
+AGGREGATE = _pattern(
     r"\W*(electorate|(registered |eligible )?(voters|electors)|(total )?valid votes|votes cast|inscrits|votants|"
     r"(suffrages )?exprimés|wahlberechtigte|wähler|wählende|gültige\b.*|censo|votantes|votos válidos|eleitores|"
-    r"comparecimento|elettori|votanti|voti validi)\W*"
+    r"comparecimento|elettori|votanti|voti validi|(european union|euro area|eu[ -]?[12][0-9]|ea-?[12][0-9]|"
+    r"oecd)\b.*)\W*(: .*)?"
 )
 NON_ANSWER = _pattern(
     r"\W*(n/a|null|-9+|999+|not applicable|no answer|refused|prefer not to (say|answer)|none of (these|the above)|"
     r"(don.?t|do not) know|ne sait pas|weiß nicht|keine angabe|no sabe|ns/nc|não sabe)\W*"
 )
 STATISTIC = _pattern(
-    r"\W*(mean( score)?|average|median|(std\.?|standard) *(dev|err)\w*|sd|se|s\.[de]\.?|error variance|"
+    r"(.*: )?\W*((mean|median|average) age|âge (médian|moyen)|mean( score)?|average|median|(std\.?|standard) *(dev|"
+    r"err)\w*|sd|se|s\.[de]\.?|error variance|"
     r"moyenne|médiane|écart[ -]type|mittelwert|media|média|mediana|promedio)\W*($|\(.*)"
 )
 COUNT_CELLS = _pattern(

@@ -17,11 +17,13 @@ from chimap.notes import Note
 from chimap.roles import names
 from chimap.roles.lines import (
     NAMED,
+    NOISE,
     LineRole,
     are_percentages,
     banner_runs,
     coarser_runs,
     distant_runs,
+    is_noisy_sum,
     is_total,
     last_place,
     make_a_whole,
@@ -98,6 +100,8 @@ class Delivered:
         if search:
             own._drop_subtotals(runs_that_add_up, MOST_LINES)
         refusal = own._drop_totals("keep" if totals == "keep" else "detect")
+        if search and not refusal and own._drop_inner_totals():
+            refusal = own._drop_totals("detect")
         if search and (own._find_banner() or (not own.questions and own._drop_subtotals(distant_runs, FEW_LINES))):
             refusal = own._drop_totals("detect")
         if totals == "drop" or (
@@ -183,6 +187,8 @@ class Delivered:
                     # One cell that does not add up would hide a line from the sums.
                     first, second = np.argsort(side.column_sums)[[-3, -4]]
                     runs += search(side.T.row(first) + np.pi * side.T.row(second))
+                if side.total > 200 * prod(side.shape) and search is runs_that_add_up:
+                    runs += runs_that_add_up(side.row_sums, NOISE)
                 if not runs:
                     break
                 expected = any(own == axis and role.kind == "subtotal" for (own, _), role in self.roles.items())
@@ -196,6 +202,18 @@ class Delivered:
                 if not roles:
                     break
                 self._leave_out(axis, roles)
+        return len(self.roles) > before
+
+    def _drop_inner_totals(self) -> bool:
+        """A total under any name, which sorting may have put anywhere. It tells whether a line went."""
+        before = len(self.roles)
+        for axis in (0, 1):
+            side = self.table.side(axis)
+            at = int(side.row_sums.argmax())
+            if abs(2 * side.row_masses[at] - 1) < NOISE and self.labels(axis):
+                values = side.dense()
+                if is_noisy_sum(values[at], np.delete(values, at, axis=0), len(values)):
+                    self._leave_out(axis, {at: LineRole("total", Note("adds_up", count=len(values) - 1))})
         return len(self.roles) > before
 
     def _drop_totals(self, totals: Totals) -> InputError | None:

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from chimap.errors import InputError, first_fault
-from chimap.files.advice import remedied
+from chimap.files.advice import remedied, with_gaps
 from chimap.files.file import Cells, File
 from chimap.files.formats import for_records
 from chimap.files.table import with_its_sheet
 from chimap.frames import is_sparse
-from chimap.labels import Labels, as_list, shortened
+from chimap.labels import shortened
 from chimap.notes import Note
 from chimap.records.cubes import dimensions, keys_of
 from chimap.records.lines import Lines
@@ -25,7 +25,7 @@ from chimap.records.opening import open_records
 from chimap.roles.block import outside_the_block
 from chimap.roles.descriptive import descriptive_columns
 from chimap.roles.lines import LineRole, is_named, not_counts
-from chimap.roles.names import UNIT
+from chimap.roles.names import LABEL, UNIT
 from chimap.tables.cells import as_cells
 from chimap.tables.delivered import MOST_LINES, Delivered
 from chimap.tables.screening import check_counts
@@ -41,9 +41,9 @@ class Diagnosis:
     """It is found by reading the file again after each answer, so the answers are known to work together."""
 
     file: File
-    given: tuple[list[Hashable], list[Hashable]]
-    """The rows and the columns that the user excluded."""
-    totals: Totals
+    given: tuple[list[Hashable], list[Hashable]] = field(default_factory=lambda: ([], []))
+    """The rows and the columns that the user set aside."""
+    totals: Totals = "detect"
     foreign: dict[Hashable, LineRole] = field(default_factory=dict)
     """The columns that hold no counts."""
     questions: list[Note] = field(default_factory=list)
@@ -58,32 +58,31 @@ class Diagnosis:
     _nameless_rows: bool = False
     _screened: bool = False
 
-    @classmethod
-    def of(cls, file: File, exclude: tuple[Labels, Labels] = ((), ()), totals: Totals = "detect") -> Diagnosis:
-        own = cls(file, (as_list(exclude[0]), as_list(exclude[1])), totals)
-        own._settle()
-        if any(
-            fault.code == "not_a_count" and fault.fields["place"].fields["column"] in own.foreign
-            for fault in own.questions
-        ):
+    def settled(self) -> Diagnosis:
+        """A copy with every question answered that can be."""
+        own = Diagnosis(self.file, self.given, self.totals)._answered()
+        strays = (fault.fields["place"].fields["column"] for fault in own.questions if fault.code == "not_a_count")
+        if any(name in own.foreign for name in strays):
             # A stray text needs no answer in a column that holds no counts.
-            own = cls(file, own.given, totals, own.foreign, order=own.order, _screened=True)
-            own._settle()
-        if own.table is None or file.labels is not None or own.mostly_text:
+            own = Diagnosis(
+                self.file, self.given, self.totals, own.foreign, order=own.order, _screened=True
+            )._answered()
+        if own.table is None or self.file.labels is not None or own.mostly_text:
             return own
-        if file.only is None and (only := own._one_unit()):
-            chosen = cls.of(replace(file, only=only), exclude, totals)
-            chosen.questions.insert(0, Note("several_units", column=next(iter(only))))
-            return chosen
-        own._choose_labels()
+        if self.file.only is None and (only := own._one_unit()):
+            own = replace(self, file=replace(self.file, only=only)).settled()
+            own.questions.insert(0, Note("several_units", column=next(iter(only))))
+        else:
+            own._choose_labels()
         return own
 
-    def _settle(self) -> None:
+    def _answered(self) -> Diagnosis:
         while self.table is None and self.refusal is None:
             try:
                 self._read()
             except InputError as error:
                 self.refusal = None if self._answer(first_fault(error)) else error.note
+        return self
 
     def _one_unit(self) -> dict[str, str]:
         """Where the rows are given in several units, the first of them."""
@@ -102,15 +101,19 @@ class Diagnosis:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Those of an analysis of the table."""
-        columns = [*self.given[1], *shortened(self.in_order(self.foreign), self.order or list(self.foreign))]
+        """What an analysis of the table needs, besides what the user gave."""
+        columns = shortened(self.in_order(self.foreign), self.order or list(self.foreign))
         totals = None if self.totals == "detect" else self.totals
-        options = {"totals": totals, "exclude_rows": self._exclusions[0], "exclude_columns": columns}
+        options = {"totals": totals, "exclude_rows": [""] * self._nameless_rows, "exclude_columns": columns}
         return {name: own for name, own in options.items() if own}
 
     def in_order(self, columns: dict[Hashable, Any]) -> list[Hashable]:
         places = {name: at for at, name in enumerate(self.order)}
         return sorted(columns, key=lambda name: places.get(name, -1))
+
+    @property
+    def guessed(self) -> set[str]:
+        return {own.code for own in self.questions}
 
     @property
     def texts(self) -> int:
@@ -154,7 +157,7 @@ class Diagnosis:
             self.totals = "drop" if fault.code == "false_total" else self.totals
             self.file = remedied(self.file, fault)
             if self.file == before[0] and fault.code == "not_a_count" and len(fault.fields["cells"]) < 10:
-                self.misprint, self.file = fault, replace(self.file, na=fault.fields["cells"])
+                self.misprint, self.file = fault, with_gaps(self.file, fault.fields["cells"])
             if before[:3] != (self.file, self.totals, self._nameless_rows):
                 self.questions.append(fault)
         return before != (self.file, self.totals, self._nameless_rows, len(self.foreign))
@@ -219,11 +222,12 @@ class Diagnosis:
         lines, names = self.lines, self.lines.batch.names
         known = [name for name in names if name in corner or name in self.foreign][:30]
         frame = pd.DataFrame({name: lines[name].series.array for name in known}).dropna(how="all")
-        whole = [name for name in known if frame[name].notna().all() and frame[name].dtype.kind != "f"]
-        whole = [name for name in whole if frame[name].nunique() > 1]
+        keys = [name for name in known if frame[name].nunique() > 1 and frame[name].dtype.kind != "f"]
+        whole = [name for name in keys if frame[name].notna().all()]
         words = [name for name in whole if frame[name].dtype.kind not in "iu"]
-        several = [whole[:count] for count in (2, 3) if len(whole) >= count]
-        choices = [[name] for name in words] + ([[name] for name in whole] + several) * needed
+        numbers = sorted(whole, key=lambda name: not (LABEL.fullmatch(str(name)) or "number" in str(name).lower()))
+        several = [own[:count] for own in (whole, keys) for count in (2, 3) if len(own) >= count]
+        choices = [[name] for name in words] + ([[name] for name in numbers] + several) * needed
         return (own for own in choices if not frame[own].duplicated().any())
 
     def faults(self) -> list[Note]:

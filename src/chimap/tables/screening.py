@@ -9,7 +9,7 @@ from chimap.errors import InputError
 from chimap.labels import SIDE_NOUNS
 from chimap.notes import Note
 from chimap.roles import names
-from chimap.roles.block import may_be_unlike, outside_the_block
+from chimap.roles.block import dominant_ends, may_be_unlike, outside_the_block
 from chimap.roles.descriptive import (
     DESCRIPTIVE,
     are_codes,
@@ -17,7 +17,7 @@ from chimap.roles.descriptive import (
     doubtful_measurements,
     may_be_descriptive,
 )
-from chimap.roles.lines import enclosing_lines, is_ordinary, may_be_total, not_counts
+from chimap.roles.lines import enclosing_lines, is_ordinary, may_be_totals, not_counts
 from chimap.roles.ticks import find_grid
 from chimap.tables.delivered import MOST_LINES, Delivered
 
@@ -66,18 +66,31 @@ def _lines_of_gaps(labels: list[str], masses: Vector) -> list[int]:
 
 
 def _doubtful_descriptors(read: Delivered, axis: int) -> list[int]:
-    """Lines at either end that are unlike the rest. Rows seldom are, so there only a name counts."""
+    """Lines at either end that are unlike the rest. Rows seldom are, so there only a name or a great size counts."""
     if not (labels := read.labels(axis)) or len(labels) < 5:
         return []
     side = read.table.side(axis)
     if axis and (places := doubtful_measurements(labels, side.row_sums, read.excerpt)):
         return places
+    if places := _beyond_the_total(read, axis):
+        return places
     if axis == 0:
-        return [at for at, label in enumerate(labels[:8]) if names.COVARIATE.fullmatch(label)] * (len(labels) > 20)
+        named = [at for at, label in enumerate(labels[:8]) if names.COVARIATE.fullmatch(label)] * (len(labels) > 20)
+        return named or dominant_ends(side.row_sums)
     if not may_be_unlike(labels, read.table.cells.block(slice(0, min(read.table.shape[0], 12))).T):
-        return []
+        return dominant_ends(side.row_sums)
     columns = read.table.take(slice(2000)).T.dense()
-    return sorted(outside_the_block(labels, columns, np.zeros(len(labels), bool)))
+    return sorted(outside_the_block(labels, columns, np.zeros(len(labels), bool))) or dominant_ends(side.row_sums)
+
+
+def _beyond_the_total(read: Delivered, axis: int) -> list[int]:
+    """The few lines that a total of all the others cuts off from them."""
+    sums, places = read.whole.side(axis).row_sums, np.flatnonzero(read.active[axis])
+    for at in (at for (own, at), role in read.roles.items() if own == axis and role.kind != "base"):
+        for beyond in (places > at, places < at):
+            if 0 < beyond.sum() <= min(3, len(places) / 5) and 0.9 < sums[at] / sums[places[~beyond]].sum() < 1.1:
+                return list(np.flatnonzero(beyond))
+    return []
 
 
 def _doubtful_totals(read: Delivered, axis: int, labels: list[str]) -> list[int]:
@@ -92,4 +105,4 @@ def _doubtful_totals(read: Delivered, axis: int, labels: list[str]) -> list[int]
         return []
     if len(enclosing := enclosing_lines(side.row_sums, side.dense)) + hinted > 1:
         return enclosing
-    return [end] if hinted and (end := may_be_total(side.dense())) is not None else []
+    return may_be_totals(side.row_sums, side.dense) if side.shape[1] > 2 else []

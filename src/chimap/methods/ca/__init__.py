@@ -22,7 +22,6 @@ from chimap.tables.bases import Base
 from chimap.tables.blocks import open_blocks
 from chimap.tables.crosstab import Crossing
 from chimap.tables.downweighting import downweighted
-from chimap.tables.refusals import every_fault
 from chimap.tables.ticks import TickOptions
 from chimap.wording import p_text
 
@@ -144,15 +143,8 @@ def ca(
         if len(blocks.paths) != 1 or isinstance(table, OnCluster):
             raise InputError("needs_memory")
     unit = "rows" if downweight and unit == "detect" and sample_size is None and row is None else unit
-    with every_fault("ca", table, (exclude_rows, exclude_columns), totals):
-        cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
-        active = active_part(
-            cells,
-            supplementary_rows,
-            supplementary_columns,
-            totals=totals,
-            sample_size=sample_size,
-            unit=unit,
-            base=base,
-        )
+    cells = as_cells(table, row_labels, column_labels, (exclude_rows, exclude_columns))
+    active = active_part(
+        cells, supplementary_rows, supplementary_columns, totals=totals, sample_size=sample_size, unit=unit, base=base
+    )
     return CAResult(fit(downweighted(active) if downweight else active, n_components, subset_rows, subset_columns))

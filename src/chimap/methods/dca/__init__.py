@@ -22,7 +22,6 @@ from chimap.solutions.members import Members
 from chimap.solutions.table import TableSolution
 from chimap.tables import Table, Totals, active_part, as_cells
 from chimap.tables.downweighting import downweighted
-from chimap.tables.refusals import every_fault
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -134,9 +133,8 @@ def dca(
     check_whole("segments", segments, 2)
     check_whole("rescaling_cycles", rescaling_cycles, 0)
     check_memory(4 * segments**2, "dense_too_large")
-    with every_fault("dca", table, (exclude_rows, exclude_columns), totals):
-        cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
-        active = active_part(cells, supplementary_rows, totals=totals, unit=unit)
+    cells = as_cells(table, exclude=(exclude_rows, exclude_columns))
+    active = active_part(cells, supplementary_rows, totals=totals, unit=unit)
     active = downweighted(active) if downweight else active
     counts, count = active.table, min(n_components, min(active.table.shape) - 1)
     with own_threads(counts.cells.stored):
