@@ -161,7 +161,6 @@ WORDS = {
     "holds_fractions": "holds fractions beside whole numbers",
     "stands_apart": "stands among columns that hold no counts",
     "is_larger": "is far larger than the other columns",
-    "hardly_varies": "is never 0 and hardly varies, unlike the other columns",
     "is_constant": "has the same number in every row",
     "may_be_measurement": "The {labels:named {side}} {labels:one holds|hold} {share:.0%} of the total. Name any "
     "{side} that only describes the others, and counts nothing, in {option:option}.",

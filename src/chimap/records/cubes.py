@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations, takewhile
 from math import prod
@@ -17,6 +18,7 @@ from chimap.labels import spelling
 from chimap.records.lines import Lines
 from chimap.records.variables import Variable
 from chimap.roles import names
+from chimap.roles.sums import NOISE
 from chimap.wording import text
 
 MOST_KEYS = 35
@@ -93,29 +95,32 @@ def _wordiness(variable: Variable) -> int:
 
 def slices(keys: Mapping[Hashable, KeyColumn], crossed: Sequence[KeyColumn], counts: Vector) -> dict[Hashable, Slice]:
     """The keys along which the cells of a crossing add up totals with their parts, several units, or several times."""
-    found, cells = {}, _count(*crossed)
-    for name, key in dimensions(keys).items():
-        # In a list from the field, each visit has its own species, and adding the visits is what is meant.
-        if _count(*crossed, key) < max(1.5, 0.3 * key.size) * cells:
-            continue
+    found, cells = {}, _cells(*crossed)
+    for name, key in keys.items():
         levels = key.variable.spellings
-        if (total := _total_level(key, counts)) is not None:
+        if (total := _total_level(key, cells, counts)) is not None:
             found[name] = Slice("total", total)
         elif names.UNIT.fullmatch(text(name)):
             found[name] = Slice("unit", levels[int(key.sums(counts).argmax())])
         elif _is_time(name, key):
             found[name] = Slice("time", levels[len(key.variable.answers) - 1])
-    return found
+    # In a list from the field, each visit has its own species, and adding the visits is what is meant.
+    crossing = {
+        name: keys[name]
+        for name in found
+        if _count(*crossed, keys[name]) >= max(1.5, 0.3 * keys[name].size) * (cells.max() + 1)
+    }
+    return {name: found[name] for name in dimensions(crossing)}
 
 
-def _total_level(key: KeyColumn, counts: Vector) -> str | None:
-    levels, sums = key.variable.spellings, key.sums(counts)
-    largest = int(sums.argmax())
-    times = (sums.sum() - sums[largest]) / (sums[largest] or 1)
-    adds_up = levels[largest] != MISSING and len(levels) > 2 and abs(times - 1) < 0.002 and sums.sum() > 10**4
+def _total_level(key: KeyColumn, cells: Vector, counts: Vector) -> str | None:
+    """The largest level, if it is named as a total or is the sum of the others in every cell."""
+    largest = int(key.sums(counts).argmax())
+    level, counts = key.variable.spellings[largest], np.nan_to_num(counts)
+    gaps = np.bincount(cells, np.where(key.codes == largest, counts, -counts))
+    adds_up = key.size > 2 and level != MISSING and len(gaps) > 5 and abs(gaps).sum() < NOISE * counts.sum()
     # "All" may be an answer, beside "Some" and "None".
-    named = names.TOTAL.fullmatch(levels[largest]) and (levels[largest].casefold() != "all" or abs(times - 1) < 0.02)
-    return levels[largest] if named or (adds_up and names.TOTAL_CODE.fullmatch(levels[largest])) else None
+    return level if adds_up or (names.TOTAL.fullmatch(level) and level.casefold() != "all") else None
 
 
 def _is_time(name: Hashable, key: KeyColumn) -> bool:
@@ -127,9 +132,9 @@ class CellLines(NamedTuple):
     """How to make a table of records that have a line for each cell."""
 
     options: dict[str, Any]
-    """`counts`, with `row` and `column` unless all the `variables` are better analysed together."""
-    variables: list[Hashable]
-    only: dict[Hashable, str]
+    """`counts`, with `row` and `column` unless some `variables` are better analysed together."""
+    variables: Sequence[Hashable] = ()
+    only: Mapping[str, str] = {}
 
 
 def cell_lines(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hashable]) -> CellLines | None:
@@ -138,34 +143,23 @@ def cell_lines(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hash
         return None
     named = [name for pattern in (names.COUNT, names.AMOUNT) for name in amounts if pattern.fullmatch(str(name))]
     values = named or _last_amounts(lines, columns, amounts)
-    keys = keys_of(lines, (name for name in columns if name not in values))
-    # "Total" holds the counts only in a cube. Elsewhere it ends the rows of a wide table.
-    total = bool(values and names.TOTAL.fullmatch(str(values[0])))
-    pair: Sequence[Hashable] | None = listed_pair(keys, len(lines), counted=bool(named) and not total)
-    options: dict[str, Any] = {}
+    keys, options = keys_of(lines, (name for name in columns if name not in values)), dict[str, Any]()
     if values:
-        counts, options = lines[values[0]].numbers(), {"counts": values[0]}
-        options |= {"missing": "drop"} if np.isnan(counts).any() else {}
-        later = columns[columns.index(values[0]) :]
+        counts, later = lines[values[0]].numbers(), columns[columns.index(values[0]) :]
+        counting = {"counts": values[0]} | ({"missing": "drop"} if np.isnan(counts).any() else {})
         axes = dimensions({name: key for name, key in keys.items() if name not in amounts or name not in later})
-        counted = bool(named) or (counts == np.rint(counts)).mean() > 0.5
-        distinct = counted and len(axes) > 1 and _count(*axes.values()) == len(lines)
+        distinct = len(axes) > 1 and _count(*axes.values()) == len(lines)
+        distinct &= bool(named) or bool((counts == np.rint(counts)).mean() > 0.5)
         if distinct and prod(key.size for key in axes.values()) <= 4 * len(lines):
-            cube = _of_cube(axes, counts, options)
-            # A coarser key is a variable too, but the code of a label is not.
-            coarser = [
-                name
-                for name, key in keys.items()
-                if all(key.size != own.size or _count(key, own) > key.size for own in axes.values())
-            ]
-            return cube._replace(variables=[*cube.variables, *coarser])
+            return _of_cube(axes, keys, counts, counting)
         if named and len(columns) == 3:
-            pair = [name for name in columns if name != values[0]]
-        elif not (named or distinct) or total:
-            options = {}
-        elif pair is None and distinct and len(axes) < 5:
-            pair = listed_pair(keys, len(lines), counted=True)
-    return (pair and CellLines({"row": pair[0], "column": pair[1], **options}, list(pair), {})) or None
+            row, column = (name for name in columns if name != values[0])
+            return CellLines({"row": row, "column": column, **counting})
+        # "Total" holds the counts only in a cube. Elsewhere it ends the rows of a wide table.
+        if (named or (distinct and len(axes) < 5)) and not names.TOTAL.fullmatch(str(values[0])):
+            options = counting
+    pair = _places_and_things(keys, len(lines), counted=bool(options))
+    return pair and CellLines({"row": pair[0], "column": pair[1], **options})
 
 
 def _last_amounts(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hashable]) -> list[Hashable]:
@@ -177,29 +171,39 @@ def _last_amounts(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[H
     return varied[::-1] or last[: len(columns) < 6]
 
 
-def _of_cube(axes: dict[Hashable, KeyColumn], counts: Vector, options: dict[str, Any]) -> CellLines:
+def _of_cube(
+    axes: dict[Hashable, KeyColumn], keys: dict[Hashable, KeyColumn], counts: Vector, options: dict[str, Any]
+) -> CellLines:
     """The two largest dimensions are crossed, unless they are units or times."""
     ranked = sorted(
         axes, key=lambda own: (bool(names.UNIT.fullmatch(text(own))), _is_time(own, axes[own]), -axes[own].size)
     )
     row, column = (name for name in axes if name in ranked[:2])
     others = {name: axes[name] for name in ranked[2:]}
-    only = {name: own.level for name, own in slices(others, [axes[row], axes[column]], counts).items()}
-    totals = [name for name, key in axes.items() if _total_level(key, counts)]
+    only = {str(name): own.level for name, own in slices(others, [axes[row], axes[column]], counts).items()}
+    totals = [
+        name
+        for name, key in axes.items()
+        if _total_level(key, _cells(*(own for own in axes.values() if own is not key)), counts)
+    ]
     # The total of a statistics office also counts those of unknown age, or is rounded by itself.
     options = options | ({"totals": "drop"} if row in totals or column in totals else {})
     if len(axes) > 2 and not only and not totals and max(key.size for key in axes.values()) <= 30:
-        return CellLines(options, list(axes), {})
-    return CellLines({"row": row, "column": column, **options}, [row, column], only)
+        # A coarser key is a variable too, but the code of a label is not.
+        codes = [
+            name for name, key in keys.items() if any(key.size == own.size == _count(key, own) for own in axes.values())
+        ]
+        return CellLines(options, [name for name in keys if name in axes or name not in codes])
+    return CellLines({"row": row, "column": column, **options}, (), only)
 
 
-def listed_pair(keys: Mapping[Hashable, KeyColumn], lines: int, *, counted: bool) -> tuple[Hashable, Hashable] | None:
+def _places_and_things(
+    keys: Mapping[Hashable, KeyColumn], lines: int, *, counted: bool
+) -> tuple[Hashable, Hashable] | None:
     """Of a list of what was found where: the places, and the things. Most lines have a pair of their own."""
 
     def merit(pair: tuple[Hashable, Hashable]) -> tuple[int, int, float]:
-        row, column = map(text, pair)
-        things = 2 if names.THING.fullmatch(column) else bool(names.THING.search(column))
-        places = 2 if names.PLACE.fullmatch(row) else bool(names.PLACE.search(row))
+        places, things = _named_as(names.PLACE, pair[0]), _named_as(names.THING, pair[1])
         return things, bool(places), round(shares[frozenset(pair)], 1) + places
 
     many = {name: key for name, key in keys.items() if key.size > 3}
@@ -217,3 +221,9 @@ def listed_pair(keys: Mapping[Hashable, KeyColumn], lines: int, *, counted: bool
     if counted:
         return best if things or (shares[frozenset(best)] > 0.8 and many_things) else None
     return best if things == 2 and places and many_things else None
+
+
+def _named_as(pattern: re.Pattern[str], name: Hashable) -> int:
+    """2 if the whole name matches, and 1 if one of its words does."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text(name)))
+    return 2 if pattern.fullmatch(text(name)) else int(any(map(pattern.fullmatch, words)))

@@ -45,11 +45,10 @@ def outside_the_block(labels: Sequence[str], columns: Matrix, known: Vector) -> 
 def may_be_unlike(labels: Sequence[str], first: Matrix) -> bool:
     """A quick look at the `first` few cells of each column, for an end that is unlike the middle."""
     ends, middle = first[[0, -1]], first[len(first) // 3 : -(len(first) // 3)]
-    most, lows = middle.max(), ends.min(axis=1)
-    steady = (lows > ends.max(axis=1) / 3).any() and np.count_nonzero(middle) < 0.7 * middle.size
+    most = middle.max()
     named = _names_a_measure(labels[0]) or _names_a_measure(labels[-1])
     mixed = not are_whole(ends) and any(map(are_whole, (middle, *ends)))
-    return bool(named or steady or mixed or ends.max() > (5 * most if most > 1 else 1.5))
+    return bool(named or mixed or ends.max() > (5 * most if most > 1 else 1.5))
 
 
 def dominant_ends(sums: Vector) -> list[int]:
@@ -63,21 +62,21 @@ def dominant_ends(sums: Vector) -> list[int]:
 def unlike_the_rest(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
     """The longest run of first columns that ends in one which differs in kind from all the later ones, as most do."""
     whole, tops, means = (columns == np.rint(columns)).all(axis=1), columns.max(axis=1), columns.mean(axis=1)
-    zeros = (columns == 0).mean(axis=1)
-    steady = (zeros == 0) & (ratio(columns.std(axis=1), means) < 0.3)
+    in_order = _correlations(np.argsort(np.argsort(-means))[None], np.arange(len(means)))[0] > 0.8
     for count in range(min(MOST_DESCRIPTORS, len(labels) // 2, len(labels) - 3), 0, -1):
         first, rest = slice(count), slice(count, None)
-        most, sparse = tops[rest].max(), zeros[rest].mean() > 0.3 and columns.shape[1] > 7
+        most = tops[rest].max()
         measured = np.array([_names_a_measure(label) for label in labels[first]])
-        larger = (tops[first] > 1.5) if most <= 1 else np.median(columns[first], axis=1) > 5 * most
-        if larger.any() and most > 1:
+        shares = most <= 1 and not whole[rest].all()
+        larger = (tops[first] > 1.5) if shares else np.median(columns[first], axis=1) > 5 * most
+        if larger.any() and not shares:
             # The votes of a large party rise and fall with those of the others, as an altitude does not.
             larger &= (_correlations(columns[first], columns[rest].sum(axis=0)) < 0.5) & (4 * count <= len(labels))
+            larger &= not in_order
         larger |= means[first] > 50 * means[rest].sum()
         signs = {
             Note("holds_fractions"): ~whole[first] & (whole[rest].mean() > 0.95) & (most > 1),
             Note("is_larger"): larger,
-            Note("hardly_varies"): steady[first] & sparse & (not steady[rest].any()),
             Note("named_as", kind="a measurement"): measured & (not names.are_many(names.MEASURE, labels[rest][:50])),
         }
         odd = np.logical_or.reduce(list(signs.values()))

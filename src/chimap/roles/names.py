@@ -94,8 +94,6 @@ TOTAL = _pattern(
     r"\W*($|[(:=].*|(?<= - ).*|général|general|geral|respondents|sample|n\W*\d*)"
 )
 
-TOTAL_CODE = _pattern(r"_?t|_z|tot|0+|9+|[^\x00-\x7f]+|\D{4,}")
-"""What may stand for a total among the levels of a statistics office, if it also adds up."""
 
 _BASE = (
     r"(bases?|basis|n|sample size|respondents|répondants|interrogés|effectifs?|échantillon|befragte|fallzahl|"

@@ -17,19 +17,21 @@ from chimap.notes import Note
 from chimap.roles import names
 from chimap.roles.lines import (
     NAMED,
-    NOISE,
     LineRole,
     are_percentages,
+    is_total,
+    last_place,
+    make_a_whole,
+    named_roles,
+    not_counts,
+)
+from chimap.roles.sums import (
+    NOISE,
     banner_runs,
     coarser_runs,
     distant_runs,
     is_noisy_sum,
-    is_total,
-    last_place,
-    make_a_whole,
     may_be_banner,
-    named_roles,
-    not_counts,
     runs_that_add_up,
     subtotals,
 )

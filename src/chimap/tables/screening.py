@@ -17,7 +17,8 @@ from chimap.roles.descriptive import (
     doubtful_measurements,
     may_be_descriptive,
 )
-from chimap.roles.lines import enclosing_lines, is_ordinary, may_be_totals, not_counts
+from chimap.roles.lines import is_ordinary, not_counts
+from chimap.roles.sums import enclosing_lines, may_be_totals
 from chimap.roles.ticks import find_grid
 from chimap.tables.delivered import MOST_LINES, Delivered
 
