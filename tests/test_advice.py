@@ -65,8 +65,8 @@ CASES = {
     ),
     "stray cell": (
         "ca",
-        TABLE.astype(object).mask(np.eye(7, 6, -6, bool), "x").to_csv(),
-        ["--na x --empty zero", "--exclude-rows 'Site g'"],
+        TABLE.astype(object).mask(np.eye(7, 6, -6, bool), "n.d.").to_csv(),
+        ["--na n.d. --empty zero", "--recode n.d.=0", "--exclude-rows 'Site g'"],
     ),
     "false total": (
         "ca",

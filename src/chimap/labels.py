@@ -143,7 +143,7 @@ def aligned(given: pd.Index, wanted: pd.Index, noun: str, owner: str, ignored: p
     check_unique(given, noun)
     places = find(given, wanted)
     extra = given.delete(places[places >= 0])
-    if ignored is not None and len(extra):
+    if ignored is not None and len(extra) and not (ignored is given and (places < 0).any()):
         extra = extra[find(ignored, extra) < 0]
     if len(extra) or (places < 0).any():
         raise InputError("unmatched_labels", noun=noun, owner=owner, lacking=wanted[places < 0], extra=extra)

@@ -76,6 +76,13 @@ def test_a_measurement_that_remains_after_an_exclusion_gets_a_note():
     assert list(note.fields["labels"]) == ["Yield"]
 
 
+def test_dates_beside_sparse_counts_are_named():
+    table = gradient(40, 60, length=40, mean=300)
+    dates = pd.DataFrame({"Town": ["Bourges", "Tours"] * 20, "lower": RANDOM.integers(500, 1400, 40)}, table.index)
+    dates.assign(upper=dates["lower"] + 75).join(table).to_csv("f.csv")
+    assert_both_map(table)
+
+
 def test_percentages_beside_their_counts_are_named():
     table = counts(12, 3, mean=40)
     table.join((100 * table.div(table.sum(axis=1), axis=0)).round(1).add_prefix("% ")).to_csv("f.csv")
@@ -206,3 +213,29 @@ def test_the_rarest_species_are_no_tick_boxes():
     stub = pd.DataFrame({"plot_id": np.repeat(range(20), 3), "trap": ["N", "S", "E"] * 20}, table.index)
     stub.join(table).assign(comments=["flooded", "lid lost"] * 30).to_csv("f.csv", index=False)
     assert_both_map(table)
+
+
+@pytest.mark.parametrize("sign", ["x", "*1", "tr"])
+def test_a_sign_that_may_be_a_find_is_never_guessed_away(sign):
+    table = counts(12, 5).astype(object).rename(index="Taxon {}".format)
+    table.iloc[-3:] = np.where(np.eye(3, 5), sign, "")
+    Path("f.csv").write_text("Cave I,MNI,,,,\n" + table.to_csv())
+    for reader in (chimap.ca, chimap.inspect):
+        with pytest.raises(InputError, match="recode") as caught:
+            reader("f.csv")
+        assert "chimap ca" not in str(caught.value)
+    assert len(chimap.ca(File("f.csv", recode={sign: 1}, empty="zero")).rows) == 12
+
+
+def test_indicator_values_beside_numbered_releves_are_no_releves():
+    table = gradient(40, 30, length=20).set_axis(map(str, range(1, 31)), axis=1)
+    table.assign(light=RANDOM.integers(1, 9, 40), wet=RANDOM.integers(1, 9, 40)).to_csv("f.csv")
+    assert chimap.inspect("f.csv").options == {"exclude_columns": ["light", "wet"]}
+
+
+def test_the_higher_ranks_of_a_taxonomy_are_subtotals():
+    leaves = counts(6, 5).set_axis(
+        ["k_A|p_a|s_1", "k_A|p_a|s_2", "k_A|p_b|s_3", "k_B|p_c|s_4", "k_B|p_c|s_5", "k_B|p_d|s_6"]
+    )
+    ranks = [leaves.groupby(lambda path, depth=depth: "|".join(path.split("|")[:depth])).sum() for depth in (1, 2, 3)]
+    assert list(chimap.ca(pd.concat(ranks).sort_index()).rows.labels) == list(leaves.index)

@@ -223,3 +223,46 @@ def test_the_numbers_of_a_cube_need_no_telling_name():
     lines.insert(0, "souls", np.random.default_rng(0).integers(1, 90, len(lines)))
     lines.to_csv("f.csv", index=False)
     assert chimap.inspect("f.csv").options == {"counts": "souls"}
+
+
+def test_a_line_called_of_which_is_part_of_the_one_before():
+    table = counts(7, 6, mean=90).rename(columns="Crime {}".format)
+    printed = table.copy()
+    printed.insert(2, "of which: armed", table["Crime c1"] // 3)
+    assert_same_result(chimap.ca(printed.assign(**{"Total crimes": table.sum(axis=1)})), chimap.ca(table))
+
+
+def test_margins_are_found_in_every_part_of_a_label():
+    table = counts(12, 5, mean=90).set_axis(
+        pd.MultiIndex.from_product([["North", "South"], ["men", "women"], AGES[:3]])
+    )
+    margins = pd.concat({"Summe": table.groupby(level=[0, 2]).sum()}).swaplevel(0, 1)
+    labelled = pd.concat([table, margins]).sort_index()
+    assert len(chimap.ca(labelled.set_axis(labelled.index.map(": ".join))).rows) == 12
+
+
+def test_the_census_bureaus_margins_of_error_are_no_counts():
+    table = counts(9, 4, mean=300)
+    both = pd.concat({"Estimate": table, "Margin of Error": table // 9}, axis=1).swaplevel(axis=1).sort_index(axis=1)
+    lines = [
+        ["GEO_ID", *(f"B15003_00{at // 2}{'EM'[at % 2]}" for at in range(8))],
+        ["Geography", *(f"{kind}!!{name}" for name, kind in both)],
+    ]
+    Path("f.csv").write_text("".join(",".join(own) + "\n" for own in lines) + both.to_csv(header=False))
+    found = chimap.inspect("f.csv")
+    assert list(chimap.ca(found.file, **found.options).columns.labels) == [f"Estimate!!{name}" for name in table]
+
+
+def test_percentages_with_a_total_of_100_take_their_base():
+    table, bases = counts(5, 4, mean=60).rename(index="Answer {}".format), [400, 190, 200, 120]
+    shares = 100 * table / table.sum()
+    printed = pd.concat(
+        [
+            pd.DataFrame([bases], ["Base (weighted)"], table.columns),
+            shares.round(1),
+            shares.sum().round().to_frame("Total").T,
+        ]
+    )
+    assert chimap.ca(printed).chi2 == pytest.approx(
+        chimap.ca(shares, base=pd.Series(bases, table.columns)).chi2, rel=0.02
+    )

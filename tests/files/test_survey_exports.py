@@ -292,3 +292,24 @@ def test_peoples_own_words_are_a_list_of_answers():
     words = [";".join(f"word{own}" for own in random.zipf(1.2, 4)) for _ in range(80)]
     found = inspected(survey()[["A"]].assign(Said=words))
     assert (found.method, found.options) == ("ca", {"row": "A", "column": "Said", "split": ";"})
+
+
+def test_a_question_with_a_tail_of_other_answers_stays_in():
+    trade = ["Health"] * 30 + ["Teaching"] * 20 + ["Finance"] * 10 + [f"Trade {at}" for at in range(20)]
+    filled = ["888"] * 60 + [f"Reason {at}" for at in range(20)]
+    records = pd.concat([survey().assign(Trade=trade), survey().assign(Trade=trade[:60] + trade[:20])])
+    assert inspected(records.assign(Why=filled + ["888"] * 80)).options == {"min_share": 0.02, "exclude": ["Why"]}
+
+
+def test_lines_that_lack_their_last_empty_cells_can_be_read():
+    records = survey()
+    records.loc[::4, "D"] = None
+    Path("f.csv").write_text(records.to_csv(index=False).replace(",\n", "\n"))
+    with pytest.raises(InputError, match='set cells to "A:D"'):
+        chimap.mca("f.csv")
+    assert_same_result(chimap.mca(chimap.inspect("f.csv").file), chimap.mca(records))
+
+
+def test_the_final_weight_is_the_one_suggested():
+    found = inspected(survey().assign(BASEWEIGHT=[0.9, 1.1] * 40, WEIGHT=[0.5, 1.5] * 40))
+    assert (found.options["weights"], [note.code for note in found.notes]) == ("WEIGHT", ["one_weight"])

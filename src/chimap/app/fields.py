@@ -62,6 +62,7 @@ FIELDS = {
     "repeats": _choice(
         "reading", "Repeated labels", {None: "Ask", "add": "Add them together", "keep": "Keep them apart"}
     ),
+    "transpose": _choice("reading", "Rows and columns", {None: "As they are", True: "Swap them"}),
     "recode": FormField("reading", "Numbers for signs, such as r=1, +=2", "words"),
     "only": FormField("reading", "Lines to read, such as year=2020", "words"),
     "decimal": _choice("reading", "Decimal mark", {None: "As found", ".": "Decimal point", ",": "Decimal comma"}),

@@ -15,8 +15,8 @@ from chimap.app.roles import column_roles, inspected, line_roles, offered, table
 from chimap.app.settings import Settings
 from chimap.errors import InputError
 from chimap.files.formats import format_of, unused_options
+from chimap.files.layout import column_letters
 from chimap.files.levels import MISSING
-from chimap.files.sheet import column_letters
 from chimap.files.table import LAID_OUT_BYTES, table_sheet
 from chimap.labels import object_index, spelling
 from chimap.records.opening import open_records

@@ -18,7 +18,7 @@ from chimap.wording import for_console, printable
 _PHRASES = {
     "individuals=True": "--individuals", "project_rows": "chimap project", "write_rows": "-o FILE.parquet",
     "na=[]": "--no-na", "header=True": "--header", "header=False": "--no-header", "table": "--table",
-    "labels=False": "--no-labels",
+    "labels=False": "--no-labels", "transpose=True": "--transpose",
     "value_labels=False": "--no-value-labels", "weighted=False": "--unweighted", "percentages=True": "--percentages",
 }  # fmt: skip
 

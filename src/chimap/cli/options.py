@@ -242,6 +242,7 @@ READING = [
     flag("no_labels", "No column labels the rows of the table, so number them."),
     many("recode", "SIGN=NUMBER", "The number that a sign in a table stands for.", callback=_by_label(str)),
     choice("repeats", ("ask", "add", "keep"), "Whether rows or columns with the same label are added or kept apart."),
+    flag("transpose", "Make the rows of the table its columns."),
     many("only", "VAR=VALUE", "Read only the lines that have this value.", callback=_lists),
     one("cells", "RANGE", "The part of the sheet to read, with its header, such as A5:H26."),
     one("which_table", "TITLE", "One of several tables on a sheet, by title or number.", flags=["--table"]),

@@ -26,12 +26,13 @@ _ANSWERS: dict[str, dict[str, Any]] = {
     "counts_for_header": {"header": False},
     "counts_for_labels": {"labels": False},
     "repeated_labels": {"repeats": "keep"},
-    "two_readings": {"decimal": "."},
     "case_unclear": {"case": "keep"},
     "undecodable": {"encoding": "cp1252"},
 }
-_GAP = re.compile(r"(?![^\W\d_]{3}).{1,3}|nil|nan|null|n[./]?[acd]\.?|#[\w/]+[!?]?|< ?\S{1,4}", re.IGNORECASE)
-"""What may stand for a missing count."""
+_GAP = re.compile(
+    r"[-–—.:?*/_…]+|n\W?[acdrs]\.?|s/?[dn]|nil|nan|null|none|#[\w/]+[!?]?|\[[a-z]]|< ?(lod|dl)", re.IGNORECASE
+)
+"""What stands for a missing count. A sign such as + or x may stand for a find, and is never guessed away."""
 
 
 def remedied(file: File, fault: Note) -> File:
@@ -40,6 +41,11 @@ def remedied(file: File, fault: Note) -> File:
         return replace(file, repeats="add") if fault.fields["ticks"] else replace(file, table=1)
     if fault.code == "unclear_table" and file.table in (1, 2):
         return replace(file, table=int(file.table) + 1)
+    if fault.code == "two_readings":
+        # Where every numeral with a mark has three digits after it, those are more likely thousands.
+        return replace(file, decimal=fault.fields["other"])
+    if fault.code == "short_line" and fault.fields["lines"]:
+        return replace(file, cells=fault.fields["lines"])
     if fault.code == "cover_scale":
         return replace(file, recode=COVER_RANKS, empty="zero")
     if fault.code == "not_a_count" and fault.fields["presences"]:

@@ -181,8 +181,14 @@ def _read_counts(
         cell = texts[first].as_py().strip()
         at_fault = mark if matches(pa.array([cell]))[0] else None
         signs = strings(tidy_all(texts.take(stray)).unique())
+        column, row = divmod(first, shape[1])
+        if len(stray) > 12 and not np.ptp(stray // shape[1]) and all(re.search("[0-9]", own) for own in signs):
+            # Many such as 2A, all in one column, are codes.
+            raise InputError(
+                "text_column", place=grid.where(row, used[column]), columns=[columns[column]], among=columns
+            )
         if _is_cover_scale(signs, numbers):
-            raise InputError("cover_scale", source=grid.source, cells=signs)
+            raise InputError("cover_scale", source=grid.source, cells=[own for own in signs if own in COVER_RANKS])
         fault = {"place": place(first), "cell": cell, "cells": signs, "mark": at_fault, "others": len(stray) - 1}
         presences = len(signs) < 3 and not (numbers > 1).any() and len(stray) > 3
         raise InputError("not_a_count", **fault, kinds=len(signs) > 1, presences=presences)
@@ -193,7 +199,8 @@ def _read_counts(
 
 def _is_cover_scale(signs: list[str], numbers: Vector) -> bool:
     """Whether the cells are Braun-Blanquet's classes of cover."""
-    return set(signs) <= COVER_RANKS.keys() and bool(np.isin(numbers[~np.isnan(numbers)], range(6)).all())
+    counted = numbers[numbers > 0]
+    return not COVER_RANKS.keys().isdisjoint(signs) and bool(np.isin(counted, range(6)).sum() >= 0.8 * len(counted))
 
 
 def _holds(texts: ArrowColumn, *signs: bytes) -> bool:

@@ -112,15 +112,26 @@ class Figures:
         for row in np.flatnonzero((self.texts[:, : self.stub] != "").any(axis=1) | (filled > 0)).tolist():
             figures = 2 * counts[row] >= filled[row] and (counts[row] > 1 or self.labels(row))
             kinds[row] = "heading" if not filled[row] else "figures" if figures else "header"
+        start = next((row for row, kind in kinds.items() if kind == "figures"), len(cells))
         for above, row, below in zip([-1, *kinds], kinds, [*list(kinds)[1:], -1], strict=False):
             upper, lower = kinds.get(above), kinds.get(below)
-            if kinds[row] == "header" and upper in ("figures", "letters"):
+            if kinds[row] == "header" and row > start and self._holds_signs(row, above, cells[row]):
+                kinds[row] = "figures"
+            elif kinds[row] == "header" and upper in ("figures", "letters"):
                 unnamed = self.labels(row) in ([], self.labels(above)) or names.OTHER_CELLS.fullmatch(self.label(row))
                 if unnamed and are_letters(cells[row]) and (self._follows(row, above) or lower != "figures"):
                     kinds[row] = "letters"
             elif kinds[row] == "figures" and self._names_columns(row, above, upper, lower):
                 kinds[row] = "header"
         return kinds
+
+    def _holds_signs(self, row: int, above: int, cells: Matrix) -> bool:
+        """Whether a row of its own has a sign, such as x for a find, where the others have figures."""
+        signs = set(cells.tolist()) - {""}
+        named = self.labels(row) not in ([], self.labels(above)) and not names.OTHER_CELLS.fullmatch(self.label(row))
+        return (
+            named and len(signs) < min(3, len(cells)) and max(map(len, signs)) < 4 and not is_footnote(self._line(row))
+        )
 
     def _follows(self, row: int, above: int) -> bool:
         return row == above + 1 and self.sheet.lines[row] == self.sheet.lines[above] + 1
@@ -170,7 +181,9 @@ class Figures:
     def _is_sound(self, table: SheetTable) -> bool:
         """Records that mix words and codes also fall into pieces, but those are not all figures under a header."""
         others = (np.isnan(self.numbers[table.rows]) & ~self.nil[table.rows])[:, self.stub :]
-        words = [cell for cell in self.texts[table.rows, self.stub :][others] if not are_letters([cell])]
+        words = [
+            cell for cell in self.texts[table.rows, self.stub :][others] if cell != "+" and not are_letters([cell])
+        ]
         return 0 < len(table.header) < 6 and 5 * len(words) < others.size and all(map(self.labels, table.rows[:1]))
 
     def _line(self, row: int) -> str:

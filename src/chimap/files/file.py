@@ -73,6 +73,8 @@ class File:
     """The number that each sign in a table stands for, such as `{"r": 1, "+": 2}`."""
     repeats: Literal["ask", "add", "keep"] = "ask"
     """Whether rows or columns of a table that have the same label are added together, or kept apart."""
+    transpose: bool = False
+    """Whether the rows of a table become its columns, as they must where each column is a site."""
     only: Mapping[str, Labels] | None = None
     """Read only the lines that have certain values in some columns, such as `{"year": 2020}`."""
 

@@ -51,6 +51,7 @@ _USERS = {
     **{option: {"text", "workbook"} for option in ("cells", "table", "header")},
     "value_labels": {"spss", "stata"},
     "weighted": {"spss"},
+    "transpose": set(NOUNS),
     **{
         option: set(NOUNS) - {"mtx", "npz"}
         for option in ("decimal", "empty", "case", "na", "labels", "recode", "repeats", "only")
@@ -58,7 +59,7 @@ _USERS = {
 }
 """The formats that have a use for each option. Those with types of their own may still hold numbers as text."""
 
-TABLE_OPTIONS = ("empty", "table", "labels", "recode", "repeats")
+TABLE_OPTIONS = ("empty", "table", "labels", "recode", "repeats", "transpose")
 
 
 def format_of(file: File) -> str:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from chimap.engine import ArrowColumn, Vector
 from chimap.errors import InputError
-from chimap.files.layout import Header, Row, find_foot, find_summary_rows
+from chimap.files.layout import Header, Row, column_letters, find_foot, find_summary_rows
 from chimap.files.levels import strings, tidy
 from chimap.notes import Note
 
@@ -124,8 +124,15 @@ class CellGrid:
         """Refuse a line with too few or too many cells."""
         if faulty := [row for row in self.ragged if row < len(self.body)]:
             line, count, width = self.line(faulty[0]), self.ragged[faulty[0]], self.body.num_columns
+            # A file that was cut short has one short line, at its end.
+            span = f"A:{column_letters(width - 1)}" * (faulty[0] < len(self.body) - 1 and len(faulty) > 2)
             raise InputError(
-                "long_line" if count > width else "short_line", source=self.source, line=line, count=count, width=width
+                "long_line" if count > width else "short_line",
+                source=self.source,
+                line=line,
+                count=count,
+                width=width,
+                lines=span,
             )
 
 

@@ -120,6 +120,7 @@ def find_header(head: Sequence[tuple[int, Row]], present: bool | None, *, record
         if more and len(more) + position + 1 < len(rows):
             upper = [name or over for name, over in zip(_padded(names, width), _padded(above, width), strict=True)]
             names = _joined(upper if filled(above) > 1 else _padded(names, width), more[0])
+            names[0] *= bool(upper[0]) or not is_numeral(names[0])
             return Header(names, [""] * width, head[position + len(more) + 1][0], short, extra=len(more))
         if filled(above) > 2 and len(set(filter(None, names))) < filled(names):
             # Options that repeat are told apart by the questions above them.
@@ -136,6 +137,7 @@ def _names_better(lower: Row, upper: Row, below: Sequence[Row], used: list[int])
         sum(any(is_numeral(row[at]) for row in below[:20] if at < len(row)) for at in used),
     )
     bare = len(upper) == len(lower) and not upper[used[0]] and len(set(upper) - {""}) < filled(upper)
+    bare |= upper[0] == "GEO_ID"  # The US Census Bureau gives codes, and then their meanings.
     return bare and all(names) and len(set(names)) > 0.9 * len(names) and figures > 1
 
 
@@ -194,6 +196,9 @@ def _lower_names(rows: Sequence[Row], width: int) -> list[Row]:
         judged = [at for at, own in enumerate(columns) if row[at] and (numeric[at] or 0 < len(own) < len(below) / 4)]
         cells = (row[at] for at in judged if row[at] not in columns[at])
         strange = [cell for cell in cells if len(cell) > 3 and not is_numeral(cell) and cell != "#N/A"]
+        if strange.count("Response") > 2:
+            lower.append(row)
+            break
         if len(strange) < 3 or len(strange) < len(judged) * (0.7 if row[0] or not columns[0] else 0.3):
             break
         # Someone may give a few rare answers, or refuse them all. Wordings are many or long, and differ.
@@ -220,6 +225,7 @@ def _option_names(names: Row, rows: Sequence[Row], width: int) -> list[Row]:
 
 def _joined(upper: Row, lower: Row) -> Row:
     """A question that spans several columns is joined to the name of each. One column keeps its upper name."""
+    upper = ["" if re.fullmatch(r"Unnamed: \d+", name) else name for name in upper]
     questions = carried_on(upper)
     spans = [not name or not following for name, following in zip(upper, [*upper[1:], "end"], strict=True)]
     return [
@@ -337,3 +343,13 @@ def _on_scale(cell: str, answers: set[str | None]) -> bool:
     if cell in answers or not (cell.isdecimal() and len(cell) < 3):
         return cell in answers
     return any(str(int(cell) + step) in answers for step in (-2, -1, 1))
+
+
+def column_number(letters: str) -> int:
+    """0 for A."""
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+
+
+def column_letters(column: int) -> str:
+    """A for 0."""
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)

@@ -15,7 +15,7 @@ from chimap.notes import Note
 from chimap.roles.names import LABEL, TOTAL
 
 _SAMPLE = 2000
-_SIGN = r"^ *(NA|NaN|nan|[Nn]/[Aa]|[rxX+]|2[abm]|[-.:]+)? *$"
+_SIGN = r"^ *(NA|NaN|nan|[Nn]/[Aa]|[prxX+]|2[abm]|[-.:]+)? *$"
 """What stands among counts for a gap, a presence or a class of cover."""
 _DATE = r"^ *[0-9]{1,4}[-/.:][0-9]{1,2}[-/.:][0-9]{1,4}"
 
@@ -29,6 +29,8 @@ def holds_text(grid: CellGrid, column: int) -> bool:
         return False
     texts = texts.filter(~matches(texts, _SIGN))
     words = ((matches(texts, r"\pL") | matches(texts, _DATE)) & ~matches(texts)).sum()
+    if len(texts) > 12 and matches(texts, "^0[0-9]+$").sum() > 3:
+        return True  # Codes, since no count begins with 0.
     return bool(words and 2 * words > len(texts) and (words > 1 or len(grid.body) > 12))
 
 

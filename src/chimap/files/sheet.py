@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from chimap.errors import InputError
 from chimap.files.file import File
 from chimap.files.grid import CellGrid, body_of, schema_of
-from chimap.files.layout import Header, Row, find_header
+from chimap.files.layout import Header, Row, column_number, find_header
 from chimap.files.levels import tidy
 from chimap.notes import Note
 
@@ -66,13 +66,3 @@ class Sheet:
         start = self.lines.index(header.start)
         grid = self.under(header, self.rows[start:], self.lines[start:])
         return grid.without_foot(records=records and not file.cells)
-
-
-def column_number(letters: str) -> int:
-    """0 for A."""
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
-
-
-def column_letters(column: int) -> str:
-    """A for 0."""
-    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)

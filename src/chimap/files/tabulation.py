@@ -80,7 +80,7 @@ def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
         notes.append(Note("before_the_labels", columns=titles))
     texts[:, [at for at in range(texts.shape[1]) if at not in columns]] = ""
     texts[:, figures.stub - 1], columns[figures.stub - 1] = labels, corner
-    notes += [Note("joined_stub", row=labels[-1])] * joined
+    notes += [Note("joined_stub", row=max(labels[-9:], key=lambda own: ": " in own))] * joined
     # Means and their errors may have gaps, which counts may not.
     if means := [label for label in labels if based and names.STATISTIC.fullmatch(label)]:
         notes.append(Note("lines_left_out", side="row", labels=means, why=Note("are_statistics")))

@@ -11,9 +11,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from chimap.errors import InputError, unknown
 from chimap.files.file import File
 from chimap.files.grid import CellGrid
+from chimap.files.layout import column_letters
 from chimap.files.numerals import is_numeral, number_forms
 from chimap.files.opening import check_unpacked, local_path, name_of, parsing
-from chimap.files.sheet import Sheet, column_letters
+from chimap.files.sheet import Sheet
 from chimap.files.xlsx import XlsxMarks
 from chimap.notes import Note
 from chimap.wording import quote

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeAlias
 from xml.etree import ElementTree
 
-from chimap.files.sheet import column_number
+from chimap.files.layout import column_number
 
 Places: TypeAlias = frozenset[tuple[int, int]]
 """Lines from 1, and columns from 0."""

@@ -112,7 +112,9 @@ def inspect(path: FilePath | File) -> Inspection:
     if file is None:
         raise InputError("inspects_files", kind=type(path).__name__)
     table = (
-        None if is_pattern(file) or is_large(file) or unused_options(file, records=False) else Diagnosis(file).settled()
+        None
+        if is_pattern(file) or is_large(file) or unused_options(file, records=False)
+        else Diagnosis(replace(file, transpose=False)).settled()
     )
     records, refusal = None, table and table.refusal
     if table is None or may_be_records(table):
@@ -124,6 +126,7 @@ def inspect(path: FilePath | File) -> Inspection:
         if table.misprint is not None:
             raise InputError(table.misprint)
         found = _of_table(table)
+        found = replace(found, file=replace(found.file, transpose=file.transpose))
         if records and records.method and certainty(table) < SURE:
             command = command_line(records.method, records.file, **records.options)
             found = replace(found, notes=(*found.notes, Note("or_records", command=command)))

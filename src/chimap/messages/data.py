@@ -21,7 +21,8 @@ WORDS = {
     "column_at": "Column {column:quote} ({place})",
     "negative_cell": "{place} holds {number:g}, but {noun}s cannot be negative."
     + _OTHERS
-    + "{table:if  If its column holds no counts, name it in `exclude_columns`.}",
+    + "{table:if  If its column holds no counts, name it in `exclude_columns`.}"
+    + "{file:if  If some lines hold other measures, choose those to read with `only`.}",
     "infinite_cell": "{place} holds {number:g}, but cells must be finite." + _OTHERS,
     "text_cell": "{place} holds {cell:quote}, which is not a number." + _OTHERS,
     "empty_cell": '{place} is empty. Fill it in, or set `empty` to "zero" when reading the file if empty cells mean 0, '
@@ -147,6 +148,13 @@ WORDS = {
     "from_units": "from {count:,} different {unit:quote} on {lines:count line}{weighted:if , weighted}.",
     # The environment
     "the_environment": "the environment{source:if  ({source})}",
+    "extra_sites": "Left out {count:count line} of the environment, for which the table has no site.",
+    "sites_in_order": "The sites have no labels, so the table and the environment were matched line by line.",
+    "omit_sites": "To go on without the sites that it lacks, name them in `exclude_rows`.",
+    "sites_across": "The sites of the environment are the columns of the table, and must be its rows. {file:if For a "
+    "file, set `transpose=True`. }For a frame, give its transpose.",
+    "unlabelled_sites": "Sites are matched by label, and no column of {owner} holds labels such as {labels:list 3}. "
+    "Add one, or name it in `row_labels`. If the table has no labels either, the two need as many lines each.",
     "environment_or_constraints": "Give an environment, or name in `constraints` the columns of the table that "
     "explain the others.",
     "self_constrained": "{names:list} would be both species and environment. If one table holds both, give it once "
@@ -160,7 +168,9 @@ WORDS = {
     "beside_the_whole": "stands beside shares that make a whole without it",
     "holds_fractions": "holds fractions beside whole numbers",
     "stands_apart": "stands among columns that hold no counts",
+    "hardly_varies": "is never small, unlike the other columns",
     "is_larger": "is far larger than the other columns",
+    "has_another_name": "is named and filled unlike the other columns",
     "is_constant": "has the same number in every row",
     "may_be_measurement": "The {labels:named {side}} {labels:one holds|hold} {share:.0%} of the total. Name any "
     "{side} that only describes the others, and counts nothing, in {option:option}.",
@@ -173,6 +183,7 @@ WORDS = {
     "are_nets": "a net or a subtotal counts the people of other lines again",
     "are_subtotals": "a subtotal is the sum of other lines",
     "are_totals": "a total counts the people of the other lines again",
+    "are_parts": 'a line called "of which" counts some of those of another line again',
     "are_statistics": "a statistic is no count",
     "percentages_of_base": "The cells are percentages, and were turned into counts by their base.",
     "percentages": "Each {side} sums to {whole}, so the cells look like percentages{shares:if  or shares}: the "

@@ -53,7 +53,8 @@ WORDS = {
     "long_line": "{source}, line {line} has {count:count cell} where {width:,} are expected. Put quotes round any cell "
     "that holds the delimiter, or set `delimiter`.",
     "short_line": "{source}, line {line} has {count:count cell} where {width:,} are expected. If the file was cut "
-    "short, save it again; otherwise complete the line, or delete it.",
+    "short, save it again; otherwise complete the line, or delete it.{lines:if  If lines only lack empty cells at "
+    'their ends, set `cells` to "{lines}".}',
     "other_sheets": "Read {source}, and not {sheets:named sheet}. Set `sheet` to choose.",
     "no_such_sheet": "{source} has no sheet {number}: sheets count from 1, and it has {sheets:named sheet}.",
     "two_readings": "{place} holds {cell:quote}, and the file does not show whether that is thousands or a fraction. "
@@ -156,6 +157,8 @@ WORDS = {
     "answering_command": "This command takes the likelier answer to each question: {command}",
     "one_grid": "The command maps one grid of tick boxes, which is a small part of the file. To analyse all the "
     "questions together, use `mca`.",
+    "one_weight": "Columns {columns:list} could each be the weight, and the command takes one. Set `weights` to "
+    "choose another.",
     "has_a_guess": "chimap can guess the answers.",
     "crosses_two": "The command crosses {row:quote} with {column:quote}, and adds up the lines of each "
     "pair{counts:if  by {counts:quote}}. Set `row`, `column` or `counts` to choose others.",

@@ -139,9 +139,11 @@ class CellLines(NamedTuple):
 
 def cell_lines(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hashable]) -> CellLines | None:
     """None for other records. `amounts` are those of the `columns` that hold numbers, none of them negative."""
-    if len(columns) > MOST_KEYS:
-        return None
     named = [name for pattern in (names.COUNT, names.AMOUNT) for name in amounts if pattern.fullmatch(str(name))]
+    named.sort(key=lambda name: len(lines[name].answers()[1].levels) < 8)
+    if wide := len(columns) > MOST_KEYS:
+        keyed = (name for name in columns if _named_as(names.THING, name) == 2 or _named_as(names.PLACE, name))
+        columns, amounts = [*keyed, *named], named
     values = named or _last_amounts(lines, columns, amounts)
     keys, options = keys_of(lines, (name for name in columns if name not in values)), dict[str, Any]()
     if values:
@@ -150,15 +152,15 @@ def cell_lines(lines: Lines, columns: Sequence[Hashable], amounts: Sequence[Hash
         axes = dimensions({name: key for name, key in keys.items() if name not in amounts or name not in later})
         distinct = len(axes) > 1 and _count(*axes.values()) == len(lines)
         distinct &= bool(named) or bool((counts == np.rint(counts)).mean() > 0.5)
-        if distinct and prod(key.size for key in axes.values()) <= 4 * len(lines):
+        if distinct and not wide and prod(key.size for key in axes.values()) <= (30 if named else 4) * len(lines):
             return _of_cube(axes, keys, counts, counting)
-        if named and len(columns) == 3:
+        if named and len(columns) == 3 and not wide:
             row, column = (name for name in columns if name != values[0])
             return CellLines({"row": row, "column": column, **counting})
-        # "Total" holds the counts only in a cube. Elsewhere it ends the rows of a wide table.
-        if (named or (distinct and len(axes) < 5)) and not names.TOTAL.fullmatch(str(values[0])):
-            options = counting
-    pair = _places_and_things(keys, len(lines), counted=bool(options))
+        options = counting if named or (distinct and len(axes) < 5) else {}
+    # "Total" may end the rows of a wide table, and "n" be one of a survey's questions.
+    sure = bool(options) and not wide and not names.TOTAL.fullmatch(str(values[0]))
+    pair = _places_and_things(keys, len(lines), counted=sure)
     return pair and CellLines({"row": pair[0], "column": pair[1], **options})
 
 

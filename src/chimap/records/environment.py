@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -56,34 +58,72 @@ class Term:
 
 
 def site_lines(
-    records: Records, sites: pd.Index, given: pd.Index, row_labels: Hashable | None, *, complete: bool
+    records: Records, sites: pd.Index, row_labels: Hashable | None, in_order: pd.Index | None = None
 ) -> Records:
-    """The environment's lines for the `sites`, in their order, matched by label and never by position.
+    """The environment's lines for the `sites`, in their order, matched by label.
 
-    If the table is `complete`, a line for any site that it was not `given` is an error.
+    Lines that are known to stand `in_order` of some labels take those labels.
     """
     assert records.held is not None
     lines = records.held
     if (blank := lines.batch.blank) is not None and blank.any():
         lines = lines.take(np.flatnonzero(~blank))
-    if row_labels is not None:
-        row_labels = records.one(row_labels)
-    elif (
-        isinstance(lines.labels(None), pd.RangeIndex)
-        and len(records.names) > 1
-        and not isinstance(given, pd.RangeIndex)
-    ):
-        first = lines.labels(records.names[0])
-        if first.is_unique and (find(first, sites) >= 0).mean() > 0.5:
-            row_labels = records.names[0]
-    labels = lines.labels(row_labels)
+    if row_labels is None and in_order is not None and len(in_order) == len(lines):
+        labels = in_order
+        row_labels = _label_column(lines, records.names[:1], sites) if len(records.names) > 1 else None
+    else:
+        row_labels = records.one(row_labels) if row_labels is not None else _column_of(lines, records, sites)
+        labels = lines.labels(row_labels)
     owner = Note("the_environment", source=lines.batch.source)
-    order = aligned(labels, sites, "site", owner, given if complete else labels)
+    if records.reading and row_labels is None and labels is not in_order and isinstance(labels, pd.RangeIndex):
+        # The lines of a file are numbered from 0 only within chimap.
+        raise InputError("unlabelled_sites", owner=owner, labels=sites, count=len(lines))
+    order = aligned(labels, sites, "site", owner, labels)
     names = records.names if row_labels is None else records.names.drop([row_labels])
     batch = lines.take(order).batch
     if isinstance(batch.data, pd.DataFrame):
         batch = replace(batch, data=batch.data.set_axis(labels[order]))
     return replace(records, names=names, batches=batch)
+
+
+def numbered_alike(records: Records, sites: pd.Index) -> pd.Index | None:
+    """Labels for the lines of a file that has none, if the sites are only numbered too."""
+    if (lines := records.held) is None or not records.reading or not isinstance(lines.labels(None), pd.RangeIndex):
+        return None
+    if _column_of(lines, records, sites) is not None:
+        return None
+    blank, spelt = lines.batch.blank, list(map(spelling, sites))
+    count = len(lines) - (0 if blank is None else int(blank.sum()))
+    if any(spelt == list(map(str, range(start, start + count))) for start in (0, 1)):
+        return sites
+    # The rows of an array, and the cases of a file, count from 0 and keep their numbers when some are left out.
+    return (
+        pd.RangeIndex(count)
+        if sites.dtype.kind == "i" and sites.is_monotonic_increasing and sites[-1] < count
+        else None
+    )
+
+
+def _column_of(lines: Lines, records: Records, sites: pd.Index) -> Hashable | None:
+    """The column that labels the lines, unless their own labels are those of the sites."""
+    own = lines.labels(None)
+    numbered = isinstance(own, pd.RangeIndex)
+    if len(records.names) < 2 or (isinstance(sites, pd.RangeIndex) and numbered):
+        return None
+    if not numbered and (not own.is_unique or (find(own, sites) >= 0).any()):
+        return None
+    # A measurement may happen to hold the numbers of the sites, but not their names.
+    worded = not all(spelling(site).isdecimal() for site in sites[:20])
+    return _label_column(lines, records.names[: 50 if worded else 1], sites)
+
+
+def _label_column(lines: Lines, names: pd.Index, sites: pd.Index) -> Hashable | None:
+    """The first of some columns that holds the labels of most of the sites, each once."""
+    for name in names:
+        with suppress(InputError):
+            if (labels := lines.labels(name)).is_unique and (find(labels, sites) >= 0).mean() > 0.5:
+                return cast(Hashable, name)
+    return None
 
 
 def term(lines: Lines, name: Hashable, categorical: bool, remedy: Note) -> Term:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from chimap.errors import InputError
 from chimap.labels import shortened
 from chimap.notes import Note
@@ -77,6 +79,13 @@ def _names_waves(name: Hashable, column: ColumnSummary) -> bool:
     )
 
 
+def _has_common_answers(lines: Lines, name: Hashable) -> bool:
+    """Whether a few answers are most people's, as in a question with a box for other answers."""
+    codes, variable = lines[name].categories()
+    uses = np.sort(variable.counts(codes)[: len(variable.answers)])[::-1]
+    return bool(uses[:6].sum() > 0.6 * uses.sum() and uses[1] > 0.05 * len(lines))
+
+
 def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tuple[str | None, dict[str, Any]]:
     """The method and its options. Columns that are no categories and no numbers are left out."""
 
@@ -84,9 +93,14 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
         return [name for name, own in columns.items() if own.role in roles]
 
     questions, numbers, lists = having("category", "code"), having("number"), having("list")
-    weighing = {f"{role}s": names[0] for role in ("count", "weight") if (names := having(role))}
+    weighing = {
+        f"{role}s": min(names, key=lambda own: (own != lines.batch.weight, len(str(own))))
+        for role in ("count", "weight")
+        if (names := having(role))
+    }
     # Where lines repeat, or each has an identifier, a column called "Number" is that of something else.
-    if "counts" in weighing and (having("identifier") or not are_distinct(lines, questions) or len(questions) > 8):
+    vague = "counts" in weighing and not re.match("count|freq|eff", str(weighing["counts"]).strip(), re.IGNORECASE)
+    if vague and (having("identifier") or not are_distinct(lines, questions) or len(questions) > 8):
         del weighing["counts"]
     options: dict[str, Any] = dict(list(weighing.items())[:1])
     separators = {name: columns[name].reason.fields["separator"] for name in lists}
@@ -102,7 +116,8 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
     if len(questions) == len(lists) == 1 and not numbers:
         return "ca", {"row": questions[0], "column": lists[0], "split": separators[lists[0]], **options}
     # So many rare categories would make the map by themselves.
-    rare = having("code")
+    rare = [name for name in having("code") if columns[name].amounts or not _has_common_answers(lines, name)]
+    tails = len(rare) < len(having("code"))
     if len(questions) - len(rare) + 2 * len(lists) > 1:
         questions = [name for name in questions if name not in rare]
         numbers += [name for name in rare if columns[name].amounts and name not in people]
@@ -127,6 +142,7 @@ def fitting_analysis(lines: Lines, columns: dict[Hashable, ColumnSummary]) -> tu
         lists = [name for name in lists if separators[name] == separators[lists[0]]]
         method, used = "mca", questions + numbers + lists
         options |= {"split": separators[lists[0]]} if lists else {}
+        options |= {"min_share": 0.02} if tails else {}
         options |= {"numeric": shortened(numbers, columns)} if numbers else {}
     else:
         return None, {}

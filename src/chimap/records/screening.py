@@ -77,6 +77,9 @@ def screen(
             # Ages may well be placed one by one.
             few = reason.code == "many_numbers" and not reason.fields["fractions"] and len(lines) <= MOST_CODES
             kind = "code" if few and variable.name in roles.supplementary else kind
+            # A column at the very edge of being a list is one only if `split` found it so.
+            if kind == "list" and any(tick.separator == reason.fields["separator"] for tick in roles.ticks.values()):
+                kind = "code"
             # A user who chose a variable of many words meant it.
             kind = (
                 "category"

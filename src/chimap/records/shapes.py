@@ -105,6 +105,8 @@ def _listed(lines: Lines, lists: Mapping[Hashable, str], every: list[Hashable]) 
         return None
     texts = list(map(spelling, names))
     before, after = _shared_start(texts), _shared_start([own[::-1] for own in texts])[::-1]
+    if not before and not after:
+        return None
     template, separator, known = (
         f"{before}{{column}}{after}",
         lists[names[0]],

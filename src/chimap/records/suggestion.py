@@ -19,7 +19,7 @@ from chimap.records.lines import Lines
 from chimap.records.opening import open_records
 from chimap.records.survey import Roles
 from chimap.roles.columns import platform_columns
-from chimap.roles.names import COUNT
+from chimap.roles.names import AMOUNT, COUNT
 from chimap.roles.ticks import grid_pattern
 from chimap.wording import text
 
@@ -68,10 +68,14 @@ class Suggestion:
         own = cls(file, lines, records.held is not None, columns, *fitting_analysis(lines, columns), [])
         if "grid" in own.options and len(columns) > 3 * sum(map(own._is_in_grid, columns)):
             own.notes.append(Note("one_grid"))
-        amounts = [name for name, column in columns.items() if column.amounts]
+        if len(weights := [name for name, column in columns.items() if column.role == "weight"]) > 1:
+            own.notes.append(Note("one_weight", columns=weights))
+        used = [name for name, column in columns.items() if column.gaps < 0.9 * len(lines)]
+        numbers = [name for name in used if columns[name].role == "number" and AMOUNT.fullmatch(str(name))]
+        amounts = [name for name in used if columns[name].amounts or name in numbers]
         if own.of_ticks or own.of_platform or ("split" in own.options and own.method == "ca"):
             return own
-        return own if (cells := cell_lines(lines, list(columns), amounts)) is None else own._of_cells(cells)
+        return own if (cells := cell_lines(lines, used, amounts)) is None else own._of_cells(cells)
 
     def _is_in_grid(self, name: Hashable) -> bool:
         return any(grid_pattern(self.options["grid"]).fullmatch(form(name)) for form in (str, text))

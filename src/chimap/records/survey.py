@@ -217,7 +217,13 @@ def encode(lines: Lines, roles: Roles) -> Survey:
     if weights is not None and (negative := weights < 0).any():
         place = lines[roles.weight].place(int(negative.argmax()))
         raise InputError(
-            "negative_cell", place=place, number=weights[negative][0], noun=roles.weight_noun, others=0, table=False
+            "negative_cell",
+            place=place,
+            number=weights[negative][0],
+            noun=roles.weight_noun,
+            others=0,
+            table=False,
+            file=bool(lines.reading),
         )
     variables, codes = tuple(pair[1] for pair in pairs), tuple(pair[0] for pair in pairs)
     units, strata = (None if name is None else lines[name].keys() for name in (roles.unit, roles.strata))

@@ -15,7 +15,7 @@ from chimap.inference.fitted import VariableFit
 from chimap.labels import Labels, object_index
 from chimap.layout import Grid, Section
 from chimap.notes import Note
-from chimap.records.environment import site_lines, terms_of
+from chimap.records.environment import numbered_alike, site_lines, terms_of
 from chimap.records.opening import open_records
 from chimap.results.findings import Finding
 from chimap.scene.view import PlotOptions
@@ -58,7 +58,8 @@ class FittedVariables(Finding):
         if not dims:
             raise InputError("no_such_dimension", number=1, kept=0)
         rows, data = solution.rows, data.to_frame() if isinstance(data, pd.Series) else data
-        sites = site_lines(open_records(data, whole=True), rows.labels, rows.labels, row_labels, complete=False)
+        records = open_records(data, whole=True)
+        sites = site_lines(records, rows.labels, row_labels, numbered_alike(records, rows.labels))
         assert sites.held is not None
         chosen = list(sites.names if columns is None else sites.named(columns))
         terms = terms_of(sites.held, chosen, sites.named(categorical), chosen=True, remedy=Note("fill_or_omit_fitted"))

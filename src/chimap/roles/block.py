@@ -29,7 +29,7 @@ def outside_the_block(labels: Sequence[str], columns: Matrix, known: Vector) -> 
     for side in (range(block[0]), range(block[-1] + 1, len(labels))):
         others = [at for at in side if not known[at]]
         # One column of remarks may stand in the midst of the counts.
-        if len(others) <= min(len(block), 3 * known[side].sum()) and known[side].sum() > 1:
+        if len(others) <= min(len(block), 3 * known[side].sum()) and known[side].sum() > 1 and len(block) > 2:
             roles |= dict.fromkeys(others, _APART)
     inside = [at for run in runs for at in run if at not in roles and not is_named(labels[at])]
     if known.any() and (ends := dominant_ends(columns[inside].sum(axis=1))):
@@ -48,6 +48,7 @@ def may_be_unlike(labels: Sequence[str], first: Matrix) -> bool:
     most = middle.max()
     named = _names_a_measure(labels[0]) or _names_a_measure(labels[-1])
     mixed = not are_whole(ends) and any(map(are_whole, (middle, *ends)))
+    named |= labels[len(labels) // 2][-1:].isdigit() > (labels[0][-1:].isdigit() and labels[-1][-1:].isdigit())
     return bool(named or mixed or ends.max() > (5 * most if most > 1 else 1.5))
 
 
@@ -62,6 +63,10 @@ def dominant_ends(sums: Vector) -> list[int]:
 def unlike_the_rest(labels: Sequence[str], columns: Matrix) -> dict[int, LineRole]:
     """The longest run of first columns that ends in one which differs in kind from all the later ones, as most do."""
     whole, tops, means = (columns == np.rint(columns)).all(axis=1), columns.max(axis=1), columns.mean(axis=1)
+    filled, digits = (
+        (columns != 0).mean(axis=1),
+        np.array([label[-1:].isdigit() and len(label) < 9 for label in labels]),
+    )
     in_order = _correlations(np.argsort(np.argsort(-means))[None], np.arange(len(means)))[0] > 0.8
     for count in range(min(MOST_DESCRIPTORS, len(labels) // 2, len(labels) - 3), 0, -1):
         first, rest = slice(count), slice(count, None)
@@ -74,7 +79,12 @@ def unlike_the_rest(labels: Sequence[str], columns: Matrix) -> dict[int, LineRol
             larger &= (_correlations(columns[first], columns[rest].sum(axis=0)) < 0.5) & (4 * count <= len(labels))
             larger &= not in_order
         larger |= means[first] > 50 * means[rest].sum()
+        # Among columns that are numbered and mostly empty, one with a name is no further site.
+        numbered = len(labels) - count > 9 and filled[rest].mean() < 0.4 and np.mean(digits[rest]) > 0.9
+        alone = filled[rest].mean() < 0.25 and filled[rest].max() < 0.9 and not in_order and columns.shape[1] > 7
         signs = {
+            Note("hardly_varies"): (columns[first].min(axis=1) > 10 * means[rest].max()) & alone,
+            Note("has_another_name"): ~digits[first] & (filled[first] > 0.6) & numbered,
             Note("holds_fractions"): ~whole[first] & (whole[rest].mean() > 0.95) & (most > 1),
             Note("is_larger"): larger,
             Note("named_as", kind="a measurement"): measured & (not names.are_many(names.MEASURE, labels[rest][:50])),

@@ -56,7 +56,7 @@ def column_role(name: Hashable, levels: Sequence[Hashable], uses: Vector, lines:
             return ColumnRole("code", many)
     elif not declared and count > FEW_DATES and all(map(_is_date, levels[:300])):
         return ColumnRole("date" if count > MOST_CODES else "code", Note("many_dates", count=count))
-    elif not declared and (_is_open(uses, lines) or (count == 1 and len(str(levels[0])) > PARAGRAPH)):
+    elif not declared and (_is_open(title, uses, lines) or (count == 1 and len(str(levels[0])) > PARAGRAPH)):
         return ColumnRole("open", Note("like_free_text", sign=distinct))
     elif not declared and (count > MANY_WORDS or (count > MANY_CODES and (uses < 1.5).sum() > count / 3)):
         return ColumnRole("code", distinct)
@@ -65,11 +65,15 @@ def column_role(name: Hashable, levels: Sequence[Hashable], uses: Vector, lines:
     return ColumnRole("category", Note("few_values"))
 
 
-def _is_open(uses: Vector, lines: float) -> bool:
+def _is_open(title: str, uses: Vector, lines: float) -> bool:
     """Most who write a comment write one of their own. Names are many, and unlike states they grow with the lines."""
-    count, answered = len(uses), uses.sum()
-    comments = (uses < 1.5).sum() > answered / 2 and count > (1 if answered < lines / 2 else FEW_LEVELS)
-    return bool(comments or count > max(30, answered / 2) or count > max(100, answered / 4))
+    count, answered, singles = len(uses), uses.sum(), (uses < 1.5).sum()
+    if names.SPECIFY.fullmatch(title) and singles >= max(1, count / 2):
+        return True
+    # A code such as 888 may fill the cells of those who wrote nothing.
+    filled = count > SCALE_POINTS and singles > (answered - uses.max()) * 0.7
+    comments = singles > answered / 2 and count > (1 if answered < lines / 2 else FEW_LEVELS)
+    return bool(filled or comments or count > max(30, answered / 2) or count > max(100, answered / 4))
 
 
 def platform_columns(columns: Collection[Hashable]) -> list[Hashable]:
@@ -157,4 +161,8 @@ def lists_answers(levels: Sequence[Hashable], separator: str) -> bool:
     if separator != "," and short and len(lists) > max(10, len(texts) / 2) and len(recurring) > 5:
         return True  # People's own words, of which many are rare.
     usual = sum(uses[part] for part in recurring) > 0.7 * uses.total()
-    return usual and (len(recurring & alone) > 1 or len(set(map(len, lists))) > 2)
+    # Those who tick "Other" add words of their own.
+    combined = sum(len(recurring.intersection(own) & alone) > 1 for own in lists)
+    return combined > max(2, len(lists) / 3) or (
+        usual and (len(recurring & alone) > 1 or len(set(map(len, lists))) > 2)
+    )

@@ -12,7 +12,14 @@ from chimap.roles.columns import are_identifiers, are_whole
 from chimap.roles.lines import LineRole, last_place
 
 DESCRIPTIVE = names.either(
-    names.LABEL, names.IDENTIFIER, names.YEAR, names.COORDINATE, names.SITE_MEASURE, names.SEQUENCE, names.GROUP_CODE
+    names.LABEL,
+    names.IDENTIFIER,
+    names.YEAR,
+    names.COORDINATE,
+    names.SITE_MEASURE,
+    names.SEQUENCE,
+    names.GROUP_CODE,
+    names.MARGIN,
 )
 
 
@@ -64,12 +71,15 @@ def descriptive_columns(labels: Sequence[str], columns: Matrix) -> dict[int, Lin
             roles[at] = LineRole("number", Note("named_as", kind="a measurement"))
         elif wholes.mean() > 0.75 and zeros > 0.1 and (column != np.rint(column)).mean() > 0.5:
             roles[at] = LineRole("number", Note("holds_fractions"))
-        elif least == most > 1 and len(column) > 11 and zeros:
+        elif least == most > 1 and len(column) > 5 and zeros:
             roles[at] = LineRole("number", Note("is_constant"))
         elif names.SEQUENCE.fullmatch(label) and _runs_one_way(column):
             roles[at] = LineRole("number", Note("named_as", kind="a time or a depth"))
         elif names.GROUP_CODE.fullmatch(label) and _codes_groups(column):
             roles[at] = LineRole("number", Note("named_as", kind="a group"))
+    margins = [at for at, label in enumerate(labels) if names.MARGIN.fullmatch(label)]
+    if len(margins) < len(labels) - 1:
+        roles |= dict.fromkeys(margins, LineRole("number", Note("named_as", kind="a margin of error")))
     shares = [at for at, label in enumerate(labels) if not wholes[at] and names.SHARE.search(label)]
     if shares and len(shares) < len(labels) - 1 and np.delete(wholes, shares).all():
         roles |= dict.fromkeys(shares, LineRole("number", Note("named_as", kind="a percentage")))

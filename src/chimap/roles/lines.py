@@ -13,9 +13,16 @@ from chimap.roles import names
 from chimap.roles.columns import are_whole
 
 NAMED = names.either(
-    names.BASE, names.SURE_BASE, names.NET, names.SURE_NET, names.STATISTIC, names.TOTAL, names.AGGREGATE
+    names.BASE,
+    names.SURE_BASE,
+    names.NET,
+    names.SURE_NET,
+    names.STATISTIC,
+    names.TOTAL,
+    names.AGGREGATE,
+    names.INNER_TOTAL,
 )
-LineKind: TypeAlias = Literal["base", "net", "subtotal", "total", "statistic", "identifier", "number", "text"]
+LineKind: TypeAlias = Literal["base", "net", "subtotal", "total", "part", "statistic", "identifier", "number", "text"]
 
 
 class LineRole(NamedTuple):
@@ -80,6 +87,8 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
     first, last = named[:at].all(), named[at:].all()
     if names.SURE_BASE.fullmatch(label):
         return "base"
+    if names.INNER_TOTAL.fullmatch(label) and _is_margin(labels, values, at):
+        return "total"
     if names.AGGREGATE.fullmatch(label):
         return "total" if are_whole(line) and (line >= others.max(axis=0))[line > 0].mean() > 0.9 else None
     if names.BASE.fullmatch(label) and (line.max() > 1 if shares else everyone):
@@ -109,7 +118,10 @@ def _kind(labels: Sequence[str], values: Matrix, at: int, named: Vector, percent
     if names.NET.fullmatch(label):
         if repeats_total:
             return "total"
-        if len(others) > 2 and (line >= others.sum(axis=0)).all() and "net" not in label.lower():
+        holds_all = (line >= others.sum(axis=0)).all() or (
+            len(others) > 5 and (line >= others.max(axis=0)).mean() > 0.85 and 3 * line.sum() > others.sum()
+        )
+        if (len(others) > 2 and holds_all and "net" not in label.lower()) or _is_margin(labels, values, at):
             return "total"
         return "net" if _sums_some(others, line) or ("net" in label.lower() and _spans_neighbours(values, at)) else None
     mean = np.allclose(line, others.mean(axis=0), rtol=0.02)
@@ -121,6 +133,17 @@ def _is_total_block(labels: Sequence[str], at: int) -> bool:
     """Whether a label such as "All: 0-4" has its like in two other groups."""
     _, colon, name = labels[at].partition(": ")
     return bool(colon) and sum(label.endswith(colon + name) for label in labels) > 2
+
+
+def _is_margin(labels: Sequence[str], values: Matrix, at: int) -> bool:
+    """Whether a label such as "North: Total: Old" adds up the two or more that differ from it only in that place."""
+    parts = labels[at].split(": ")
+    for place in (place for place, part in enumerate(parts) if len(parts) > 1 and names.TOTAL.fullmatch(part)):
+        before, after = "".join(f"{own}: " for own in parts[:place]), "".join(f": {own}" for own in parts[place + 1 :])
+        alike = [row for row, own in enumerate(labels) if own.startswith(before) and own.endswith(after) and row != at]
+        if len(alike) > 1 and abs(values[alike].sum() - values[at].sum()) <= 0.02 * values[at].sum():
+            return True
+    return False
 
 
 def last_place(values: Matrix) -> float:

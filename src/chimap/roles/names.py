@@ -20,12 +20,17 @@ AMOUNT = _pattern(
 )
 """What a table with a line for each cell may call its numbers."""
 THING = _pattern(
-    r"species|sp|spp|tax(on|a)|scientific.*|genus|esp[eé]cie|espèce|вид|таксон|otu|asv|term|word|lemma|party|candidate|ware|type"
+    r"species|sp|spp|tax(on|a)|scientific.*|genus|esp[eé]cie|espèce|вид|таксон|otu|asv|term|word|lemma|party|"
+    r"candidate|ware|type"
 )
 PLACE = _pattern(
-    r"sites?|stations?|plots?|sitio|parcela|placette|участка|sample|quadrat|location|locality|context|assemblage|doc(ument)?|text|author"
+    r"sites?|stations?|plots?|sitio|parcela|placette|участка|sample|quadrat|location|locality|context|assemblage|"
+    r"doc(ument)?|text|author"
 )
-UNIT = _pattern(r"units?( of measure)?|uom|measures?|statistics?|indicators?|estimates?|unidad|unité|einheit|medida")
+UNIT = _pattern(
+    r"units?( of measure)?|uom|measures?|statistics?|indicators?|param(eter)?|metric|estimates?|unidad|unité|einheit|"
+    r"medida"
+)
 TIME = _pattern(r"years?|time([ _]period)?|period[oe]?|ref_date|année|annee|jahr|zeit|año|ano|anno|rok")
 IDENTIFIER = _pattern(
     _word("id|respondent|respid|caseid|record|serial|index").pattern + "|.*(?-i:[a-z]I[Dd])|Unnamed.*"
@@ -47,14 +52,16 @@ COVARIATE = _pattern(
 )
 MEASURE = _pattern(
     r"(.*[\W_])?(depth|elev(ation)?|alt(itude)?|temp$|temperature|salinity|ph|slope|aspect|humidity|moisture|rainfall|"
-    r"precip\w*|dist(ance)?|area|volume|height|weight|age|income|population|density|conc(entration)?|\w*rate|ratio|"
+    r"precip\w*|dist(ance)?|area|volume|height|weight|age|income|population|density|conc(entration)?|(acc|sed)?rate|ratio|"
     r"index|"
-    r"richness|effort|duration|(trap)?(days|nights)|mean|min|max|avg|year|month|day|date|time|id|code|number|"
+    r"richness|effort|layer|stratum|numotus|duration|(trap)?(days|nights)|mean|min|max|avg|year|month|day|date|time|"
+    r"id|code|number|"
     r"replicate|rep)"
     r"([\W_\d].*)?|.*[(\[](\w?m[23²]?|ha|°c|bp|\w?g/\w+)[)\]]"
 )
 """Words that are in the names of measurements, and seldom in those of things that are counted."""
 SHARE = _pattern(r"%|(?<![a-z])(perc(ent(age)?)?|pct|prop(ortion)?|share)(?-i:(?![a-z]))")
+MARGIN = _pattern(r".*(margin of error|(?<![a-z])moe(?![a-z])).*|(?-i:[A-Z]\d{5}\w?_\d{3}M)")
 SEQUENCE = _pattern(r"(time|age|depth|date|tiempo|edad|profondeur|tiefe)([ _.(]+(cal|bp|ka|yr|years|cm|m\b).*)?")
 GROUP_CODE = _pattern(r"(cluster|klaster|groupe?|gruppe|grupo|classe?|zone|phase|region|type)([ _.]?(id|no|nr))?")
 PLATFORM = _pattern(
@@ -82,6 +89,8 @@ WRITE_IN = _pattern(
     r".* - (text|open)|"
     + r"(.*\W)?(other\W+(\w+\W+)?specify\W*|open-ended response)( \(column \d+\))?|(?-i:.*_\d+_TEXT)"
 )
+SPECIFY = _pattern(r"if\W*_*other.*|.*[\W_](specify|explain|other|oth|text|t|comments?|autre|otro|outro)\W*")
+"""The same, where the answers must bear it out."""
 ORDER = _word("position|order|rank|rep|replicate|session|day|block|set|serving")
 """Of the design of a tasting, and not of its products."""
 
@@ -113,8 +122,14 @@ SURE_BASE = _pattern(
 UNWEIGHTED = _pattern(
     r".*(unw(eigh)?te?d|effe[ck]tiv|efec?tiva|ungewichtet|non pondér|brute|(no|não|sin) pondera|\breal\b).*"
 )
-NET = _pattern(r"\W*(net|netto|neto|total|summe|suma|soma)\b.*|.*[ (:-](net|totaa?l|insgesamt)\W*")
+NET = _pattern(r"\W*(net|netto|neto|totale?|summe|suma|soma)\b.*|.*[ (:-](net|totaa?l|insgesamt)\W*")
 """Each may also begin or end an ordinary label, such as Net fishing."""
+PART = _pattern(
+    r"(.*: )?\W*(of which|thereof|dont|di cui|darunter|dar\.|de l[oa]s cuales|d[oa]s quais|waarvan|varav|w tym|"
+    r"в том числе)(\W.*)?"
+)
+"""A line that counts some of those of the line before it."""
+INNER_TOTAL = _pattern(r".+: (total|summe|insgesamt|ensemble|all): .+")
 SURE_NET = _pattern(
     r"\W*((?-i:NET)\b.*|net *[:-] .*|(sub|sous)[ -]?tota(l|le|ux)\b.*|zwischensumme\b.*|"
     r"(top|bottom|mid(dle)?|low)[ -]*[0-9]?[ -]*box(es)?\b.*|(t2b|t3b|b2b|b3b)\b.*)|"

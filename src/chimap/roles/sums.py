@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from chimap.engine import Matrix, Vector
 from chimap.notes import Note
+from chimap.roles import names
 from chimap.roles.columns import are_whole
 from chimap.roles.lines import LineRole, last_place
 
@@ -164,3 +166,23 @@ def may_be_banner(first: Matrix, sums: Vector, slack: float) -> bool:
     times = np.rint(sums[:400].sum() / runs.sum(axis=1).clip(1e-300))[:, None]
     gaps = abs(runs - sums[:400] / times.clip(2)) / np.sqrt(np.arange(2, len(first) + 1))[:, None]
     return bool((gaps.max(axis=1) <= 3 * slack).any())
+
+
+def parents(labels: Sequence[str], sums: Vector) -> list[int]:
+    """Among paths such as "Bacteria|Firmicutes", those that add up the paths one step longer."""
+    separator = max("|;", key=lambda own: sum(own in label for label in labels[:20]))
+    below: dict[str, float] = defaultdict(float)
+    for label, total in zip(labels, sums.tolist(), strict=True):
+        below[label.rpartition(separator)[0].strip()] += total
+    return [at for at, label in enumerate(labels) if label in below and abs(below[label] - sums[at]) <= 0.02 * sums[at]]
+
+
+def named_parts(labels: Sequence[str], sums: Vector, active: Vector) -> list[int]:
+    """The lines that are called "of which", where the line that they are part of takes part itself."""
+    parts, whole = [], None
+    for at, label in enumerate(labels):
+        if not names.PART.fullmatch(label):
+            whole = at
+        elif active[at] and whole is not None and active[whole] and sums[at] <= sums[whole]:
+            parts.append(at)
+    return parts

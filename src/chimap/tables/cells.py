@@ -1,5 +1,6 @@
 """Any kind of table that users hold, as labels and cells."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -7,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from chimap.engine import Matrix, Vector
-from chimap.errors import InputError
-from chimap.files.file import Cells, as_file, without
+from chimap.errors import InputError, unknown
+from chimap.files.file import Cells, File, as_file, without
 from chimap.files.repeats import without_repeats
 from chimap.frames import Data, as_arrow, is_sparse, with_index
 from chimap.labels import SIDE_NOUNS, Labels, as_list, check_unique, is_mask, known_labels, mask, object_index
@@ -43,7 +44,9 @@ def as_cells(
         return np.asarray(mask(object_index(distinct), named, noun)[codes])
 
     by_name = tuple(own for own in as_list(exclude[1]) if isinstance(own, str))
-    if (file := as_file(data)) is not None:
+    if (file := as_file(data)) is not None and file.transpose:
+        cells, exclude = _transposed(file, [*as_list(exclude[0]), *as_list(exclude[1])], partly), ((), ())
+    elif file is not None:
         from chimap.files.table import load_table
 
         cells, exclude = without_repeats(load_table(file, excluded), file.repeats), ((), ())
@@ -74,6 +77,24 @@ def as_cells(
     check_unique(cells.rows, "row", "exclude_rows", remedy)
     check_unique(cells.columns, "column", "exclude_columns", remedy)
     return cells
+
+
+def _transposed(file: File, exclude: list[Hashable], partly: bool) -> Cells:
+    """Messages call a line what it is in the file, and users what it will be. So exclusions apply to both sides."""
+    from chimap.files.table import load_table
+
+    known: set[Hashable] = set()
+
+    def excluded(labels: list[str] | pd.Index, axis: int) -> Vector:
+        codes, distinct = pd.factorize(object_index(labels), use_na_sentinel=False)
+        known.update(named := known_labels(distinct, exclude))
+        return np.asarray(mask(object_index(distinct), named, "line")[codes])
+
+    cells = without_repeats(load_table(file, excluded), file.repeats)
+    for label in () if partly else (own for own in exclude if own not in known):
+        raise unknown("row or column", label, [*cells.rows, *cells.columns])
+    where = cells.where and (lambda row, column: cells.where(column, row))  # type: ignore[misc]
+    return replace(cells, values=cells.values.T, rows=cells.columns, columns=cells.rows, where=where)
 
 
 def _annotated(data: Any) -> Cells | None:
@@ -137,7 +158,9 @@ def bad_cell(cells: Cells, row: int, column: int, number: float, count: int) -> 
     where = cells.where and cells.where(row, column)
     place, others = Note("cell_at", row=cells.rows[row], column=cells.columns[column], place=where), count - 1
     if np.isfinite(number):
-        return InputError("negative_cell", place=place, number=number, noun="count", others=others, table=True)
+        return InputError(
+            "negative_cell", place=place, number=number, noun="count", others=others, table=True, file=False
+        )
     if np.isinf(number):
         return InputError("infinite_cell", place=place, number=number, others=others)
     if not is_sparse(cells.values):

@@ -143,8 +143,9 @@ def cross(data: Data | OnCluster, crossing: Crossing) -> CrossedCells:
         sampling, roles = Sampling(str(side), unit_column=roles.unit), replace(roles, unit=None)
     if weight is None:
         _refuse_frequency_form(records, roles)
+    added = _added_lines(records, roles) if roles.counted else []
     tallied = tally_records(records, roles, constants=True)
-    tally, notes = tallied.tally, tallied.notes + (_added_lines(records, roles) if roles.counted else [])
+    tally, notes = tallied.tally, tallied.notes + added
     assert isinstance(tally.burt, ExplicitBurt)
     values = tally.burt.table[: tally.offsets[1], tally.offsets[1] :]
     numbers = values.data if is_sparse(values) else values

@@ -32,6 +32,8 @@ from chimap.roles.sums import (
     distant_runs,
     is_noisy_sum,
     may_be_banner,
+    named_parts,
+    parents,
     runs_that_add_up,
     subtotals,
 )
@@ -50,6 +52,7 @@ _WHY = {
     "net": Note("are_nets"),
     "subtotal": Note("are_subtotals"),
     "total": Note("are_totals"),
+    "part": Note("are_parts"),
     "statistic": Note("are_statistics"),
 }
 
@@ -100,9 +103,12 @@ class Delivered:
             own._drop_named()
         own._apply_base(base)
         if search:
+            own._drop_parents()
             own._drop_subtotals(runs_that_add_up, MOST_LINES)
+            if own._drop_parts():
+                own._drop_subtotals(runs_that_add_up, MOST_LINES)
         refusal = own._drop_totals("keep" if totals == "keep" else "detect")
-        if search and not refusal and own._drop_inner_totals():
+        if search and own._drop_inner_totals():
             refusal = own._drop_totals("detect")
         if search and (own._find_banner() or (not own.questions and own._drop_subtotals(distant_runs, FEW_LINES))):
             refusal = own._drop_totals("detect")
@@ -160,17 +166,19 @@ class Delivered:
         if not people.any():
             return
         effective = lines.smallest[across].sum() / people.sum()
-        counts = base is None and not self.percentages and not are_percentages(cells, people)
+        labels = self.labels(axis) or []
+        totals = [at for at in range(len(labels)) if is_total(labels, at)]
+        answers = np.delete(cells, totals, axis=0)
+        counts = base is None and not self.percentages and not are_percentages(answers, people)
         hundred = 1 if cells.max() <= 1.005 and not self.percentages else 100
-        if np.median(cells.sum(axis=0) / (people.clip(1e-300) if counts else hundred)) > 1.1 + counts:
+        if np.median(answers.sum(axis=0) / (people.clip(1e-300) if counts else hundred)) > 1.1 + counts:
             self.notes.append(Note("ticks_without_respondents"))
         if counts:
             self.people = effective if effective < 1 or not self.table.whole else None
             return
         if cells.max() > 1.05 * hundred:
             raise InputError("not_percentages", number=cells.max())
-        labels = self.labels(axis) or []
-        self._leave_out(axis, {at: _TOTAL for at in range(len(labels)) if is_total(labels, at)})
+        self._leave_out(axis, dict.fromkeys(totals, _TOTAL))
         self.bases[1 - axis] = lines.weighted / hundred
         scaled = self.whole.side(axis).dense() * (lines.weighted / hundred)
         self.whole = Table.of(scaled.T if axis else scaled, self.whole.rows, self.whole.columns)
@@ -204,6 +212,22 @@ class Delivered:
                 if not roles:
                     break
                 self._leave_out(axis, roles)
+        return len(self.roles) > before
+
+    def _drop_parents(self) -> None:
+        for axis in (0, 1):
+            if (labels := self.labels(axis)) and any("|" in own or ";" in own for own in labels[:4]):
+                places = parents(labels, self.table.side(axis).row_sums)
+                self._leave_out(axis, dict.fromkeys(places, LineRole("subtotal", Note("are_subtotals"))))
+
+    def _drop_parts(self) -> bool:
+        """It tells whether a line went."""
+        before = len(self.roles)
+        for axis in (0, 1):
+            if (labels := self.labels(axis)) and names.any_match(names.PART, labels):
+                side, active = self.whole.side(axis), self.active[axis]
+                places = np.cumsum(active)[named_parts(list(map(last_part, side.rows)), side.row_sums, active)] - 1
+                self._leave_out(axis, dict.fromkeys(places.tolist(), LineRole("part", Note("named_as", kind="a part"))))
         return len(self.roles) > before
 
     def _drop_inner_totals(self) -> bool:

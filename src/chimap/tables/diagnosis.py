@@ -212,8 +212,9 @@ class Diagnosis:
                 trial._read()
                 self.file, self.foreign, self.table = trial.file, trial.foreign, trial.table
                 self.order = [name for name in corner if name not in self.order] + self.order
-                self.questions = [own for own in self.questions if own not in unclear]
-                self.questions.insert(0, Note("other_labels", columns=labels))
+                if labels != corner:
+                    self.questions = [own for own in self.questions if own not in unclear]
+                    self.questions.insert(0, Note("other_labels", columns=labels))
             return
 
     def _candidates(self, corner: list[Hashable], needed: bool) -> Iterator[list[Hashable]]:
@@ -239,7 +240,7 @@ class Diagnosis:
         return faults + ([not_counts(numbers)] if numbers else []) + self.questions
 
     def is_possible(self) -> bool:
-        """Whether enough columns are left for a table."""
-        return (
-            not self.misprint and self.table is not None and self.table.table.shape[1] > max(2, len(self.foreign) / 2)
-        )
+        """Whether enough columns are left for a table, and they are no answers."""
+        if self.misprint or self.table is None or any(note.code == "answer_codes" for note in self.table.notes):
+            return False
+        return self.table.table.shape[1] > max(2, len(self.foreign) / 2)

@@ -41,7 +41,7 @@ def every_fault(method: str, data: object, options: Mapping[str, Any]) -> Iterat
     except InputError as error:
         file, fault = as_file(data), first_fault(error)
         lines = {name: own for name, own in options.items() if name.startswith(("exclude_", "supplementary_"))}
-        crossed = any(options.get(name) is not None for name in ("row", "grid"))
+        crossed = (file and file.transpose) or any(options.get(name) is not None for name in ("row", "grid"))
         if file is None or crossed or fault.code not in OF_SHAPE + _OF_CELLS or any(map(is_mask, lines.values())):
             raise
         totals = options.get("totals", "detect")

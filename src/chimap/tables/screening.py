@@ -87,9 +87,12 @@ def _doubtful_descriptors(read: Delivered, axis: int) -> list[int]:
 def _beyond_the_total(read: Delivered, axis: int) -> list[int]:
     """The few lines that a total of all the others cuts off from them."""
     sums, places = read.whole.side(axis).row_sums, np.flatnonzero(read.active[axis])
-    for at in (at for (own, at), role in read.roles.items() if own == axis and role.kind != "base"):
+    for at in (
+        at for (own, at), role in read.roles.items() if own == axis and role.kind in ("total", "net", "subtotal")
+    ):
         for beyond in (places > at, places < at):
-            if 0 < beyond.sum() <= min(3, len(places) / 5) and 0.9 < sums[at] / sums[places[~beyond]].sum() < 1.1:
+            few = 0 < beyond.sum() <= min(3, len(places) / 5) and sums[places[beyond]].sum() > 0.02 * sums[at]
+            if few and 0.98 < sums[at] / sums[places[~beyond]].sum() < 1.02:
                 return list(np.flatnonzero(beyond))
     return []
 

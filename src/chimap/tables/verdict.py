@@ -28,7 +28,12 @@ def certainty(found: Diagnosis) -> int:
         return SURE if table.whole or table.column_masses.max() <= 0.9 else UNLIKELY
     if repeated and (width < 6 or height > 30 * width):
         return UNLIKELY
-    if any(role.reason.fields.get("kind") == "a percentage" for role in found.foreign.values()):
+    totalled = (
+        any(axis and role.kind == "total" for (axis, _), role in read.roles.items()) and table.cells.values.max() > 12
+    )
+    if totalled or any(
+        role.reason.fields.get("kind") in ("a percentage", "a margin of error") for role in found.foreign.values()
+    ):
         return SURE if found.texts < 3 else LIKELY
     if found.file.repeats == "add" or (width > 2 and are_amounts(table.take(slice(SAMPLE), slice(SAMPLE)).T.dense())):
         return SURE if width > 3 * others else LIKELY if width >= found.texts / 2 else UNLIKELY
@@ -49,10 +54,12 @@ def _is_doubted(found: Diagnosis) -> bool:
 
 def may_be_records(found: Diagnosis) -> bool:
     """Whether the other reading is worth its time. Tick boxes beside a column of identifiers read as a table too."""
-    if format_of(found.file) in ("mtx", "npz") or found.file.table is not None or found.file.recode:
+    if format_of(found.file) in ("mtx", "npz") or found.file.recode:
         return False
     if found.table is None or found.misprint is not None or certainty(found) < SURE:
-        return True
+        return found.file.table is None or "several_tables" in found.guessed
+    if found.file.table is not None:
+        return False
     table = found.table.table
     if table.shape[1] < (200 if _is_doubted(found) and found.file.repeats != "add" else 4):
         return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,9 +20,9 @@ from chimap.labels import Labels, as_list
 from chimap.layout import Grid, Section
 from chimap.methods.cca.fitting import fit
 from chimap.methods.cca.permutation import By, Strata, adjusted_r2, permutation_tests
-from chimap.methods.cca.sheets import open_environment
+from chimap.methods.cca.sites import matched_sites, open_environment
 from chimap.methods.cca.solution import CCASolution
-from chimap.records.environment import Term, interactions_among, site_lines, terms_of
+from chimap.records.environment import Term, interactions_among, terms_of
 from chimap.records.lines import Lines
 from chimap.records.opening import open_records
 from chimap.results import Finding, FindingOptions, TestResult, by_dimension, method
@@ -212,7 +213,7 @@ def cca(
             that are not conditions. If there are none, the result is the CA of what the conditions leave.
         conditions: Variables whose effect is removed first.
         categorical: Columns whose numbers are codes for categories.
-        row_labels: The environment's column of site labels, if it is neither the index nor the first column.
+        row_labels: The environment's column of site labels, if it is not found.
     """
     file, left_out = as_file(table), as_list(exclude_columns)
     one = environment is None or environment is table or (file is not None and as_file(environment) == file)
@@ -232,7 +233,11 @@ def cca(
         assert environment is not None
         records = open_environment(environment, table, active.table, row_labels)
         one = one and not any(note.code == "environment_sheet" for note in records.held.batch.notes)  # type: ignore[union-attr]
-    sites = site_lines(records, active.table.rows, active.given[0], row_labels, complete=not as_list(exclude_rows))
+    every = cells.rows
+    if as_list(exclude_rows):
+        with suppress(InputError):
+            every = as_cells(table, exclude=((), left_out)).rows
+    sites, notes = matched_sites(records, active, row_labels, every, one)
     given, crossed_conditions = interactions_among(sites, conditions)
     wanted, crossed = interactions_among(sites, constraints)
     removed, codes = sites.named(given), sites.named(categorical)
@@ -243,7 +248,9 @@ def cca(
         raise InputError("self_constrained", names=twice)
     assert sites.held is not None
     terms = terms_of(sites.held, [*removed, *chosen], codes, constraints is not None)
-    active = replace(active, notes=tuple(dict.fromkeys([*active.notes, *sites.held.log.notes([*removed, *chosen])])))
+    active = replace(
+        active, notes=tuple(dict.fromkeys([*active.notes, *notes, *sites.held.log.notes([*removed, *chosen])]))
+    )
     first, second = (_interactions(sites.held, own, terms, codes) for own in (crossed_conditions, crossed))
     return CCAResult(fit(active, terms[: len(removed)] + first, terms[len(removed) :] + second, n_components))
 
