@@ -239,3 +239,11 @@ def test_the_higher_ranks_of_a_taxonomy_are_subtotals():
     )
     ranks = [leaves.groupby(lambda path, depth=depth: "|".join(path.split("|")[:depth])).sum() for depth in (1, 2, 3)]
     assert list(chimap.ca(pd.concat(ranks).sort_index()).rows.labels) == list(leaves.index)
+
+
+def test_counts_never_stand_in_for_labels_that_were_left_empty():
+    table = counts(6, 4, mean=40)
+    table.set_axis([""] * 6).to_csv("f.csv", index_label="Brand")
+    with pytest.raises(InputError, match="look like counts and not labels"):
+        chimap.ca("f.csv")
+    assert_maps(chimap.inspect("f.csv").command, table)

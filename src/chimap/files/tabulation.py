@@ -87,7 +87,8 @@ def counts_of(figures: Figures, table: SheetTable) -> CellGrid | None:
     kept = [at for at, label in enumerate(labels) if label not in means]
     header = Header([columns.get(at, "") for at in range(texts.shape[1])], [""] * texts.shape[1])
     grid = figures.sheet.under(header, texts[kept].tolist(), [figures.sheet.lines[rows[at]] for at in kept])
-    return replace(grid, notes=(*grid.notes, *notes), labelled=bool(figures.stub > 1 or not is_numeral(labels[0])))
+    labelled = (figures.texts[rows, : figures.stub - 1] != "").any() or not is_numeral(labels[0])
+    return replace(grid, notes=(*grid.notes, *notes), labelled=bool(labelled))
 
 
 def _holds_figures(cells: list[str]) -> bool:
