@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from chimap.files.grid import CellGrid
 from chimap.files.layout import Header
 from chimap.files.levels import strings, tidy, tidy_all
-from chimap.files.numerals import is_numeral
+from chimap.files.numerals import is_numeral, replaced
 
 _KEYS = re.compile(r"(\w+(?:,\w+)+)\\\w+")
 
@@ -23,7 +23,7 @@ def with_keys_apart(grid: CellGrid) -> CellGrid:
         return grid
     keys = [pc.list_element(parts, at) for at in range(len(names))]
     bare = (pc.replace_substring_regex(grid.texts(at), r" [a-z]*$", "") for at in range(1, grid.body.num_columns))
-    figures = [pc.call_function("if_else", [pc.equal(own, pa.scalar(":")), None, own]) for own in bare]
+    figures = [replaced(own, pc.equal(own, pa.scalar(":"))) for own in bare]
     names += grid.header.names[1:]
     header, shift = replace(grid.header, names=names, above=[""] * len(names)), len(keys) - 1
     body = pa.table([*keys, *figures], names=[str(at) for at in range(len(names))])

@@ -176,7 +176,8 @@ class Diagnosis:
         listed = [name for name in self.order if name in cells.columns or name in self.foreign]
         if [name for name in listed if name not in self.foreign] != labels[-(len(listed) - len(self.foreign)) :]:
             listed = [*self.foreign, *labels]
-        order = [name for name in labels if name not in set(listed)] + listed
+        in_list = set(listed)
+        order = [name for name in labels if name not in in_list] + listed
         self.order = order if len(order) >= len(self.order) else self.order
         placed = pd.DataFrame(columns, labels).reindex(order, fill_value=0).to_numpy()
         known = np.array([name in found or name in self.foreign for name in order])
